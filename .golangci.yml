@@ -1,0 +1,53 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - misspell
+    - nilerr
+    - revive
+    - unconvert
+    - usestdlibvars
+  settings:
+    misspell:
+      ignore-rules: [importas]
+    depguard:
+      # Imports run one way; docs/architecture.md draws the layers.
+      rules:
+        formats:
+          files: ["**/internal/{pb,source,tfevent,series,trace}/**", "!$test"]
+          deny:
+            - {pkg: tbgo/internal/index, desc: formats sit below the index}
+            - {pkg: tbgo/internal/logdir, desc: formats sit below logdir}
+        index:
+          files: ["**/internal/index/**", "!$test"]
+          deny:
+            - {pkg: tbgo/internal/logdir, desc: the index sits below logdir}
+        engine:
+          files: ["**/internal/{pb,source,tfevent,series,trace,index,logdir}/**", "!$test"]
+          deny:
+            - {pkg: tbgo/internal/metrics, desc: the engine sits below the analyses}
+            - {pkg: tbgo/internal/media, desc: the engine sits below the analyses}
+            - {pkg: tbgo/internal/hparams, desc: the engine sits below the analyses}
+            - {pkg: tbgo/internal/graph, desc: the engine sits below the analyses}
+            - {pkg: tbgo/internal/projector, desc: the engine sits below the analyses}
+            - {pkg: tbgo/internal/profile, desc: the engine sits below the analyses}
+        analyses:
+          files: ["**/internal/{pb,source,tfevent,series,trace,index,logdir,metrics,media,hparams,graph,projector,profile,views}/**", "!$test"]
+          deny:
+            - {pkg: tbgo/internal/api, desc: analyses know nothing of HTTP}
+            - {pkg: tbgo/internal/tbroutes, desc: analyses know nothing of HTTP}
+            - {pkg: tbgo/internal/export, desc: export sits above the analyses}
+        internal:
+          files: ["**/internal/**", "!$test"]
+          deny:
+            - {pkg: tbgo/server$, desc: the server sits above internal packages}
+  exclusions:
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofmt]

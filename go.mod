@@ -1,0 +1,21 @@
+module tbgo
+
+go 1.26.0
+
+ignore (
+	./.venv
+	./node_modules
+)
+
+require (
+	golang.org/x/sys v0.50.0
+	google.golang.org/protobuf v1.36.12
+)
+
+require (
+	github.com/fsnotify/fsnotify v1.10.1 // indirect
+	github.com/gorilla/websocket v1.5.3 // indirect
+	pgregory.net/rapid v1.3.0 // indirect
+)
+
+tool google.golang.org/protobuf/cmd/protoc-gen-go

@@ -1,0 +1,45 @@
+package source
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// IsURL reports whether the path starts with a scheme such as "s3://".
+func IsURL(p string) bool {
+	scheme, _, found := strings.Cut(p, "://")
+	return found && scheme != "" && !strings.ContainsAny(scheme, "/.~ ")
+}
+
+// Join is path.Join that leaves a URL's scheme intact.
+func Join(dir string, names ...string) string {
+	if !IsURL(dir) {
+		return path.Join(append([]string{dir}, names...)...)
+	}
+	scheme, rest, _ := strings.Cut(dir, "://")
+	return scheme + "://" + path.Join(append([]string{rest}, names...)...)
+}
+
+// Dir is path.Dir that leaves a URL's scheme intact.
+func Dir(p string) string { return Join(p, "..") }
+
+// Abs expands a leading "~" and anchors a relative path at workDir, or at the
+// working directory if that is empty.
+func Abs(p, workDir string) (string, error) {
+	if IsURL(p) {
+		return Join(p), nil
+	}
+	if p == "~" || strings.HasPrefix(p, "~/") {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", err
+		}
+		p = home + p[1:]
+	}
+	if !filepath.IsAbs(p) {
+		p = filepath.Join(workDir, p)
+	}
+	return filepath.Abs(p)
+}
