@@ -15,6 +15,7 @@ require (
 require (
 	github.com/fsnotify/fsnotify v1.10.1 // indirect
 	github.com/gorilla/websocket v1.5.3 // indirect
+	github.com/klauspost/compress v1.21.0 // indirect
 	pgregory.net/rapid v1.3.0 // indirect
 )
 

@@ -1,0 +1,114 @@
+package profile
+
+import (
+	"cmp"
+	"slices"
+)
+
+// HostRow is one host's average step, or its whole capture if it has no steps.
+type HostRow struct {
+	Name            string  `json:"name"`
+	Steps           int     `json:"steps"`
+	StepMs          float64 `json:"stepMs"`
+	ComputeMs       float64 `json:"computeMs"`
+	InputMs         float64 `json:"inputMs"`
+	CommunicationMs float64 `json:"communicationMs"`
+	Straggler       bool    `json:"straggler"`
+
+	Causes Breakdown `json:"causes"`
+}
+
+// compareHosts finds the straggler. Hosts in step with each other all take
+// equally long, so it is the one that spends least of that time waiting in collectives.
+func compareHosts(reports []*Report) []HostRow {
+	rows := make([]HostRow, len(reports))
+	for i, r := range reports {
+		mean := r.Mean()
+		rows[i] = HostRow{
+			Name: r.Host, Steps: len(r.Steps), StepMs: mean.Total(), InputMs: mean.Input(), CommunicationMs: mean[Communication],
+			ComputeMs: mean[DeviceCompute] + mean[DeviceCopy] + mean[KernelLaunch] + mean[HostCompute], Causes: mean,
+		}
+	}
+	working := func(row *HostRow) float64 { return row.StepMs - row.CommunicationMs }
+	var comparable []*HostRow
+	anySteps := slices.ContainsFunc(rows, func(row HostRow) bool { return row.Steps > 0 })
+	for i := range rows {
+		if (rows[i].Steps > 0) == anySteps {
+			comparable = append(comparable, &rows[i])
+		}
+	}
+	if len(comparable) > 1 {
+		slices.SortFunc(comparable, func(a, b *HostRow) int { return cmp.Compare(working(b), working(a)) })
+		slowest, typical := comparable[0], comparable[len(comparable)/2]
+		margin := slowest.StepMs / 10
+		slowest.Straggler = working(slowest)-working(typical) > margin && (anySteps || typical.CommunicationMs > margin)
+	}
+	return rows
+}
+
+// combine averages the hosts' steps and sums their operations. The input pipeline is that of the most starved host.
+func combine(reports []*Report) *Report {
+	if len(reports) == 1 {
+		return reports[0]
+	}
+	all := &Report{Format: reports[0].Format, StepSource: NoSteps, StepNote: reports[0].StepNote}
+	operations, kernels := operationTable{}, kernelTable{}
+	type stepKey struct {
+		name   string
+		repeat int
+	}
+	position := map[stepKey]int{}
+	var hostsAt []float64
+	worstInput := -1.0
+	for _, r := range reports {
+		all.Events += r.Events
+		all.DurationMs = max(all.DurationMs, r.DurationMs)
+		all.SeesInput = all.SeesInput || r.SeesInput
+		all.Whole.Causes.addScaled(r.Whole.Causes, 1/float64(len(reports)))
+		if len(all.Steps) == 0 && len(r.Steps) > 0 {
+			all.StepSource, all.StepNote = r.StepSource, r.StepNote+" Each is the mean over the hosts."
+		}
+		repeats := map[string]int{}
+		for _, step := range r.Steps {
+			repeats[step.Name]++
+			key := stepKey{step.Name, repeats[step.Name]}
+			if _, known := position[key]; !known {
+				position[key] = len(all.Steps)
+				all.Steps, hostsAt = append(all.Steps, Step{Name: step.Name}), append(hostsAt, 0)
+			}
+			all.Steps[position[key]].Causes.addScaled(step.Causes, 1)
+			hostsAt[position[key]]++
+		}
+		if input := r.Mean().Input(); input > worstInput {
+			worstInput, all.Pipeline = input, r.Pipeline
+		}
+		for _, op := range r.Operations {
+			operations.add(op)
+		}
+		for _, kernel := range r.Kernels {
+			kernels.add(kernel)
+		}
+		for _, device := range r.Devices {
+			device.Name = r.Host + " " + device.Name
+			all.Devices = append(all.Devices, device)
+		}
+		for _, allocator := range r.Memory {
+			allocator.Name = r.Host + " " + allocator.Name
+			all.Memory = append(all.Memory, allocator)
+		}
+		for _, repair := range r.Repairs {
+			repair.What = r.Host + ": " + repair.What
+			all.Repairs = append(all.Repairs, repair)
+		}
+		for _, note := range r.Notes {
+			all.Notes = append(all.Notes, r.Host+": "+note)
+		}
+	}
+	for i := range all.Steps {
+		var mean Breakdown
+		mean.addScaled(all.Steps[i].Causes, 1/hostsAt[i])
+		all.Steps[i].Causes = mean
+	}
+	all.Operations, all.Kernels = operations.list(), kernels.list()
+	return all
+}
