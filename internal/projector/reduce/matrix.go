@@ -1,0 +1,161 @@
+// Package reduce projects points of many dimensions onto two or three, and finds
+// their neighbours. Results depend on the input and the seed, never on the
+// number of CPUs.
+package reduce
+
+import (
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"gonum.org/v1/gonum/blas/gonum"
+)
+
+// Matrix holds one point a row.
+type Matrix struct {
+	Rows, Cols int
+	Data       []float32
+}
+
+// NewMatrix returns a matrix of zeros.
+func NewMatrix(rows, cols int) Matrix {
+	return Matrix{rows, cols, make([]float32, rows*cols)}
+}
+
+// Row returns a point, sharing the matrix's memory.
+func (m Matrix) Row(i int) []float32 { return m.Data[i*m.Cols : (i+1)*m.Cols] }
+
+// Pick copies the given rows.
+func (m Matrix) Pick(rows []int) Matrix {
+	picked := NewMatrix(len(rows), m.Cols)
+	for i, row := range rows {
+		copy(picked.Row(i), m.Row(row))
+	}
+	return picked
+}
+
+// Mean returns the centroid of all rows.
+func (m Matrix) Mean() []float64 {
+	mean := make([]float64, m.Cols)
+	for i := range m.Rows {
+		for j, v := range m.Row(i) {
+			mean[j] += float64(v)
+		}
+	}
+	for j := range mean {
+		mean[j] /= float64(max(m.Rows, 1))
+	}
+	return mean
+}
+
+// centred returns a copy whose centroid is the origin and whose largest value is
+// 1, so that float32 products neither cancel nor overflow.
+func (m Matrix) centred() Matrix {
+	mean, out := m.Mean(), NewMatrix(m.Rows, m.Cols)
+	scale := 1 / m.spread(mean)
+	for i := range m.Rows {
+		row := out.Row(i)
+		for j, v := range m.Row(i) {
+			row[j] = float32((float64(v) - mean[j]) * scale)
+		}
+	}
+	return out
+}
+
+// spread is the furthest that any value lies from its column's mean, or 1 if none differs.
+func (m Matrix) spread(mean []float64) float64 {
+	var largest float64
+	for i := range m.Rows {
+		for j, v := range m.Row(i) {
+			if d := math.Abs(float64(v) - mean[j]); d > largest {
+				largest = d
+			}
+		}
+	}
+	if largest == 0 {
+		return 1
+	}
+	return largest
+}
+
+// Spherized returns a copy that is centred, with every point at distance 1 from the origin.
+func (m Matrix) Spherized() Matrix {
+	out := m.centred()
+	out.normalize()
+	return out
+}
+
+func (m Matrix) normalize() {
+	for i := range m.Rows {
+		row := m.Row(i)
+		var squares float64
+		for _, v := range row {
+			squares += float64(v) * float64(v)
+		}
+		if length := math.Sqrt(squares); length > 0 {
+			for j, v := range row {
+				row[j] = float32(float64(v) / length)
+			}
+		}
+	}
+}
+
+// Sample returns k of the numbers below n, in rising order.
+func Sample(n, k int, seed uint64) []int {
+	rows := random(seed).Perm(n)[:min(n, k)]
+	slices.Sort(rows)
+	return rows
+}
+
+// Along returns each point's position on each of the given directions.
+func Along(m Matrix, directions [][]float64) Matrix {
+	return project(m, m.Mean(), directions)
+}
+
+func project(m Matrix, mean []float64, directions [][]float64) Matrix {
+	axes, out := NewMatrix(len(directions), m.Cols), NewMatrix(m.Rows, len(directions))
+	for k, direction := range directions {
+		for j, v := range direction {
+			axes.Row(k)[j] = float32(v)
+		}
+	}
+	inParallel(m.Rows, 1024, func(from, to int) {
+		point := make([]float32, m.Cols)
+		for i := from; i < to; i++ {
+			for j, v := range m.Row(i) {
+				point[j] = float32(float64(v) - mean[j])
+			}
+			for k := range axes.Rows {
+				out.Row(i)[k] = dot(point, axes.Row(k))
+			}
+		}
+	})
+	return out
+}
+
+func random(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0x7462676f)) }
+
+func dot(a, b []float32) float32 { return gonum.Implementation{}.Sdot(len(a), a, 1, b, 1) }
+
+// inParallel calls work on each run of chunk numbers below n, on the CPUs that the job may use.
+func inParallel(n, chunk int, work func(from, to int)) {
+	var next atomic.Int64
+	drain := func() {
+		for {
+			from := int(next.Add(int64(chunk))) - chunk
+			if from >= n {
+				return
+			}
+			work(from, min(from+chunk, n))
+		}
+	}
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), (n+chunk-1)/chunk) - 1 {
+		workers.Go(drain)
+	}
+	drain()
+	workers.Wait()
+}

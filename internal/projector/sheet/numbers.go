@@ -1,0 +1,121 @@
+package sheet
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+const maxLineSize = 16 << 20
+
+// Numbers is a table with one point a line.
+type Numbers struct {
+	Rows, Cols int       // of the whole file
+	Values     []float32 // of the rows that were kept
+	Notes      []string
+}
+
+// ReadNumbers reads a table separated by tabs, semicolons, commas or spaces. It
+// keeps as many rows as keep allows for the table's width, and counts the rest.
+func ReadNumbers(ctx context.Context, r io.Reader, keep func(cols int) int) (Numbers, error) {
+	lines := bufio.NewScanner(decoded(r))
+	lines.Buffer(make([]byte, 1<<16), maxLineSize)
+	lines.Split(splitLines)
+	var table Numbers
+	var separator string
+	var cells []string
+	headed := false
+	for at := 1; lines.Scan(); at++ {
+		if err := ctx.Err(); err != nil {
+			return table, err
+		}
+		if len(bytes.Trim(lines.Bytes(), " \t,;\"\x1a")) == 0 {
+			continue
+		}
+		if table.Rows > 0 && table.Rows >= keep(table.Cols) {
+			table.Rows++
+			continue
+		}
+		line := lines.Text()
+		if table.Rows == 0 {
+			if isSeparatorHint(line) {
+				continue
+			}
+			separator = separatorOf(line)
+		}
+		cells = splitCells(cells[:0], line, separator)
+		if table.Rows == 0 {
+			if !headed && isHeader(cells) {
+				headed = true
+				table.Notes = append(table.Notes, fmt.Sprintf("line %d, which starts with %s, was taken as a header", at, quoted(cells[0])))
+				continue
+			}
+			table.Cols = len(cells)
+		}
+		if len(cells) != table.Cols {
+			return table, fmt.Errorf("line %d has %d values, but the lines before it have %d", at, len(cells), table.Cols)
+		}
+		for column, cell := range cells {
+			value, ok := number(cell)
+			if !ok {
+				return table, fmt.Errorf("line %d, column %d: %s is not a number", at, column+1, quoted(cell))
+			}
+			table.Values = append(table.Values, float32(value))
+		}
+		table.Rows++
+	}
+	switch err := lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return table, fmt.Errorf("a line is longer than %d MB", maxLineSize>>20)
+	case err != nil:
+		return table, err
+	case table.Rows == 0:
+		return table, errors.New("it holds no numbers")
+	}
+	return table, nil
+}
+
+// splitLines ends a line at LF, CRLF or a lone CR.
+func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	advance, line, err = bufio.ScanLines(data, atEOF)
+	searched := line
+	if advance == 0 && len(data) > 0 {
+		searched = data[:len(data)-1] // a last CR may be half of a CRLF
+	}
+	if at := bytes.IndexByte(searched, '\r'); at >= 0 {
+		return at + 1, data[:at], nil
+	}
+	return advance, line, err
+}
+
+func separatorOf(line string) string {
+	for _, separator := range []string{"\t", ";", `","`, ","} {
+		if strings.Contains(line, separator) {
+			return separator
+		}
+	}
+	return " "
+}
+
+func splitCells(cells []string, line, separator string) []string {
+	if separator == " " {
+		return slices.AppendSeq(cells, strings.FieldsSeq(line))
+	}
+	return slices.AppendSeq(cells, strings.SplitSeq(strings.TrimRight(line, " "+separator), separator))
+}
+
+// isHeader recognises words, and the 0, 1, 2, ... that pandas names columns with.
+func isHeader(cells []string) bool {
+	words, counting := true, len(cells) > 3
+	for i, cell := range cells {
+		_, numeric := number(cell)
+		words = words && !numeric
+		counting = counting && cell == fmt.Sprint(i)
+	}
+	return len(cells) > 0 && (words || counting)
+}
