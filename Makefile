@@ -39,3 +39,7 @@ node_modules/.package-lock.json: package-lock.json
 
 $(GOLANGCI_LINT):
 	GOBIN=$(CURDIR)/.tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+.PHONY: bench-profile
+bench-profile:
+	go run ./tests/bench/profile

@@ -83,7 +83,7 @@ func repeatedPattern(t *trace.Trace) ([]Step, string) {
 	type candidate struct {
 		track   *trace.Track
 		indexes []int64
-		total   int64
+		first   int64 // when it first starts
 	}
 	votes := map[int]int{}
 	best := map[int]candidate{}
@@ -94,8 +94,8 @@ func repeatedPattern(t *trace.Trace) ([]Step, string) {
 		byLabel := map[uint32]*candidate{}
 		for i := range track.Spans {
 			if span := &track.Spans[i]; span.Duration() > 0 {
-				c := entry(byLabel, span.Label, candidate{track: track})
-				c.indexes, c.total = append(c.indexes, int64(i)), c.total+span.Duration()
+				c := entry(byLabel, span.Label, candidate{track: track, first: span.Start})
+				c.indexes = append(c.indexes, int64(i))
 			}
 		}
 		for _, c := range byLabel {
@@ -108,7 +108,8 @@ func repeatedPattern(t *trace.Trace) ([]Step, string) {
 				continue
 			}
 			votes[turns]++
-			if rival := best[turns]; c.total > rival.total || c.total == rival.total && c.indexes[0] < rival.indexes[0] {
+			// Whatever comes first opens a turn.
+			if rival, found := best[turns]; !found || c.first < rival.first || c.first == rival.first && c.indexes[0] < rival.indexes[0] {
 				best[turns] = *c
 			}
 		}
@@ -122,13 +123,15 @@ func repeatedPattern(t *trace.Trace) ([]Step, string) {
 	if turns == 0 {
 		return nil, ""
 	}
-	var f family
-	for _, index := range best[turns].indexes {
-		span := &best[turns].track.Spans[index]
-		f.name = t.Label(span).Name
-		f.add(span)
+	opener := best[turns]
+	steps, lengths := make([]Step, turns), make([]int64, turns-1)
+	for i, index := range opener.indexes {
+		if steps[i].Start = opener.track.Spans[index].Start; i > 0 {
+			steps[i-1].End, lengths[i-1] = steps[i].Start, steps[i].Start-steps[i-1].Start
+		}
 	}
-	return outermost(f.calls), "repeat of " + f.name
+	steps[turns-1].End = min(steps[turns-1].Start+median(lengths), t.Duration)
+	return steps, "repeat of " + t.Label(&opener.track.Spans[opener.indexes[0]]).Name
 }
 
 // evenlySpaced reports whether four in five gaps are within a tenth of the median gap.
