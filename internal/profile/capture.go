@@ -137,3 +137,21 @@ func (c *Capture) Report(name string) (*Report, error) {
 	}
 	return h.report, nil
 }
+
+// Contents tells which views of a capture have something to show.
+type Contents struct {
+	Hosts      []string `json:"hosts"`
+	Timeline   bool     `json:"timeline"`
+	Operations bool     `json:"operations"`
+	Kernels    bool     `json:"kernels"`
+	Memory     bool     `json:"memory"`
+}
+
+// Contents lists the capture's hosts and what they recorded.
+func (c *Capture) Contents() Contents {
+	contents := Contents{Timeline: c.all.Events > 0, Operations: len(c.all.Operations) > 0, Kernels: len(c.all.Kernels) > 0, Memory: len(c.all.Memory) > 0}
+	for _, h := range c.hosts {
+		contents.Hosts = append(contents.Hosts, h.report.Host)
+	}
+	return contents
+}

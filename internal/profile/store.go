@@ -2,6 +2,7 @@ package profile
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -77,7 +78,15 @@ func (s *Store) load(ctx context.Context, l *Loading, spec Spec) {
 	if limit <= 0 {
 		limit = trace.DefaultMaxBytes
 	}
-	l.capture, l.err = Load(ctx, spec, limit, func(n int64) { l.read.Add(n) })
+	func() {
+		// No request is on this goroutine's stack to contain a fault, and one file must not end the server.
+		defer func() {
+			if cause := recover(); cause != nil {
+				l.err = fmt.Errorf("internal error while reading the capture: %v", cause)
+			}
+		}()
+		l.capture, l.err = Load(ctx, spec, limit, func(n int64) { l.read.Add(n) })
+	}()
 
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -118,6 +127,9 @@ func (l *Loading) Done() <-chan struct{} { return l.done }
 
 // Version is that of the files when reading began.
 func (l *Loading) Version() string { return l.version }
+
+// Bytes is the size of the files to read.
+func (l *Loading) Bytes() int64 { return l.total }
 
 // Progress is the share of the files read so far, from 0 to 1.
 func (l *Loading) Progress() float64 { return min(1, float64(l.read.Load())/float64(max(1, l.total))) }
