@@ -28,6 +28,7 @@ func TestFindingCaptures(t *testing.T) {
 		files[name] = []byte(tinyTrace)
 	}
 	root := writeFiles(t, files)
+	must(t, os.Symlink(root, filepath.Join(root, "loop")))
 	specs, explanations := find(t, root)
 	var got []string
 	for _, spec := range specs {

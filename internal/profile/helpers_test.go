@@ -2,7 +2,6 @@ package profile
 
 import (
 	"bytes"
-	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -66,18 +65,8 @@ func writeFiles(t *testing.T, files map[string][]byte) string {
 }
 
 func find(t *testing.T, root string) ([]Spec, []string) {
-	var folders []Folder
-	index := map[string]int{}
-	must(t, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			name, _ := filepath.Rel(root, path)
-			index[path], folders = len(folders), append(folders, Folder{Name: name, Path: path})
-		} else if err == nil {
-			folder := &folders[index[filepath.Dir(path)]]
-			folder.Files = append(folder.Files, entry.Name())
-		}
-		return err
-	}))
+	folders, err := Walk(t.Context(), root, func(err error) { t.Error(err) })
+	must(t, err)
 	return new(Finder).Find(folders)
 }
 

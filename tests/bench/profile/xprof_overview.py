@@ -24,6 +24,6 @@ for path in sys.argv[1:]:
     steps = max((len(table["rows"]) for table in tables if "steptime_ms_average" in table.get("p", {})), default=0)
     usage = resource.getrusage(resource.RUSAGE_SELF)
     print(
-        f"{path}: {steps} steps of {facts.get('steptime_ms_average')} ms, input {facts.get('infeed_percent_average')}%;"
-        f" {seconds:.1f} s, peak {usage.ru_maxrss // 1000} MB"
+        f"{path}: {steps} steps of {facts.get('steptime_ms_average')} ms, in {seconds:.1f} s,"
+        f" peak {usage.ru_maxrss // 1000} MB. {facts.get('statement')}"
     )
