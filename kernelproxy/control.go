@@ -1,0 +1,93 @@
+package kernelproxy
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net"
+
+	"github.com/go-zeromq/zmq4"
+)
+
+const (
+	requestLimit = 1 << 20
+	replyLimit   = 64 << 20
+)
+
+// Request is one use of the magic.
+type Request struct {
+	Line    string `json:"line"` // what follows %tbgo
+	WorkDir string `json:"cwd"`
+	// Terminal says that the output is read at once and not saved in a notebook.
+	Terminal bool `json:"terminal"`
+}
+
+// Reply is what the cell shows: a Jupyter display bundle, or an error.
+type Reply struct {
+	Data  map[string]any `json:"data,omitempty"` // by MIME type
+	Error string         `json:"error,omitempty"`
+}
+
+// Magic answers a Request.
+type Magic func(context.Context, Request) Reply
+
+// ServeControl answers REQ and DEALER clients until ctx ends. A message's last
+// frame is a Request in JSON; the answer has a Reply in its place.
+func ServeControl(ctx context.Context, listener net.Listener, magic Magic) {
+	acceptAll(ctx, listener, func(raw net.Conn) {
+		client, err := shakeHands(raw, zmq4.Router, "", requestLimit)
+		for err == nil {
+			var frames [][]byte
+			if frames, err = client.receive(); err == nil {
+				body := &frames[len(frames)-1]
+				*body, _ = json.Marshal(answer(ctx, magic, *body))
+				err = client.send(frames)
+			}
+		}
+	})
+}
+
+func answer(ctx context.Context, magic Magic, body []byte) (reply Reply) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			reply = Reply{Error: fmt.Sprintf("internal error: %v", cause)}
+		}
+	}()
+	var request Request
+	if err := json.Unmarshal(body, &request); err != nil {
+		return Reply{Error: "the request is not valid JSON: " + err.Error()}
+	}
+	return magic(ctx, request)
+}
+
+// Call sends one request to the control socket at path.
+func Call(ctx context.Context, path string, request Request) (Reply, error) {
+	raw, err := new(net.Dialer).DialContext(ctx, "unix", path)
+	if err != nil {
+		return Reply{}, err
+	}
+	defer raw.Close()
+	defer context.AfterFunc(ctx, func() { raw.Close() })()
+	reply, err := exchange(raw, request)
+	if err != nil {
+		return Reply{}, fmt.Errorf("the tbgo server did not answer: %w", cmp.Or(ctx.Err(), err))
+	}
+	return reply, nil
+}
+
+func exchange(raw net.Conn, request Request) (reply Reply, err error) {
+	server, err := shakeHands(raw, zmq4.Dealer, "", replyLimit)
+	if err != nil {
+		return reply, err
+	}
+	body, _ := json.Marshal(request)
+	if err := server.send([][]byte{body}); err != nil {
+		return reply, err
+	}
+	frames, err := server.receive()
+	if err != nil {
+		return reply, err
+	}
+	return reply, json.Unmarshal(frames[len(frames)-1], &reply)
+}
