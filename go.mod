@@ -8,6 +8,7 @@ ignore (
 )
 
 require (
+	github.com/go-zeromq/zmq4 v0.17.0
 	golang.org/x/sys v0.51.0
 	google.golang.org/protobuf v1.36.12
 )
@@ -16,11 +17,10 @@ require (
 	github.com/coreos/go-systemd/v22 v22.8.0 // indirect
 	github.com/fsnotify/fsnotify v1.10.1 // indirect
 	github.com/go-zeromq/goczmq/v4 v4.2.2 // indirect
-	github.com/go-zeromq/zmq4 v0.17.0 // indirect
 	github.com/google/shlex v0.0.0-20191202100458-e7afc7fbc510 // indirect
 	github.com/gorilla/websocket v1.5.3 // indirect
 	github.com/klauspost/compress v1.21.0 // indirect
-	golang.org/x/sync v0.7.0 // indirect
+	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/term v0.49.0 // indirect
 	golang.org/x/text v0.45.0 // indirect
 	gonum.org/v1/gonum v0.18.0 // indirect
