@@ -17,7 +17,8 @@ import (
 // os.File would add several system calls to each.
 type Local struct{}
 
-var errNotRegular = errors.New("not a regular file")
+// ErrNotRegular means that Open met a directory, a pipe or a device.
+var ErrNotRegular = errors.New("not a regular file")
 
 // List implements FS.
 func (Local) List(dir string) ([]Entry, error) {
@@ -55,7 +56,7 @@ func (Local) Open(path string) (File, error) {
 	}
 	if !file.regular {
 		_ = file.Close()
-		return nil, &fs.PathError{Op: "open", Path: path, Err: errNotRegular}
+		return nil, &fs.PathError{Op: "open", Path: path, Err: ErrNotRegular}
 	}
 	return file, nil
 }
@@ -85,10 +86,11 @@ func openAny(path string) (*localFile, error) {
 	}
 	kind := stat.Mode & unix.S_IFMT
 	return &localFile{fd: fd, path: path, regular: kind == unix.S_IFREG, info: Info{
-		Size:    stat.Size,
-		ModTime: time.Unix(stat.Mtim.Unix()),
-		IsDir:   kind == unix.S_IFDIR,
-		Device:  uint64(stat.Dev), //nolint:unconvert // 32 bits on macOS
+		Size:     stat.Size,
+		ModTime:  time.Unix(stat.Mtim.Unix()),
+		IsDir:    kind == unix.S_IFDIR,
+		Device:   uint64(stat.Dev), //nolint:unconvert // 32 bits on macOS
+		Revision: stat.Ino*0x9e3779b97f4a7c15 ^ uint64(stat.Ctim.Nano()),
 	}}, nil
 }
 

@@ -16,6 +16,8 @@ type Info struct {
 	ModTime time.Time // zero where the file system has none, as for a bucket's prefixes
 	IsDir   bool
 	Device  uint64 // tells mounts apart, so that a hung one stalls no other
+	// Revision differs after a change that kept the size and the time, such as `cp -p`.
+	Revision uint64
 }
 
 // Entry is one name in a directory. A link's target is not looked at.

@@ -1,0 +1,59 @@
+package api
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"mime"
+	"net/http"
+	"strings"
+)
+
+// FilePrefix is where signed links lead. They are for <img>, <audio> and
+// downloads, which cannot send the token; the signature is their only check.
+const FilePrefix = "/api/file/"
+
+// Link returns a relative URL at which the NewFile method of that name serves
+// the given parameters, until the server stops. Its query is free, and unsigned.
+func (c *Call) Link(name string, params any) (string, error) {
+	encoded, err := json.Marshal(params)
+	signed := name + "/" + c.Board.ID() + "/" + base64.RawURLEncoding.EncodeToString(encoded)
+	return FilePrefix[1:] + signed + "." + c.api.sign(signed), err
+}
+
+func (a *API) sign(text string) string {
+	mac := hmac.New(sha256.New, a.linkKey)
+	mac.Write([]byte(text))
+	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil)[:18])
+}
+
+func (a *API) serveFile(w http.ResponseWriter, r *http.Request) {
+	link := strings.TrimPrefix(r.URL.Path, FilePrefix)
+	dot := max(strings.LastIndexByte(link, '.'), 0)
+	parts := strings.Split(link[:dot], "/")
+	if len(parts) != 3 || !hmac.Equal([]byte(link[dot+1:]), []byte(a.sign(link[:dot]))) {
+		http.Error(w, "this link is not valid, or the server has restarted since it was made", http.StatusUnauthorized)
+		return
+	}
+	params, err := base64.RawURLEncoding.DecodeString(parts[2])
+	serve := a.methods[parts[0]].serve
+	if err != nil || serve == nil {
+		http.NotFound(w, r)
+		return
+	}
+	call, err := a.newCall(WithReadOnly(r.Context()), parts[1])
+	if err == nil {
+		err = serve(w, r, call, params)
+	}
+	if err != nil {
+		w.Header().Del("Content-Disposition")
+		http.Error(w, err.Error(), statusOf(err))
+	}
+}
+
+// attach makes the browser save the answer under a name.
+func attach(w http.ResponseWriter, fileName, contentType string) {
+	w.Header().Set("Content-Type", contentType)
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": fileName}))
+}

@@ -1,0 +1,77 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+
+	"tbgo/internal/logdir"
+	"tbgo/internal/tfevent"
+)
+
+// Call is what a method knows of its request.
+type Call struct {
+	Board *logdir.Board
+	// Snapshot is the board as the request arrived.
+	Snapshot *logdir.Snapshot
+	ReadOnly bool
+
+	api *API
+}
+
+// Series returns a series of the snapshot, or an error that says which is missing.
+func (c *Call) Series(run string, kind tfevent.Kind, tag string) (*logdir.Series, error) {
+	if found := c.Snapshot.Run(run).Find(kind, tag); found != nil {
+		return found, nil
+	}
+	return nil, refusal{http.StatusNotFound, fmt.Sprintf("the run %q has no %s tagged %q", run, kind, tag)}
+}
+
+// Method is one thing that the page can ask for.
+type Method struct {
+	name   string
+	writes bool
+	run    func(context.Context, *Call, []byte) (any, error)
+	serve  func(http.ResponseWriter, *http.Request, *Call, []byte) error
+}
+
+// NewMethod wraps a function whose parameters and result travel as JSON. Its error is shown to the user.
+func NewMethod[P, R any](name string, run func(context.Context, *Call, P) (R, error)) Method {
+	return Method{name: name, run: func(ctx context.Context, call *Call, encoded []byte) (any, error) {
+		params, err := decodeParams[P](encoded)
+		if err != nil {
+			return nil, err
+		}
+		return run(ctx, call, params)
+	}}
+}
+
+// NewWriteMethod is NewMethod for one that changes something, which a read-only link may not.
+func NewWriteMethod[P, R any](name string, run func(context.Context, *Call, P) (R, error)) Method {
+	method := NewMethod(name, run)
+	method.writes = true
+	return method
+}
+
+// NewFile wraps a function that serves bytes at a signed link; see Call.Link.
+// It returns an error only before it has written anything.
+func NewFile[P any](name string, serve func(http.ResponseWriter, *http.Request, *Call, P) error) Method {
+	return Method{name: name, serve: func(w http.ResponseWriter, r *http.Request, call *Call, encoded []byte) error {
+		params, err := decodeParams[P](encoded)
+		if err != nil {
+			return err
+		}
+		return serve(w, r, call, params)
+	}}
+}
+
+func decodeParams[P any](encoded []byte) (params P, err error) {
+	if len(bytes.TrimSpace(encoded)) > 0 {
+		if err := json.Unmarshal(encoded, &params); err != nil {
+			return params, fmt.Errorf("bad parameters: %w", err)
+		}
+	}
+	return params, nil
+}

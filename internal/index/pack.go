@@ -1,0 +1,161 @@
+package index
+
+import (
+	"bufio"
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"hash/crc32"
+	"io"
+	"os"
+	"sync"
+	"time"
+)
+
+// A pack is one immutable cache file that holds many indexes:
+//
+//	for each index: its chunks' bytes, then its summary (File.encode)
+//	for each index: key (16), offset (8), chunk bytes (8), summary bytes (8), summary checksum (4)
+//	number of indexes (4), checksum of their list (4), packMagic (8)
+//
+// Chunks carry their own checksums. Any change of layout or of what is indexed
+// needs a new version in packMagic.
+const (
+	packMagic     = "tbgoidx1"
+	packSuffix    = ".pack"
+	packEntrySize = 16 + 8 + 8 + 8 + 4
+	packFootSize  = 4 + 4 + len(packMagic)
+)
+
+type pathKey [16]byte
+
+func keyOf(path string) pathKey {
+	sum := sha256.Sum256([]byte(path))
+	return pathKey(sum[:16])
+}
+
+type packEntry struct {
+	pack                          *pack
+	key                           pathKey
+	offset, dataSize, summarySize int64
+	sum                           uint32
+}
+
+type pack struct {
+	path    string
+	size    int64
+	usedAt  time.Time
+	entries []packEntry
+
+	opening sync.Once
+	file    *os.File
+	err     error
+}
+
+func readPack(path string) (*pack, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	p := &pack{path: path, size: info.Size(), usedAt: info.ModTime()}
+	return p, p.readEntries(file)
+}
+
+func (p *pack) readEntries(file io.ReaderAt) error {
+	foot := make([]byte, packFootSize)
+	end := p.size - int64(packFootSize)
+	if _, err := file.ReadAt(foot, end); err != nil || string(foot[8:]) != packMagic {
+		return errMalformed
+	}
+	listSize := int64(binary.LittleEndian.Uint32(foot)) * packEntrySize
+	if end -= listSize; end < 0 {
+		return errMalformed
+	}
+	list := make([]byte, listSize)
+	if _, err := file.ReadAt(list, end); err != nil || crc32.ChecksumIEEE(list) != binary.LittleEndian.Uint32(foot[4:]) {
+		return errMalformed
+	}
+	for ; len(list) > 0; list = list[packEntrySize:] {
+		number := func(at int) int64 { return int64(min(binary.LittleEndian.Uint64(list[at:]), uint64(p.size))) }
+		entry := packEntry{p, pathKey(list[:16]), number(16), number(24), number(32), binary.LittleEndian.Uint32(list[40:])}
+		if entry.offset+entry.dataSize+entry.summarySize > end {
+			return errMalformed
+		}
+		p.entries = append(p.entries, entry)
+	}
+	return nil
+}
+
+// open keeps the pack open, so that its chunks outlive its eviction, and marks it as used.
+func (p *pack) open() (*os.File, error) {
+	p.opening.Do(func() {
+		p.file, p.err = os.Open(p.path)
+		_ = os.Chtimes(p.path, time.Time{}, time.Now())
+	})
+	return p.file, p.err
+}
+
+func (p *pack) close() {
+	p.opening.Do(func() { p.err = os.ErrClosed })
+	if p.file != nil {
+		_ = p.file.Close()
+	}
+}
+
+type packWriter struct {
+	ctx     context.Context
+	out     *bufio.Writer
+	written int64
+	list    []byte
+	summary []byte
+}
+
+func (w *packWriter) Write(data []byte) (int, error) {
+	if err := w.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := w.out.Write(data)
+	w.written += int64(n)
+	return n, err
+}
+
+func (w *packWriter) add(file *File) (err error) {
+	entry := packEntry{key: keyOf(file.Path), offset: w.written}
+	if w.summary, err = file.encode(w.summary[:0], w); err != nil {
+		return err
+	}
+	entry.dataSize, entry.summarySize, entry.sum = w.written-entry.offset, int64(len(w.summary)), crc32.ChecksumIEEE(w.summary)
+	w.note(entry)
+	_, err = w.Write(w.summary)
+	return err
+}
+
+func (w *packWriter) copyFrom(file io.ReaderAt, entry packEntry) error {
+	section := io.NewSectionReader(file, entry.offset, entry.dataSize+entry.summarySize)
+	entry.offset = w.written
+	w.note(entry)
+	_, err := io.CopyN(w, section, section.Size())
+	return err
+}
+
+func (w *packWriter) note(entry packEntry) {
+	w.list = append(w.list, entry.key[:]...)
+	for _, number := range []int64{entry.offset, entry.dataSize, entry.summarySize} {
+		w.list = binary.LittleEndian.AppendUint64(w.list, uint64(number))
+	}
+	w.list = binary.LittleEndian.AppendUint32(w.list, entry.sum)
+}
+
+func (w *packWriter) finish() error {
+	foot := binary.LittleEndian.AppendUint32(nil, uint32(len(w.list)/packEntrySize))
+	foot = binary.LittleEndian.AppendUint32(foot, crc32.ChecksumIEEE(w.list))
+	if _, err := w.Write(append(append(w.list, foot...), packMagic...)); err != nil {
+		return err
+	}
+	return w.out.Flush()
+}

@@ -1,0 +1,88 @@
+package tbroutes
+
+import (
+	"errors"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"tbgo/internal/jsonnum"
+	"tbgo/internal/logdir"
+	"tbgo/internal/metrics"
+	"tbgo/internal/series"
+	"tbgo/internal/tfevent"
+)
+
+func scalarsPlugin() plugin {
+	return plugin{"scalars", hasKind(tfevent.Scalars), map[string]route{
+		"tags":             tagsRoute(tfevent.Scalars, false),
+		"scalars":          scalars,
+		"scalars_multirun": scalarsOfRuns,
+	}}
+}
+
+// sampled returns the points that a route gives of a scalar series.
+func (r *request) sampled(s *logdir.Series) ([]series.Point, error) {
+	merged, err := s.Merged()
+	if err != nil {
+		return nil, err
+	}
+	return metrics.Sample(merged.Counted, r.limit("scalars", 1000))
+}
+
+func scalars(r *request) (any, error) {
+	s, err := r.series(tfevent.Scalars)
+	if err != nil {
+		return nil, err
+	}
+	points, err := r.sampled(s)
+	if r.FormValue("format") == "csv" {
+		return body{"text/csv; charset=utf-8", pointsCSV(points)}, err
+	}
+	return body{data: appendPoints(nil, points)}, err
+}
+
+func scalarsOfRuns(r *request) (any, error) {
+	if r.Method != http.MethodPost {
+		return nil, errors.New("this route takes a POST")
+	}
+	tag, err := r.required("tag")
+	if err != nil {
+		return nil, err
+	}
+	found := map[string]pointList{}
+	for _, run := range r.Form["runs"] {
+		if s := r.snapshot.Run(run).Find(tfevent.Scalars, tag); s != nil {
+			if found[run], err = r.sampled(s); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return found, nil
+}
+
+// pointList is [[wall_time, step, value], ...] in JSON.
+type pointList []series.Point
+
+func (points pointList) MarshalJSON() ([]byte, error) { return appendPoints(nil, points), nil }
+
+func appendPoints(out []byte, points []series.Point) []byte {
+	out = append(out, '[')
+	for _, p := range points {
+		out = append(jsonnum.Append(append(comma(out), '['), p.Wall), ',')
+		out = append(strconv.AppendInt(out, p.Step, 10), ',')
+		out = append(jsonnum.Append(out, p.Value), ']')
+	}
+	return append(out, ']')
+}
+
+var pythonSpelling = strings.NewReplacer(`"NaN"`, "nan", `"Infinity"`, "inf", `"-Infinity"`, "-inf")
+
+func pointsCSV(points []series.Point) []byte {
+	out := []byte("Wall time,Step,Value\r\n")
+	for _, p := range points {
+		out = append(strconv.AppendInt(append(jsonnum.Append(out, p.Wall), ','), p.Step, 10), ',')
+		out = append(jsonnum.Append(out, p.Value), "\r\n"...)
+	}
+	return []byte(pythonSpelling.Replace(string(out)))
+}
