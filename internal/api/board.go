@@ -18,6 +18,7 @@ func (a *API) boardDashboard() dashboard {
 	return dashboard{name: "board", methods: []Method{
 		NewMethod("board.state", a.boardState),
 		NewMethod("board.tags", boardTags),
+		NewMethod("board.ping", func(_ context.Context, call *Call, _ struct{}) (string, error) { return call.Board.ID(), nil }),
 		NewMethod("board.link", boardLink),
 	}}
 }

@@ -1,0 +1,51 @@
+import type { RefObject } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+/** The element's inner size in CSS pixels; zero before it is laid out. */
+export function useSize(ref: RefObject<HTMLElement | null>): Size {
+  const [size, setSize] = useState<Size>({ width: 0, height: 0 });
+  useLayoutEffect(() => {
+    const element = ref.current;
+    if (!element) return;
+    const observer = new ResizeObserver(([{ contentRect }]) => {
+      const [width, height] = [Math.floor(contentRect.width), Math.floor(contentRect.height)];
+      setSize((old) => (old.width === width && old.height === height ? old : { width, height }));
+    });
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, [ref]);
+  return size;
+}
+
+/** Whether any of the element is on screen. */
+export function useOnScreen(ref: RefObject<HTMLElement | null>): boolean {
+  const [onScreen, setOnScreen] = useState(false);
+  useLayoutEffect(() => {
+    if (!ref.current) return;
+    const observer = new IntersectionObserver((entries) => setOnScreen(entries[entries.length - 1].isIntersecting));
+    observer.observe(ref.current);
+    return () => observer.disconnect();
+  }, [ref]);
+  return onScreen;
+}
+
+/** Sizes and clears a canvas, and returns a context that draws sharply in CSS pixels. */
+export function prepareCanvas(canvas: HTMLCanvasElement, { width, height }: Size): CanvasRenderingContext2D {
+  const ratio = window.devicePixelRatio || 1;
+  const [pixelsAcross, pixelsDown] = [Math.round(width * ratio), Math.round(height * ratio)];
+  if (canvas.width !== pixelsAcross || canvas.height !== pixelsDown) {
+    canvas.width = pixelsAcross;
+    canvas.height = pixelsDown;
+  }
+  canvas.style.width = `${width}px`;
+  canvas.style.height = `${height}px`;
+  const context = canvas.getContext("2d") as CanvasRenderingContext2D;
+  context.reset();
+  context.scale(ratio, ratio);
+  return context;
+}

@@ -1,0 +1,83 @@
+// The view lives in the URL's fragment, as `#tab&key=value&...`. People keep
+// these links, so a key never changes its meaning.
+import { batch, effect, type Signal, signal } from "@preact/signals";
+
+/** A view as stored: the tab under "tab", and each setting that is not at its default. */
+export type View = Record<string, string>;
+
+const TAB_ALIASES: Record<string, string> = { graphs: "graph" };
+const DEFAULT_TAB = "metrics";
+
+export function parseFragment(fragment: string): View {
+  const [first = "", ...rest] = fragment.replace(/^#/, "").split("&");
+  const hasTab = !first.includes("=");
+  const view = Object.fromEntries(new URLSearchParams((hasTab ? rest : [first, ...rest]).join("&")));
+  return hasTab && first ? { ...view, tab: Object.hasOwn(TAB_ALIASES, first) ? TAB_ALIASES[first] : first } : view;
+}
+
+export function formatFragment({ tab = DEFAULT_TAB, ...settings }: View): string {
+  const text = new URLSearchParams(settings).toString().replace(/%(2F|3A|2C)/g, decodeURIComponent);
+  return `#${tab}${text && "&"}${text}`;
+}
+
+const view = signal<View>(parseFragment(location.hash));
+const readers = new Set<() => void>();
+
+export const currentView = (): View => view.value;
+
+export function applyView(next: View): void {
+  batch(() => {
+    view.value = next;
+    for (const read of readers) read();
+  });
+}
+
+/**
+ * A signal that is kept in the URL under a key; prefix the key with the dashboard's name.
+ * Strings are stored as they are, all else as JSON. A value that is not of the
+ * fallback's type, or that `valid` rejects, reads as the fallback.
+ */
+export function viewSetting<T>(key: string, fallback: T, valid: (value: T) => boolean = () => true): Signal<T> {
+  const encode = (value: T) => (typeof fallback === "string" ? String(value) : JSON.stringify(value));
+  const decode = (text: string | undefined): T => {
+    try {
+      const value = (typeof fallback === "string" ? text : JSON.parse(text ?? "")) as T;
+      const alike = typeof value === typeof fallback && Array.isArray(value) === Array.isArray(fallback);
+      return (fallback === null || (alike && value !== null)) && valid(value) ? value : fallback;
+    } catch {
+      return fallback;
+    }
+  };
+  const setting = signal(decode(view.peek()[key]));
+  readers.add(() => {
+    const stored = decode(view.peek()[key]);
+    if (encode(stored) !== encode(setting.peek())) setting.value = stored;
+  });
+  effect(() => {
+    const text = encode(setting.value);
+    const { [key]: stored, ...others } = view.peek();
+    if (text !== encode(decode(stored))) view.value = text === encode(fallback) ? others : { ...others, [key]: text };
+  });
+  return setting;
+}
+
+/** A viewSetting that takes one of the given strings; the first is the default. */
+export function viewChoice<const T extends string>(key: string, choices: readonly T[]): Signal<T> {
+  return viewSetting<T>(key, choices[0], (value) => choices.includes(value));
+}
+
+/** "" until the user picks a tab. */
+export const tab = viewSetting<string>("tab", "");
+
+export function viewUrl(): string {
+  return location.href.split("#")[0] + (Object.keys(view.peek()).length ? formatFragment(view.peek()) : "");
+}
+
+// Browsers refuse frequent history changes, which a slider would cause.
+let timer: number | undefined;
+effect(() => {
+  void view.value;
+  clearTimeout(timer);
+  timer = window.setTimeout(() => history.replaceState(null, "", viewUrl()), 150);
+});
+addEventListener("hashchange", () => applyView(parseFragment(location.hash)));

@@ -1,0 +1,92 @@
+import { computed, effect, signal } from "@preact/signals";
+import { FolderSearch, Unplug } from "lucide";
+import type { ComponentType } from "preact";
+import { Button } from "../components/controls";
+import { Boundary, EmptyState, Loading, Notice } from "../components/layout";
+import { Toast } from "../components/overlays";
+import { board, boardError } from "../core/board";
+import { connection } from "../core/rpc";
+import { tab } from "../core/view";
+import { Header } from "./Header";
+import { TokenPrompt } from "./TokenPrompt";
+import { TABS } from "./tabs";
+
+const tabsWithData = computed(() => board.value?.tabs.join(" ") ?? "");
+const active = computed(
+  () =>
+    TABS.find(({ id }) => id === tab.value) ??
+    TABS.find(({ id }) => tabsWithData.value.split(" ").includes(id)) ??
+    TABS[0],
+);
+
+/** Each tab's component once its code has loaded, or null if that failed. */
+const loaded = signal<Record<string, ComponentType | null>>({});
+
+effect(() => {
+  const { id, load } = active.value;
+  if (loaded.peek()[id]) return;
+  load()
+    .catch(() => null)
+    .then((component) => {
+      loaded.value = { ...loaded.peek(), [id]: component };
+    });
+});
+
+const hasData = computed(() => tabsWithData.value.split(" ").includes(active.value.id));
+
+function NoData() {
+  const state = board.value;
+  if (!state || state.loading) return <Loading label="Looking for logs" />;
+  return state.empty && !state.tabs.length ? (
+    <EmptyState icon={FolderSearch} title="No runs yet">
+      {state.empty}
+    </EmptyState>
+  ) : (
+    <EmptyState icon={FolderSearch} title={`Nothing for ${active.value.title} in these logs`}>
+      {active.value.hint}
+    </EmptyState>
+  );
+}
+
+function Content() {
+  const Dashboard = loaded.value[active.value.id];
+  if (connection.value === "denied") return <TokenPrompt />;
+  if (boardError.value) {
+    return (
+      <EmptyState icon={Unplug} title="Nothing to show">
+        {boardError.value}
+      </EmptyState>
+    );
+  }
+  if (!hasData.value) return <NoData />;
+  if (Dashboard === null) {
+    return (
+      <EmptyState icon={Unplug} title="This tab did not load">
+        The server was unreachable, or has been upgraded.
+        <Button onClick={() => location.reload()}>Reload</Button>
+      </EmptyState>
+    );
+  }
+  return <Boundary key={active.value.id}>{Dashboard ? <Dashboard /> : <Loading />}</Boundary>;
+}
+
+addEventListener("keydown", (event) => {
+  if (event.key !== "/" || (event.target as Element).closest("input, textarea, select")) return;
+  event.preventDefault();
+  document.querySelector<HTMLElement>("main input[type=search]")?.focus();
+});
+
+export function App() {
+  return (
+    <div class="app">
+      <Header active={active.value.id} />
+      <main>
+        {connection.value === "lost" && (
+          <Notice tone="warn">The connection to the server was lost, so this may be out of date. Reconnecting…</Notice>
+        )}
+        <Content />
+      </main>
+      <Toast />
+    </div>
+  );
+}

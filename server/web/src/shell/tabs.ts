@@ -1,0 +1,27 @@
+import type { ComponentType } from "preact";
+
+export interface Tab {
+  /** The dashboard's name on the server, and in the URL. */
+  id: string;
+  title: string;
+  /** How to get data into it, shown while it has none. */
+  hint: string;
+  load(): Promise<ComponentType>;
+}
+
+export const TABS: readonly Tab[] = [
+  {
+    id: "metrics",
+    title: "Metrics",
+    hint: "Log with add_scalar, tf.summary.scalar or a framework's TensorBoard callback.",
+    load: async () => (await import("../metrics/MetricsTab")).MetricsTab,
+  },
+
+  // hparams
+
+  // graph
+
+  // projector
+
+  // profile
+];
