@@ -53,6 +53,8 @@ func New(options Options) *API {
 	a := &API{options: options, methods: map[string]Method{}, linkKey: []byte(rand.Text())}
 	a.dashboards = []dashboard{
 		a.boardDashboard(),
+		graphDashboard(),
+		projectorDashboard(),
 	}
 	for _, d := range a.dashboards {
 		a.Add(d.methods...)

@@ -51,6 +51,8 @@ func New(options Options) http.Handler {
 	h := &handler{Options: options}
 	h.plugins = []plugin{
 		scalarsPlugin(),
+		graphsPlugin(),
+		projectorPlugin(),
 	}
 	h.routes = h.coreRoutes()
 	for _, p := range h.plugins {

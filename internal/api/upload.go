@@ -1,0 +1,59 @@
+package api
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"tbgo/internal/recent"
+)
+
+const maxUpload = 256 << 20
+
+// uploads holds the parts of files that a page is sending, since a request is too small for a whole one.
+type uploads struct{ parts *recent.Cache[[][]byte] }
+
+func newUploads() uploads { return uploads{recent.New(2*maxUpload, 5*time.Minute, totalSize)} }
+
+func totalSize(parts [][]byte) (size int) {
+	for _, part := range parts {
+		size += len(part)
+	}
+	return size
+}
+
+type uploadParams struct {
+	File string `json:"file"` // empty for the first part
+	Data []byte `json:"data"`
+}
+
+var errUploadLost = errors.New("the server no longer holds the file; open it again")
+
+// add appends a part, and returns the key of its file.
+func (u uploads) add(_ context.Context, _ *Call, params uploadParams) (string, error) {
+	parts, known := u.parts.Get(params.File)
+	if params.File == "" {
+		params.File = rand.Text()
+	} else if !known {
+		return "", errUploadLost
+	}
+	if totalSize(parts)+len(params.Data) > maxUpload {
+		u.parts.Delete(params.File)
+		return "", fmt.Errorf("the file is larger than the limit of %d MB", maxUpload>>20)
+	}
+	u.parts.Put(params.File, append(slices.Clip(parts), params.Data))
+	return params.File, nil
+}
+
+// take returns a whole file, and forgets it.
+func (u uploads) take(file string) ([]byte, error) {
+	parts, known := u.parts.Get(file)
+	if !known {
+		return nil, errUploadLost
+	}
+	u.parts.Delete(file)
+	return slices.Concat(parts...), nil
+}

@@ -1,0 +1,136 @@
+package tbroutes
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"google.golang.org/protobuf/encoding/prototext"
+	"google.golang.org/protobuf/proto"
+
+	"tbgo/internal/graph"
+	"tbgo/internal/logdir"
+	"tbgo/internal/tfevent"
+)
+
+func graphsPlugin() plugin {
+	return plugin{"graphs", hasKind(graph.Kinds...), map[string]route{
+		"info":         graphsInfo,
+		"graph":        graphText,
+		"run_metadata": runMetadataText,
+	}}
+}
+
+type runGraphs struct {
+	Run      string                `json:"run"`
+	RunGraph bool                  `json:"run_graph"`
+	Tags     map[string]*graphsTag `json:"tags"`
+}
+
+type graphsTag struct {
+	Tag        string `json:"tag"`
+	Conceptual bool   `json:"conceptual_graph"`
+	Op         bool   `json:"op_graph"`
+	Profile    bool   `json:"profile"`
+}
+
+func graphsInfo(r *request) (any, error) {
+	info := map[string]runGraphs{}
+	for _, run := range r.snapshot.Runs {
+		found := runGraphs{run.Name, run.Has(tfevent.Graphs) || run.Has(tfevent.MetaGraphs), map[string]*graphsTag{}}
+		for _, s := range run.Series {
+			conceptual := s.Kind == tfevent.KerasModel
+			op := s.Kind == tfevent.RunMetadataGraph || s.Kind == tfevent.RunMetadata
+			profile := s.Kind == tfevent.TaggedRunMetadata || s.Kind == tfevent.RunMetadata
+			if !conceptual && !op && !profile {
+				continue
+			}
+			if found.Tags[s.Tag] == nil {
+				found.Tags[s.Tag] = &graphsTag{Tag: s.Tag}
+			}
+			tag := found.Tags[s.Tag]
+			tag.Conceptual, tag.Op, tag.Profile = tag.Conceptual || conceptual, tag.Op || op, tag.Profile || profile
+		}
+		if found.RunGraph || len(found.Tags) > 0 {
+			info[run.Name] = found
+		}
+	}
+	return info, nil
+}
+
+// firstSeries returns the series that run and tag name, in the first of the kinds that has it.
+func (r *request) firstSeries(kinds ...tfevent.Kind) (found *logdir.Series, err error) {
+	for _, kind := range kinds {
+		if found, err = r.series(kind); err == nil {
+			break
+		}
+	}
+	return found, err
+}
+
+func (r *request) graphSeries() (*logdir.Series, error) {
+	name, err := r.required("run")
+	switch {
+	case err != nil:
+		return nil, err
+	case r.FormValue("conceptual") == "true":
+		return r.series(tfevent.KerasModel)
+	case r.FormValue("tag") != "":
+		return r.firstSeries(tfevent.RunMetadata, tfevent.RunMetadataGraph)
+	}
+	run := r.snapshot.Run(name)
+	for _, s := range []*logdir.Series{run.Find(tfevent.Graphs, tfevent.GraphTag), run.Find(tfevent.MetaGraphs, tfevent.MetaGraphTag)} {
+		if s != nil {
+			return s, nil
+		}
+	}
+	return nil, notFound(fmt.Sprintf("the run %q has no graph", name))
+}
+
+func graphText(r *request) (any, error) {
+	s, err := r.graphSeries()
+	if err != nil {
+		return nil, err
+	}
+	def, err := graph.Read(s)
+	if err != nil {
+		return nil, err
+	}
+	if r.Form.Has("limit_attr_size") {
+		limit, err := r.integer("limit_attr_size", 0)
+		if err != nil || limit <= 0 || r.FormValue("large_attrs_key") == "" {
+			return nil, errors.New("limit_attr_size must be a positive integer, and come with large_attrs_key")
+		}
+		graph.DropLargeAttrs(def, limit, r.FormValue("large_attrs_key"))
+	}
+	return protoText(def)
+}
+
+func runMetadataText(r *request) (any, error) {
+	s, err := r.firstSeries(tfevent.RunMetadata, tfevent.TaggedRunMetadata)
+	if err != nil {
+		return nil, err
+	}
+	metadata, err := graph.ReadProfile(s)
+	if err != nil {
+		return nil, err
+	}
+	return protoText(metadata)
+}
+
+// protoText writes a message as TensorFlow does. Go's encoder puts a colon before
+// each brace and varies its spacing from build to build, which would trip scripts.
+func protoText(message proto.Message) (any, error) {
+	text, err := prototext.MarshalOptions{Indent: "  "}.Marshal(message)
+	out := make([]byte, 0, len(text))
+	for line := range strings.Lines(string(text)) {
+		if name, value, ok := strings.Cut(line, ":"); ok {
+			if value = strings.TrimLeft(value, " "); !strings.HasPrefix(value, "{") {
+				name += ":"
+			}
+			line = name + " " + value
+		}
+		out = append(out, line...)
+	}
+	return body{"text/x-protobuf", out}, err
+}
