@@ -1,0 +1,40 @@
+package main
+
+import (
+	"context"
+
+	"tbgo/internal/flags"
+	"tbgo/internal/logdir"
+)
+
+// openBoard starts reading directories as the user typed them, and keeps following them. Close the library after use.
+func openBoard(engine *flags.Engine, dirs ...string) (*logdir.Library, *logdir.Board, error) {
+	var typed []logdir.Root
+	for _, dir := range dirs {
+		if dir == "" {
+			return nil, nil, flags.Usagef("a directory's name is empty; is a variable unset?")
+		}
+		typed = append(typed, logdir.Root{Path: dir})
+	}
+	roots, err := flags.Resolve(typed, "")
+	if err != nil {
+		return nil, nil, err
+	}
+	library := logdir.NewLibrary(engine.Options())
+	return library, library.Open(roots...), nil
+}
+
+// withSnapshot reads directories once, to their end, and hands what they hold to use.
+func withSnapshot(ctx context.Context, engine flags.Engine, dirs []string, use func(*logdir.Snapshot) error) error {
+	engine.Once = true
+	library, board, err := openBoard(&engine, dirs...)
+	if err != nil {
+		return err
+	}
+	defer library.Close()
+	snapshot, err := board.Loaded(ctx)
+	if err != nil {
+		return err
+	}
+	return use(snapshot)
+}

@@ -1,0 +1,95 @@
+// Command tbgo shows and analyses TensorBoard logs. Each subcommand has a file
+// here, which reads its flags and leaves the work to the other packages.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"tbgo/internal/flags"
+)
+
+// command is one subcommand. Its context ends on SIGINT and SIGTERM. An error
+// from package flags gives exit status 2, an exitStatus its own, and any other 1.
+type command struct {
+	name    string
+	summary string // "" leaves it out of the help
+	run     func(ctx context.Context, args []string) error
+}
+
+func commands() []command {
+	return []command{
+		{"serve", "serve the dashboards (the default)", runServe},
+		{"list", "list your running servers, with their links and tokens", runList},
+		{"link", "add a directory to those shown by default", runLink},
+		{"unlink", "remove such a link, never the data", runUnlink},
+		{"kernel", "give the %tbgo magic to any Jupyter kernel", runKernel},
+		{"session", "", runSession},
+	}
+}
+
+// exitStatus is an error that ends the program with this status and no message.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+	name, err := dispatch(ctx, os.Args[1:])
+	os.Exit(statusOf(ctx, name, err))
+}
+
+// dispatch returns the command as it was typed, for messages, and its outcome.
+func dispatch(ctx context.Context, args []string) (name string, err error) {
+	if len(args) > 0 && args[0] == "help" {
+		args = append(slices.Clone(args[1:]), "--help")
+	}
+	if len(args) == 0 || strings.HasPrefix(args[0], "-") {
+		return "tbgo", runServe(ctx, args)
+	}
+	for _, command := range commands() {
+		if command.name == args[0] {
+			return "tbgo " + command.name, command.run(ctx, args[1:])
+		}
+	}
+	return "tbgo", flags.Usagef("unknown command %q; to show a directory, use --logdir %s", args[0], args[0])
+}
+
+func statusOf(ctx context.Context, name string, err error) int {
+	if err == nil {
+		return 0
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	if help, ok := errors.AsType[*flags.Help](err); ok {
+		fmt.Print(help.Text)
+		return 0
+	}
+	if _, ok := errors.AsType[*flags.UsageError](err); ok {
+		fmt.Fprintf(os.Stderr, "%s: %v\nSee `%s --help`.\n", name, err, name)
+		return 2
+	}
+	if ctx.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(ctx))) {
+		return 128 + int(syscall.SIGINT)
+	}
+	fmt.Fprintf(os.Stderr, "%s: %v\n", name, err)
+	return 1
+}
+
+func commandList() string {
+	text := "Commands:\n"
+	for _, command := range commands() {
+		if command.summary != "" {
+			text += fmt.Sprintf("  %-9s%s\n", command.name, command.summary)
+		}
+	}
+	return text
+}

@@ -1,0 +1,34 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"tbgo/internal/flags"
+	"tbgo/internal/version"
+	"tbgo/server"
+)
+
+func runServe(ctx context.Context, args []string) error {
+	set := flags.New("tbgo [--logdir DIR]... [flags]\n       tbgo COMMAND ...",
+		"Serves dashboards of TensorBoard logs. All of TensorBoard's flags are accepted.")
+	set.Epilogue = commandList()
+	options, err := flags.ParseServe(set, args)
+	switch {
+	case err != nil:
+		return err
+	case options.Version:
+		fmt.Println(version.Number)
+		return nil
+	case options.Inspect:
+		return runInspect(ctx, options)
+	}
+	return server.Serve(ctx, server.Config{
+		Flags:         options,
+		Args:          os.Args[1:],
+		AsTensorBoard: filepath.Base(os.Args[0]) == "tensorboard",
+		Stderr:        os.Stderr,
+	})
+}

@@ -1,0 +1,73 @@
+package server
+
+import (
+	"io"
+	"net/http"
+	"sync/atomic"
+
+	"tbgo/internal/api"
+	"tbgo/internal/flags"
+	"tbgo/internal/logdir"
+	"tbgo/internal/tbroutes"
+	"tbgo/internal/userdir"
+	"tbgo/internal/version"
+)
+
+// app is what a server shows, apart from how it is reached.
+type app struct {
+	library  *logdir.Library
+	roots    []logdir.Root // of the home board, which a request without ?board= gets
+	homeID   atomic.Value
+	location string  // those roots, for people
+	links    *links  // nil unless the home board is the folder of links
+	boards   *boards // nil unless notebooks share the server
+	api      *api.API
+	tbroutes http.Handler
+}
+
+// newApp shows the folder of links if there are no roots.
+func newApp(options *flags.Serve, roots []logdir.Root, forNotebooks bool, stderr io.Writer) (*app, error) {
+	a := &app{roots: roots, location: options.Location()}
+	if len(roots) == 0 {
+		var err error
+		if a.links, err = openLinks(options, stderr); err != nil {
+			return nil, err
+		}
+		a.location = a.links.folder.Path()
+		a.roots = []logdir.Root{{Path: a.location}}
+	}
+	a.library = logdir.NewLibrary(options.Options())
+	var home *logdir.Board
+	if forNotebooks {
+		// The home board waits for its first visitor, so that a cell showing one directory does not load all the linked ones.
+		a.boards = newBoards(a.library, userdir.State())
+	} else {
+		home = a.home()
+	}
+	a.api = api.New(api.Options{
+		Library: a.library, Default: home, Reopen: a.reopen,
+		StateDir: userdir.State(), Version: version.Number, Title: options.WindowTitle,
+	})
+	a.tbroutes = tbroutes.New(tbroutes.Options{
+		Library: a.library, Default: home,
+		Logdir: a.location, Title: options.WindowTitle, Version: version.Number, Samples: options.Samples,
+	})
+	return a, nil
+}
+
+func (a *app) home() *logdir.Board {
+	board := a.library.Open(a.roots...)
+	a.homeID.Store(board.ID())
+	return board
+}
+
+// reopen returns a board that the library does not know, or nil.
+func (a *app) reopen(id string) *logdir.Board {
+	switch {
+	case id == a.homeID.Load():
+		return a.home()
+	case a.boards != nil:
+		return a.boards.reopen(id)
+	}
+	return nil
+}

@@ -1,0 +1,118 @@
+package server
+
+import (
+	"cmp"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/json"
+	"io"
+	"maps"
+	"net/http"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gorilla/websocket"
+
+	"tbgo/internal/api"
+	"tbgo/internal/flags"
+)
+
+const (
+	tokenVariable = "TBGO_TOKEN"
+	ticketLife    = 2 * time.Minute
+)
+
+// guard decides who gets in.
+type guard struct {
+	open          bool // --no_auth
+	token         string
+	readOnlyToken string
+	names         []string // that Host may hold when there is no token
+	origins       []string // host[:port] of proxies that rewrite Host
+
+	mu      sync.Mutex
+	tickets map[string]time.Time // when each expires
+}
+
+func newGuard(options *flags.Serve) (*guard, error) {
+	token := cmp.Or(strings.TrimSpace(os.Getenv(tokenVariable)), strings.ToLower(rand.Text()))
+	if strings.ContainsFunc(token, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return nil, flags.Usagef("%s may hold only printable ASCII, since it travels in a header", tokenVariable)
+	}
+	derived := hmac.New(sha256.New, []byte(token))
+	derived.Write([]byte("read-only"))
+	return &guard{
+		open:          options.NoAuth,
+		token:         token,
+		readOnlyToken: "ro-" + hex.EncodeToString(derived.Sum(nil)[:16]),
+		names:         hostNames(options),
+		origins:       options.AllowHosts,
+		tickets:       map[string]time.Time{},
+	}, nil
+}
+
+// require lets a request through if it has a token, or comes from the user's own unix socket.
+func (g *guard) require(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		conn, offered := connectionOf(r), offeredToken(r)
+		switch {
+		case conn.own || g.open || sameSecret(offered, g.token):
+		case sameSecret(offered, g.readOnlyToken):
+			r = r.WithContext(api.WithReadOnly(r.Context()))
+		default:
+			w.Header().Set("WWW-Authenticate", "token")
+			http.Error(w, "This needs the header \"Authorization: token ...\". `tbgo list` prints the link with the token.", http.StatusUnauthorized)
+			return
+		}
+		conn.proven.Store(true)
+		next.ServeHTTP(w, r)
+	})
+}
+
+// offeredToken never looks at cookies: a browser would send those to every other user's port on this host.
+func offeredToken(r *http.Request) string {
+	for _, protocol := range websocket.Subprotocols(r) {
+		if encoded, ok := strings.CutPrefix(protocol, "token."); ok {
+			token, _ := base64.RawURLEncoding.DecodeString(strings.TrimRight(encoded, "="))
+			return string(token)
+		}
+	}
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if strings.EqualFold(scheme, "token") || strings.EqualFold(scheme, "bearer") {
+		return strings.TrimSpace(token)
+	}
+	return ""
+}
+
+func sameSecret(a, b string) bool { return hmac.Equal([]byte(a), []byte(b)) }
+
+// newTicket returns a secret that one page can trade for the token, soon.
+func (g *guard) newTicket() string {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	maps.DeleteFunc(g.tickets, func(_ string, expiry time.Time) bool { return time.Now().After(expiry) })
+	ticket := strings.ToLower(rand.Text())
+	g.tickets[ticket] = time.Now().Add(ticketLife)
+	return ticket
+}
+
+// redeem trades the ticket in a request's body for the token.
+func (g *guard) redeem(w http.ResponseWriter, r *http.Request) {
+	ticket, _ := io.ReadAll(io.LimitReader(r.Body, 128))
+	g.mu.Lock()
+	expiry := g.tickets[string(ticket)]
+	delete(g.tickets, string(ticket))
+	g.mu.Unlock()
+	if time.Now().After(expiry) {
+		http.Error(w, "This ticket has been used, or has expired. Run the cell again.", http.StatusUnauthorized)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Cache-Control", "no-store")
+	_ = json.NewEncoder(w).Encode(map[string]string{"token": g.token})
+}

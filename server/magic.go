@@ -1,0 +1,215 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/shlex"
+
+	"tbgo/internal/flags"
+	"tbgo/internal/logdir"
+	"tbgo/internal/version"
+	"tbgo/kernelproxy"
+)
+
+const (
+	defaultHeight = 800
+	leastHeight   = 100
+	mostHeight    = 10000
+	// linkPatience keeps a slow mount from holding up the cell; the link is made later.
+	linkPatience    = time.Second
+	inspectPatience = 20 * time.Second
+)
+
+var (
+	// portFlags would change how the server is reached.
+	portFlags = []string{"port", "host", "bind_all", "reuse_port", "unix_socket", "path_prefix", "no_auth"}
+	// cellFlags concern one cell. All others concern the server, which the cells share.
+	cellFlags = []string{"logdir", "logdir_spec", "height", "inspect", "event_file", "tag", "version", "version_tb"}
+)
+
+// magic answers %tbgo.
+type magic struct {
+	app     *app
+	guard   *guard
+	address string // of the page, as the browser reaches it
+	proxied bool   // by Jupyter, so that no token is needed
+	tunnel  string
+}
+
+// invocation is a parsed line.
+type invocation struct {
+	kernelproxy.Request
+	args   []string
+	flags  *flags.Serve
+	height int
+	roots  []logdir.Root
+	notes  []string
+}
+
+func (m *magic) answer(ctx context.Context, request kernelproxy.Request) kernelproxy.Reply {
+	data, err := m.run(ctx, request)
+	if help, ok := errors.AsType[*flags.Help](err); ok {
+		data, err = plainText(help.Text), nil
+	}
+	if err != nil {
+		return kernelproxy.Reply{Error: err.Error()}
+	}
+	return kernelproxy.Reply{Data: data}
+}
+
+func (m *magic) run(ctx context.Context, request kernelproxy.Request) (bundle, error) {
+	args, err := shlex.Split(request.Line)
+	if err != nil {
+		return nil, fmt.Errorf("a quote or an escape is not closed in: %s", request.Line)
+	}
+	verb, target := "", ""
+	if len(args) > 0 && slices.Contains([]string{"list", "stop", "display", "serve"}, args[0]) {
+		verb, args = args[0], args[1:]
+	}
+	if (verb == "stop" || verb == "display") && len(args) > 0 && !strings.HasPrefix(args[0], "-") {
+		target, args = args[0], args[1:]
+	}
+	call, err := parseInvocation(request, args)
+	switch {
+	case err != nil:
+		return nil, err
+	case call.flags.Version:
+		return plainText(version.Number), nil
+	case call.flags.Inspect:
+		return inspect(ctx, call)
+	case verb == "list":
+		return m.listing(), nil
+	case verb == "stop":
+		return m.stop(call, target)
+	case verb == "display":
+		boards, err := m.choose(call, target)
+		if err != nil {
+			return nil, err
+		}
+		return m.display(boards[len(boards)-1], call), nil
+	}
+	return m.display(m.open(call), call), nil
+}
+
+func parseInvocation(request kernelproxy.Request, args []string) (call *invocation, err error) {
+	call = &invocation{Request: request, args: args}
+	set := flags.New("%tbgo [--logdir DIR]... [--height PIXELS]", "Shows a dashboard in the cell's output.\n\n"+
+		"  %tbgo list                  list the open boards\n"+
+		"  %tbgo display [DIR|ID]      show one again (default: the latest)\n"+
+		"  %tbgo stop [DIR|ID|all]     close one (default: the latest)")
+	set.IntVar(&call.height, "height", defaultHeight, "the frame's height in `PIXELS` (default 800)")
+	set.Shown = cellFlags
+	if call.flags, err = flags.ParseServe(set, args); err != nil {
+		return nil, err
+	}
+	if call.height < leastHeight || call.height > mostHeight {
+		return nil, fmt.Errorf("--height must be from %d to %d pixels", leastHeight, mostHeight)
+	}
+	var ports, shared []string
+	for _, name := range set.Given() {
+		if slices.Contains(portFlags, name) {
+			ports = append(ports, name)
+		} else if !slices.Contains(cellFlags, name) && !slices.Contains(call.flags.Ignored, name) {
+			shared = append(shared, name)
+		}
+	}
+	call.note(flags.IgnoredLine(ports, "all your notebooks share one private server, and a cell opens no port"))
+	call.note(flags.IgnoredLine(shared, "all your notebooks share one server, which takes its settings from "+flagsVariable))
+	call.note(call.flags.IgnoredNote())
+	call.roots, err = call.flags.Roots(request.WorkDir)
+	return call, err
+}
+
+func (call *invocation) note(line string) {
+	if line != "" {
+		call.notes = append(call.notes, line)
+	}
+}
+
+func (m *magic) open(call *invocation) *logdir.Board {
+	roots := call.roots
+	if len(roots) == 0 {
+		roots = m.app.roots
+		call.note(m.app.links.folder.Notice())
+	}
+	board, err := m.app.boards.show(roots)
+	if err != nil {
+		call.note(fmt.Sprintf("This frame will need the cell run again in your next job: %v.", err))
+	}
+	linked := make(chan struct{})
+	go func() {
+		defer close(linked)
+		for _, root := range call.roots {
+			m.app.links.offer(root.Path)
+		}
+	}()
+	select {
+	case <-linked:
+	case <-time.After(linkPatience):
+	}
+	return board
+}
+
+// choose returns the open boards that a line names, or the latest.
+func (m *magic) choose(call *invocation, target string) ([]*logdir.Board, error) {
+	open := m.app.boards.list()
+	switch {
+	case len(open) == 0:
+		return nil, errors.New("no board is open; open one with %tbgo --logdir DIR")
+	case target == "all":
+		return open, nil
+	case target == "" && len(call.roots) == 0:
+		return open[len(open)-1:], nil
+	}
+	roots := call.roots
+	if target != "" {
+		roots, _ = flags.Resolve([]logdir.Root{{Path: target}}, call.WorkDir)
+	}
+	for _, board := range open {
+		if board.ID() == target || slices.Equal(board.Roots(), roots) {
+			return []*logdir.Board{board}, nil
+		}
+	}
+	return nil, fmt.Errorf("no open board shows %s; see %%tbgo list", describe(roots))
+}
+
+func (m *magic) stop(call *invocation, target string) (bundle, error) {
+	if target == "all" && len(m.app.boards.list()) == 0 {
+		return m.listing(), nil
+	}
+	boards, err := m.choose(call, target)
+	var lines []string
+	for _, board := range boards {
+		err = errors.Join(err, m.app.boards.stop(board))
+		lines = append(lines, "Stopped showing "+describe(board.Roots())+".")
+	}
+	return plainText(strings.Join(lines, "\n")), err
+}
+
+// inspect runs in a process of its own, so that the shared server keeps nothing of it.
+func inspect(ctx context.Context, call *invocation) (bundle, error) {
+	binary, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, inspectPatience)
+	defer cancel()
+	command := exec.CommandContext(ctx, binary, call.args...)
+	command.Dir = call.WorkDir
+	output, err := command.CombinedOutput()
+	switch {
+	case ctx.Err() != nil:
+		return nil, fmt.Errorf("--inspect takes more than %v here; run it as !tbgo %s", inspectPatience, call.Line)
+	case err != nil:
+		return nil, errors.New(cmp.Or(strings.TrimSpace(string(output)), err.Error()))
+	}
+	return plainText(string(output)), nil
+}
