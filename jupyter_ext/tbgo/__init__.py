@@ -1,0 +1,20 @@
+"""tbgo in Jupyter: the launcher tile, the %tbgo magic, and `tbgo.notebook`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tbgo import notebook
+from tbgo._binary import Error
+
+if TYPE_CHECKING:
+    from IPython.core.interactiveshell import InteractiveShell
+
+__all__ = ["Error", "load_ipython_extension", "notebook"]
+
+
+def load_ipython_extension(shell: InteractiveShell) -> None:
+    """Register %tbgo, and %tensorboard as another name for it."""
+    from tbgo._magic import register
+
+    register(shell)

@@ -1,0 +1,63 @@
+"""Calls the server's control socket. The server parses the line and builds the output."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+from typing import Any
+
+from tbgo._binary import Error, find_binary
+
+_PATIENCE_SECONDS = 30
+
+
+def call(line: str) -> dict[str, Any]:
+    """Run one line of the magic, and return its display bundle."""
+    import zmq
+
+    try:
+        request = {"line": line, "cwd": os.getcwd(), "terminal": not in_kernel()}
+    except FileNotFoundError:
+        raise Error("the working directory has been deleted; change to another with %cd") from None
+    path = _start_server()
+    with zmq.Context() as context, context.socket(zmq.REQ) as socket:
+        socket.linger = 0
+        socket.connect(f"ipc://{path}")
+        socket.send_json(request)
+        if not socket.poll(_PATIENCE_SECONDS * 1000):
+            raise Error(f"the server at {path} did not answer in {_PATIENCE_SECONDS} s; is a file system hanging?")
+        reply: Any = socket.recv_json()
+    if reply.get("error"):
+        raise Error(reply["error"])
+    return dict(reply["data"])
+
+
+def in_kernel() -> bool:
+    """Tell a notebook's kernel from a terminal or a script."""
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
+def _start_server() -> str:
+    command = [find_binary(), "session", "start", "--owner", str(_owner())]
+    try:
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_PATIENCE_SECONDS)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise Error(f"could not start the server: {error}") from None
+    if done.returncode != 0:
+        reason = done.stderr.decode(errors="replace").strip().removeprefix("tbgo session: ")
+        raise Error(reason or f"{command[0]} exited with status {done.returncode}")
+    return os.fsdecode(done.stdout).strip()
+
+
+def _owner() -> int:
+    """Return the process that the server ends with. A kernel's must outlast restarts of the kernel."""
+    if not in_kernel():
+        return os.getpid()
+    try:
+        jupyter = int(os.environ["JPY_PARENT_PID"])
+        os.kill(jupyter, 0)
+    except (KeyError, ValueError, OSError):  # No Jupyter, or one outside this container.
+        return os.getppid() or os.getpid()
+    return jupyter

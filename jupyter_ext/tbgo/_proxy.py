@@ -1,0 +1,56 @@
+"""The entry point that jupyter-server-proxy calls once, as Jupyter starts."""
+
+from __future__ import annotations
+
+import atexit
+import json
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from tbgo._binary import find_binary
+
+# A socket's whole path must fit in about 100 bytes.
+_LONGEST_TEMP_DIR = 70
+
+
+def configure() -> dict[str, Any]:
+    """Describe the tile, and tell this server's kernels where its tbgo will be."""
+    from jupyter_server.serverapp import ServerApp
+
+    app = ServerApp.instance() if ServerApp.initialized() else None
+    binary = find_binary()
+    parent = tempfile.gettempdir()
+    sockets = tempfile.mkdtemp(prefix="tbgo-", dir=parent if len(os.fsencode(parent)) <= _LONGEST_TEMP_DIR else "/tmp")
+    atexit.register(shutil.rmtree, sockets, ignore_errors=True)
+    base_url = app.base_url if app else os.environ.get("JUPYTERHUB_SERVICE_PREFIX", "/")
+    os.environ["TBGO_JUPYTER"] = json.dumps(
+        {
+            "pid": os.getpid(),
+            "dir": sockets,
+            "url": f"{_public_origin()}{base_url}tbgo/",
+            "root": app.root_dir if app else os.getcwd(),
+            "binary": binary,
+        }
+    )
+    # The proxy passes the command through str.format.
+    program = binary.replace("{", "{{").replace("}", "}}")
+    return {
+        "command": [program, "session", "serve", "--owner", str(os.getpid()), "--standby"],
+        "unix_socket": os.path.join(sockets, "http"),
+        "timeout": 30,
+        "new_browser_tab": False,
+        "update_last_activity": False,
+        # tbgo has no use for the user's Jupyter credentials.
+        "request_headers_override": {"Cookie": "", "Authorization": ""},
+        "launcher_entry": {"title": "tbgo", "icon_path": str(Path(__file__).with_name("icon.svg"))},
+    }
+
+
+def _public_origin() -> str:
+    """Return the Hub's address if it knows that, so that links also work outside the browser."""
+    url = urlsplit(os.environ.get("JUPYTERHUB_PUBLIC_URL", ""))
+    return f"{url.scheme}://{url.netloc}" if url.netloc else ""
