@@ -100,5 +100,6 @@ func (o Overview) Print(out io.Writer, path string) error {
 	for _, note := range o.Notes {
 		line("  %s", note)
 	}
+	line("")
 	return table.Flush()
 }
