@@ -29,6 +29,7 @@ func commands() []command {
 		{"list", "list your running servers, with their links and tokens", runList},
 		{"link", "add a directory to those shown by default", runLink},
 		{"unlink", "remove such a link, never the data", runUnlink},
+		{"profile", "say where the time went in profiler captures", runProfile},
 		{"kernel", "give the %tbgo magic to any Jupyter kernel", runKernel},
 		{"session", "", runSession},
 	}

@@ -53,6 +53,7 @@ func New(options Options) *API {
 	a := &API{options: options, methods: map[string]Method{}, linkKey: []byte(rand.Text())}
 	a.dashboards = []dashboard{
 		a.boardDashboard(),
+		a.profileDashboard(),
 		graphDashboard(),
 		projectorDashboard(),
 	}

@@ -188,3 +188,6 @@ func (l *Library) reshape() {
 	l.reshaped = true
 	l.changed()
 }
+
+// MaxMemory returns the memory target in force, for analyses that hold data of their own.
+func (l *Library) MaxMemory() int64 { return l.options.MaxMemory }

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+
+	"tbgo/internal/flags"
+	"tbgo/internal/logdir"
+	"tbgo/internal/profile"
+	"tbgo/internal/source"
+)
+
+func runProfile(ctx context.Context, args []string) error {
+	set := flags.New("tbgo profile DIR... [--json]",
+		"Says where the time went in each profiler capture under DIR, which may also be one trace file.")
+	asJSON := set.Bool("json", false, "print a JSON list with one object a capture")
+	maxMemory := flags.Size(logdir.DefaultMaxMemory())
+	set.Var(&maxMemory, "max_memory", "let one capture occupy at most `SIZE`, such as 4GB")
+	dirs, err := set.ParseBetween(args, 1, -1)
+	if err != nil {
+		return err
+	}
+	warn := func(message any) { fmt.Fprintln(os.Stderr, "tbgo profile:", profile.Printable(fmt.Sprint(message))) }
+	var folders []profile.Folder
+	for _, dir := range dirs {
+		root, err := source.Abs(dir, "")
+		if err != nil {
+			return err
+		}
+		found, err := profile.Walk(ctx, root, func(err error) { warn(err) })
+		if err != nil {
+			return err
+		}
+		folders = append(folders, found...)
+	}
+	specs, explanations := new(profile.Finder).Find(folders)
+	for _, explanation := range explanations {
+		warn(explanation)
+	}
+	if len(specs)+len(explanations) == 0 {
+		warn("no capture in " + strings.Join(dirs, ", ") + "; looked for *.xplane.pb, local.trace, *.trace.json[.gz] and other Chrome traces")
+	}
+
+	records, failed := []profile.Record{}, len(specs) == 0 && !*asJSON
+	for _, spec := range specs {
+		capture, err := profile.Load(ctx, spec, int64(maxMemory), nil)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
+			warn(spec.Path + ": " + err.Error())
+			records, failed = append(records, profile.Record{Path: spec.Path, Error: err.Error()}), true
+			continue
+		}
+		overview, err := capture.Overview("")
+		if err == nil && !*asJSON {
+			err = overview.Print(os.Stdout, spec.Path)
+		}
+		if err != nil {
+			return err
+		}
+		records = append(records, overview.Record(spec.Path))
+	}
+	if *asJSON {
+		encoder := json.NewEncoder(os.Stdout)
+		encoder.SetIndent("", "  ")
+		if err := encoder.Encode(records); err != nil {
+			return err
+		}
+	}
+	if failed {
+		return exitStatus(1)
+	}
+	return nil
+}
