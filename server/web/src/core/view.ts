@@ -1,6 +1,7 @@
 // The view lives in the URL's fragment, as `#tab&key=value&...`. People keep
 // these links, so a key never changes its meaning.
 import { batch, effect, type Signal, signal } from "@preact/signals";
+import "./auth"; // takes secrets out of the fragment before it is read as a view
 
 /** A view as stored: the tab under "tab", and each setting that is not at its default. */
 export type View = Record<string, string>;

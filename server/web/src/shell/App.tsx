@@ -7,6 +7,7 @@ import { Toast } from "../components/overlays";
 import { board, boardError } from "../core/board";
 import { connection } from "../core/rpc";
 import { tab } from "../core/view";
+import { LinksHint } from "../links/Links";
 import { Header } from "./Header";
 import { TokenPrompt } from "./TokenPrompt";
 import { TABS } from "./tabs";
@@ -40,6 +41,7 @@ function NoData() {
   return state.empty && !state.tabs.length ? (
     <EmptyState icon={FolderSearch} title="No runs yet">
       {state.empty}
+      <LinksHint />
     </EmptyState>
   ) : (
     <EmptyState icon={FolderSearch} title={`Nothing for ${active.value.title} in these logs`}>

@@ -10,6 +10,7 @@ import { formatBytes, formatCount, plural } from "../core/format";
 import { type Connection, connection } from "../core/rpc";
 import { dark, themeChoice } from "../core/theme";
 import { tab, viewUrl } from "../core/view";
+import { LinksButton } from "../links/Links";
 import { TABS } from "./tabs";
 
 const STATUS: Record<Connection, string> = {
@@ -91,6 +92,7 @@ export function Header({ active }: { active: string }) {
       <span class="location ellipsis" title={where}>
         <bdi>{where}</bdi>
       </span>
+      <LinksButton />
       {state && state.problems.length > 0 && <Problems problems={state.problems} />}
       <span class={`status ${loading ? "connecting" : connection.value}`} role="status">
         {loading ? `Loading${state.unread ? `, ${formatBytes(state.unread)} left` : ""}` : STATUS[connection.value]}
