@@ -21,6 +21,7 @@ func projectorDashboard() dashboard {
 	return dashboard{"projector", func(s *logdir.Snapshot) bool { return len(projector.Runs(s)) > 0 }, []Method{
 		NewMethod("projector.runs", projectorRuns),
 		NewMethod("projector.list", listEmbeddings),
+		NewMethod("projector.version", embeddingVersion),
 		NewMethod("projector.load", e.load),
 		NewMethod("projector.pca", e.pca),
 		NewMethod("projector.axes", e.axes),
@@ -87,12 +88,26 @@ func (e embeddings) dataset(ctx context.Context, call *Call, ref embeddingRef) (
 	return e.store.Load(ctx, embedding)
 }
 
+// embeddingVersion is cheap to poll, and changes when projector.load would answer differently.
+func embeddingVersion(_ context.Context, call *Call, ref embeddingRef) (string, error) {
+	if ref.Opened != "" {
+		return ref.Opened, nil
+	}
+	embedding, err := ref.find(call)
+	if err != nil {
+		return "", err
+	}
+	return embedding.Version(), nil
+}
+
 type loadedEmbedding struct {
 	*projector.Dataset
-	SpriteURL string `json:"spriteUrl,omitempty"`
+	Embedding embeddingRef `json:"embedding"`
+	SpriteURL string       `json:"spriteUrl,omitempty"`
 }
 
 func (e embeddings) load(ctx context.Context, call *Call, ref embeddingRef) (loaded loadedEmbedding, err error) {
+	loaded.Embedding = ref
 	if loaded.Dataset, err = e.dataset(ctx, call, ref); err == nil && loaded.Sprite != nil {
 		loaded.SpriteURL, err = call.Link("projector.sprite", ref)
 	}

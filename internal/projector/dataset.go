@@ -3,6 +3,7 @@ package projector
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -33,12 +34,14 @@ type Dataset struct {
 	latest *analysis // the last PCA
 }
 
-func (e Embedding) stamp() string {
+// Version changes when any of the embedding's files does.
+func (e Embedding) Version() string {
 	values := e.home.stamp(e.Config.TensorPath)
 	if e.Checkpoint != "" {
 		values = stampOf(e.Checkpoint + ".index")
 	}
-	return fmt.Sprintln(e.home, e.Config, values, e.home.stamp(e.Config.MetadataPath), e.home.stamp(e.Config.GetSprite().GetImagePath()))
+	stamps := fmt.Appendln(nil, e.home, e.Config, values, e.home.stamp(e.Config.MetadataPath), e.home.stamp(e.Config.GetSprite().GetImagePath()))
+	return fmt.Sprintf("%.12x", sha256.Sum256(stamps))
 }
 
 // load fails only if the values cannot be read. Any other fault becomes a note.

@@ -3,9 +3,7 @@ package projector
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"time"
 
 	"tbgo/internal/recent"
@@ -38,7 +36,7 @@ func (d *Dataset) size() int {
 
 // Load reads an embedding, unless its files are as they were last time.
 func (s *Store) Load(ctx context.Context, e Embedding) (*Dataset, error) {
-	key := digest([]byte(e.stamp()))
+	key := e.Version()
 	return s.datasets.Load(ctx, key, func() (*Dataset, error) {
 		d, err := e.load(ctx)
 		if err == nil {
@@ -88,5 +86,3 @@ func (s *Store) Job(id string) (*Job, error) {
 
 // Stop frees a job's memory.
 func (s *Store) Stop(id string) { s.jobs.Delete(id) }
-
-func digest(data []byte) string { return fmt.Sprintf("%.12x", sha256.Sum256(data)) }

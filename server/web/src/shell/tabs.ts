@@ -19,9 +19,19 @@ export const TABS: readonly Tab[] = [
 
   // hparams
 
-  // graph
+  {
+    id: "graph",
+    title: "Graph",
+    hint: "Log a model with add_graph, tf.summary.trace_export or Keras's TensorBoard callback.",
+    load: async () => (await import("../graph/GraphTab")).GraphTab,
+  },
 
-  // projector
+  {
+    id: "projector",
+    title: "Projector",
+    hint: "Log with add_embedding, or put a projector_config.pbtxt or a TensorFlow checkpoint in the directory.",
+    load: async () => (await import("../projector/ProjectorTab")).ProjectorTab,
+  },
 
   // profile
 ];

@@ -1,0 +1,125 @@
+// Bookmarks, and files that come from or go to the user's own computer.
+
+import { Bookmark as BookmarkIcon, Download, FolderOpen, Upload } from "lucide";
+import { useState } from "preact/hooks";
+import { Button, TextField } from "../components/controls";
+import { Notice } from "../components/layout";
+import { attempt, Dialog, MenuItem, Popover } from "../components/overlays";
+import { download } from "../core/download";
+import { useQuery } from "../core/query";
+import { call, messageOf } from "../core/rpc";
+import { pickFile, upload } from "../core/upload";
+import { type Bookmark, capture, parseBookmarks, restore } from "./bookmarks";
+import { openedFiles, ownBookmarks, switchEmbedding } from "./settings";
+import type { Cloud, Dataset, EmbeddingRef } from "./types";
+
+interface BookmarksProps {
+  embedding: EmbeddingRef;
+  dataset: Dataset;
+  cloud?: Cloud;
+}
+
+function BookmarkList({ embedding, dataset, cloud }: BookmarksProps) {
+  const logged = useQuery<string>("projector.bookmarks", "opened" in embedding ? null : embedding, {
+    refreshOn: () => 0,
+  });
+  let [all, problem] = [ownBookmarks.value, logged.error];
+  try {
+    if (logged.data) all = [...parseBookmarks(logged.data), ...all];
+  } catch (error) {
+    problem = messageOf(error);
+  }
+  const add = (added: Bookmark[]) => {
+    ownBookmarks.value = [...ownBookmarks.value, ...added];
+  };
+  return (
+    <div class="projector-bookmarks">
+      {problem && <Notice tone="bad">{problem}</Notice>}
+      <TextField
+        bare
+        label="Bookmark name"
+        value=""
+        placeholder="Name this view, then Enter"
+        onChange={(name) => name && add([capture(name, dataset, cloud)])}
+      />
+      {all.map((bookmark, index) => (
+        <MenuItem key={index} icon={BookmarkIcon} onClick={() => restore(bookmark, dataset)}>
+          {String(bookmark.label || `View ${index + 1}`)}
+        </MenuItem>
+      ))}
+      <div class="row">
+        <Button icon={Upload} onClick={() => attempt(async () => add(parseBookmarks(await (await pickFile()).text())))}>
+          Load
+        </Button>
+        <Button
+          icon={Download}
+          disabled={!all.length}
+          onClick={() => download("bookmarks.json", JSON.stringify(all), "application/json")}
+        >
+          Save to a file
+        </Button>
+      </div>
+    </div>
+  );
+}
+
+export function Bookmarks(props: BookmarksProps) {
+  return (
+    <Popover icon={BookmarkIcon} title="Bookmarks">
+      <BookmarkList {...props} />
+    </Popover>
+  );
+}
+
+function FilesDialog({ onClose }: { onClose: () => void }) {
+  const [status, setStatus] = useState<{ busy?: boolean; error?: string }>({});
+  const open = async (form: HTMLFormElement) => {
+    const [vectors, labels] = [...form.querySelectorAll("input")].map((input) => input.files?.[0]);
+    if (!vectors) return;
+    setStatus({ busy: true });
+    const files = {
+      vectors: await upload("projector.upload", vectors),
+      labels: labels && (await upload("projector.upload", labels)),
+    };
+    const key = await call<string>("projector.openFiles", files);
+    switchEmbedding(() => (openedFiles.value = { key, name: vectors.name }));
+    onClose();
+  };
+  return (
+    <Dialog title="Open vectors" onClose={onClose}>
+      <form
+        class="stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          open(event.currentTarget).catch((error) => setStatus({ error: messageOf(error) }));
+        }}
+      >
+        <label class="stack">
+          Vectors: a TSV or CSV file with one point a line
+          <input type="file" name="vectors" required />
+        </label>
+        <label class="stack">
+          Labels, if any: one line a point, under a header if there are several columns
+          <input type="file" name="labels" />
+        </label>
+        {status.error && <Notice tone="bad">{status.error}</Notice>}
+        <div class="row">
+          <span class="muted grow">The server keeps them in memory only.</span>
+          <Button submit primary disabled={status.busy}>
+            {status.busy ? "Opening…" : "Open"}
+          </Button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}
+
+export function OpenFiles() {
+  const [asking, setAsking] = useState(false);
+  return (
+    <>
+      <Button icon={FolderOpen} title="Open vectors from a file" onClick={() => setAsking(true)} />
+      {asking && <FilesDialog onClose={() => setAsking(false)} />}
+    </>
+  );
+}
