@@ -264,7 +264,7 @@ func (b *builder) label(e *event) uint32 {
 		return id
 	}
 
-	label := Label{Name: text(name), Category: text(e.category), Shapes: text(facts[factShapes]), Launch: text(facts[factLaunch])}
+	label := Label{Name: text(name), Category: text(e.category), Shapes: compact(facts[factShapes]), Launch: text(facts[factLaunch])}
 	if op := text(facts[factOp]); op != "" && op != "XlaModule:" {
 		label.Op, label.OpType = splitOp(op)
 	} else if has(factHLOOp) {
@@ -276,7 +276,7 @@ func (b *builder) label(e *event) uint32 {
 	}
 	for _, part := range launchFacts {
 		if has(part.fact) {
-			label.Launch += " " + part.key + ":" + strings.Join(strings.Fields(strings.Trim(text(facts[part.fact]), "[]")), "")
+			label.Launch += " " + part.key + ":" + strings.Trim(compact(facts[part.fact]), "[]")
 		}
 	}
 	id := uint32(len(b.trace.Labels))
@@ -289,6 +289,9 @@ func (b *builder) label(e *event) uint32 {
 
 // text makes a file's bytes fit to show.
 func text(raw []byte) string { return strings.ToValidUTF8(string(bytes.TrimSpace(raw)), "\uFFFD") }
+
+// compact removes the white space with which a JSON list was laid out.
+func compact(raw []byte) string { return strings.Join(strings.Fields(text(raw)), "") }
 
 // integer reads a signed or unsigned 64-bit decimal as its bit pattern; anything else is 0.
 func integer(raw []byte) int64 {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 )
@@ -198,7 +199,8 @@ func (s *chromeSink) close() {
 		case process.isGPU && (track.Device != "" || thread.tid != "0"):
 			track.Device, track.Process, track.Model = "GPU "+thread.pid, "GPU "+thread.pid, s.models[thread.pid]
 		case process.name == "":
-			track.Process = numbered("Process", thread.pid)
+			// These are mostly the profiler's own bookkeeping.
+			track.Process, track.order[0] = numbered("Process", thread.pid), math.MaxInt64
 		case strings.Contains(process.name, "/host:") || strings.Contains(process.name, "/device:"):
 			track.Process = process.name
 		default:

@@ -34,4 +34,10 @@ export const TABS: readonly Tab[] = [
   },
 
   // profile
+  {
+    id: "profile",
+    title: "Profile",
+    hint: "Record a capture with profile_batch, tf.profiler, jax.profiler or torch.profiler, or copy a trace here.",
+    load: async () => (await import("../profile/ProfileTab")).ProfileTab,
+  },
 ];

@@ -1,0 +1,135 @@
+import { ChevronDown, ChevronUp, Flame, Maximize2, ZoomIn, ZoomOut } from "lucide";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { Button, SearchBox, Select } from "../../components/controls";
+import { Notice } from "../../components/layout";
+import { attempt } from "../../components/overlays";
+import { formatCount } from "../../core/format";
+import { call } from "../../core/rpc";
+import { Pending } from "../parts";
+import { timelineQuery, useProfile } from "../state";
+import type { Details, Layout, Match, Place, Target } from "../types";
+import type { Area } from "./draw";
+import { Camera, useKeys } from "./navigation";
+import { DetailsPanel, SelectionPanel } from "./panels";
+import { TrackCanvas } from "./TrackCanvas";
+
+function Search({ target, camera, onFound }: { target: Target; camera: Camera; onFound: (place: Place) => void }) {
+  const query = timelineQuery.value;
+  const [current, setCurrent] = useState<Match>();
+  const { data: first, loading } = useProfile<Match>("search", target, query ? { query } : null);
+  useEffect(() => setCurrent(undefined), [query]);
+  const go = (backward: boolean) =>
+    attempt(async () => {
+      const place = current?.place ?? { start: Math.floor(camera.range.start) - 1 };
+      const match = await call<Match>("profile.search", { ...target, query, place, backward });
+      setCurrent(match);
+      if (match.place) onFound(match.place);
+    });
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.key === "Enter" && query) void go(event.shiftKey);
+  };
+  const total = query && !loading ? first?.total : undefined;
+  return (
+    <span class="row">
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: it only hears the input inside it */}
+      <span onKeyDown={onKeyDown}>
+        <SearchBox
+          label="Find events"
+          value={query}
+          onChange={(next) => {
+            timelineQuery.value = next;
+          }}
+        />
+      </span>
+      {total !== undefined && (
+        <>
+          <output class="muted number profile-matches">
+            {current?.place ? `${formatCount(current.number)} of ${formatCount(total)}` : `${formatCount(total)} found`}
+          </output>
+          <Button icon={ChevronUp} title="Previous match (Shift+Enter)" disabled={!total} onClick={() => go(true)} />
+          <Button icon={ChevronDown} title="Next match (Enter)" disabled={!total} onClick={() => go(false)} />
+        </>
+      )}
+    </span>
+  );
+}
+
+function Timeline({ target, layout }: { target: Target; layout: Layout }) {
+  const camera = useMemo(() => new Camera(layout), [layout]);
+  const [place, setPlace] = useState<{ track: number; span: number } | null>(null);
+  const [area, setArea] = useState<Area | null>(null);
+  const details = useProfile<Details>("details", target, place && { place }).data;
+  const picked = place ? details : undefined;
+  const pick = (next: typeof place) => {
+    setPlace(next && { track: next.track, span: next.span });
+    setArea(null);
+  };
+  const follow = (next: Place) => {
+    pick(next);
+    camera.reveal(next);
+  };
+  const select = (next: Area) => {
+    setArea(next);
+    setPlace(null);
+  };
+  const selectScreen = () => {
+    const { start, end } = camera.range;
+    select({ start: Math.floor(start), end: Math.ceil(end), tracks: [...layout.tracks.keys()] });
+  };
+  const zoomAtCentre = (factor: number) => {
+    camera.anchor = 0.5;
+    camera.zoom(factor);
+  };
+  const actions = useRef({});
+  actions.current = {
+    f: () => camera.fit(area ?? picked ?? camera.range),
+    0: () => camera.reset(),
+    escape: () => pick(null),
+    "[": () => camera.showStep(Math.max(0, camera.step - 1)),
+    "]": () => camera.showStep(camera.step + 1),
+  };
+  useKeys(camera, actions);
+  const stepOptions = useMemo(
+    () => [
+      ["-1", "Go to step"] as const,
+      ...layout.steps.map(({ name }, index) => [String(index), `Step ${name}`] as const),
+    ],
+    [layout],
+  );
+  return (
+    <>
+      <div class="profile-data-head">
+        <Search target={target} camera={camera} onFound={follow} />
+        {layout.steps.length > 0 && (
+          <Select
+            bare
+            label="Step"
+            value={String(camera.step)}
+            options={stepOptions}
+            onChange={(index) => camera.showStep(Number(index))}
+          />
+        )}
+        <span class="grow muted ellipsis profile-hint">W S or wheel: zoom · A D: pan · drag: select</span>
+        <span class="row">
+          <Button icon={ZoomIn} title="Zoom in (W)" onClick={() => zoomAtCentre(0.5)} />
+          <Button icon={ZoomOut} title="Zoom out (S)" onClick={() => zoomAtCentre(2)} />
+          <Button icon={Maximize2} title="Show everything (0)" onClick={() => camera.reset()} />
+          <Button icon={Flame} title="Flame graph of what is on screen" onClick={selectScreen} />
+        </span>
+      </div>
+      {layout.omitted.length > 0 && (
+        <Notice>
+          These hosts do not fit in memory beside the others; pick one to see it: {layout.omitted.join(", ")}.
+        </Notice>
+      )}
+      <TrackCanvas target={target} camera={camera} picked={picked} area={area} onPick={pick} onArea={select} />
+      {picked && <DetailsPanel details={picked} layout={layout} onFollow={follow} onClose={() => pick(null)} />}
+      {area && <SelectionPanel target={target} area={area} onClose={() => pick(null)} />}
+    </>
+  );
+}
+
+export function TimelineView({ target }: { target: Target }) {
+  const { data: layout, error } = useProfile<Layout>("layout", target);
+  return layout ? <Timeline target={target} layout={layout} /> : <Pending error={error} />;
+}
