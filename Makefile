@@ -2,10 +2,13 @@
 
 GOLANGCI_LINT := .tools/golangci-lint
 GOLANGCI_LINT_VERSION := v2.15.0
+VENV := .venv/.installed
+HUB_PROXY := .tools/node_modules/.bin/configurable-http-proxy
 
+.PHONY: setup setup-system test-python test-cluster lint-python dist
 .PHONY: test test-go test-ui test-browser lint lint-go lint-ui ui proto
 
-test: test-go test-ui test-browser
+test: setup test-go test-ui test-browser test-python
 
 test-go:
 	go test -race ./...
@@ -16,7 +19,15 @@ test-ui: node_modules/.package-lock.json
 test-browser: node_modules/.package-lock.json
 	npm run --silent test:browser
 
-lint: lint-go lint-ui
+test-python: setup-system $(VENV) $(HUB_PROXY)
+	.venv/bin/pytest
+
+# A one-node Slurm, in namespaces that keep it off the network and end it afterwards. Needs root.
+test-cluster: setup-system $(VENV) $(HUB_PROXY)
+	tests/install-packages.sh slurmctld slurmd slurm-client iproute2
+	unshare --net --uts --mount --pid --fork --mount-proc .venv/bin/pytest tests/cluster
+
+lint: lint-go lint-ui lint-python
 
 lint-go: $(GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run ./...
@@ -24,6 +35,21 @@ lint-go: $(GOLANGCI_LINT)
 lint-ui: node_modules/.package-lock.json
 	npm run --silent lint
 	npm run --silent types
+
+lint-python: $(VENV)
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+
+# A wheel and a bare binary for each platform, in dist/.
+dist: export CGO_ENABLED = 0
+dist: export GOFLAGS = -trimpath
+dist: $(VENV)
+	set -e; for GOOS in linux darwin; do for GOARCH in amd64 arm64; do \
+		export GOOS GOARCH; \
+		go build -ldflags='-s -w' -o dist/tbgo-$$GOOS-$$GOARCH ./cmd/tbgo; \
+		.venv/bin/python -m hatchling build --target wheel; \
+	done; done
 
 # The bundle is committed, so that building the binary needs only Go.
 ui: node_modules/.package-lock.json
@@ -33,6 +59,20 @@ ui: node_modules/.package-lock.json
 proto:
 	protoc --plugin=protoc-gen-go="$$(go tool -n protoc-gen-go)" -I internal/pb \
 		--go_out=internal/pb --go_opt=paths=source_relative internal/pb/*.proto
+
+setup: setup-system node_modules/.package-lock.json $(VENV) $(HUB_PROXY)
+
+setup-system:
+	tests/install-packages.sh chromium firefox-esr r-cran-irkernel systemd curl
+
+$(VENV): pyproject.toml
+	python3 -c 'import ensurepip' || tests/install-packages.sh python3-venv
+	python3 -m venv .venv
+	.venv/bin/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@
+
+$(HUB_PROXY):
+	npm install --silent --no-package-lock --prefix .tools configurable-http-proxy@5.3.0
 
 node_modules/.package-lock.json: package-lock.json
 	npm ci

@@ -94,7 +94,7 @@ func (m *magic) run(ctx context.Context, request kernelproxy.Request) (bundle, e
 		if err != nil {
 			return nil, err
 		}
-		return m.display(boards[len(boards)-1], call), nil
+		return m.display(m.app.boards.track(boards[len(boards)-1].Roots()), call), nil
 	}
 	return m.display(m.open(call), call), nil
 }

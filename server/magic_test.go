@@ -1,0 +1,101 @@
+package server
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"tbgo/kernelproxy"
+)
+
+type notebook struct {
+	*testing.T
+	*magic
+	home string
+}
+
+func newNotebook(t *testing.T, home string) notebook {
+	m, _, err := newSessionMagic(io.Discard)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(m.app.library.Close)
+	m.address, m.proxied = "https://hub.test/user/ada/tbgo/", true
+	return notebook{t, m, home}
+}
+
+// expect runs a line, and checks that its output or error holds each of the texts.
+func (n notebook) expect(line string, texts ...string) string {
+	n.Helper()
+	reply := n.answer(n.Context(), kernelproxy.Request{Line: line, WorkDir: n.home})
+	output, _ := reply.Data["text/html"].(string)
+	if plain, _ := reply.Data["text/plain"].(string); output == "" {
+		output = plain + reply.Error
+	}
+	for _, text := range texts {
+		if !strings.Contains(output, text) {
+			n.Errorf("%%tbgo %s gave %q, without %q", line, output, text)
+		}
+	}
+	return output
+}
+
+func TestMagicVerbs(t *testing.T) {
+	n := newNotebook(t, isolate(t))
+	n.expect("list", "No board")
+	n.expect("display", "no board is open")
+	n.expect("--logdir logs", `src="/user/ada/tbgo/?board=`, `href="https://hub.test/user/ada/tbgo/?board=`, `height="800"`)
+	n.expect("--logdir_spec a:logs,b:more --bind_all --reload_interval 1 --load_fast true",
+		"Ignoring --bind_all: ", "Ignoring --reload_interval: ", "Ignoring --load_fast: ")
+	n.expect("", "tf-logs")
+	n.expect("display logs --height 200", "/logs</code>", `height="200"`)
+	n.expect("stop elsewhere", "no open board shows")
+	n.expect("stop", "Stopped showing "+n.home+"/logs.")
+	n.expect("stop all", "/more", "tf-logs")
+	n.expect("list", "No board")
+	n.expect("--help", "%tbgo stop", "--height")
+	n.expect("--height 0", "from 100")
+	n.expect(`--logdir "open`, "not closed")
+}
+
+func TestPathsStayText(t *testing.T) {
+	n := newNotebook(t, isolate(t))
+	if output := n.expect(`--logdir '"><img src=x>'`, "&lt;img"); strings.Contains(output, "<img") {
+		t.Errorf("got %s", output)
+	}
+}
+
+func TestBoardsComeBackByID(t *testing.T) {
+	first := newNotebook(t, isolate(t))
+	first.expect("--logdir logs")
+	first.expect("--logdir stopped")
+	boards := first.app.boards.list()
+	first.expect("stop")
+	next := newNotebook(t, first.home)
+	if next.app.reopen(boards[0].ID()) == nil || next.app.reopen(boards[1].ID()) != nil {
+		t.Error("wrong boards came back")
+	}
+	next.expect("list", first.home+"/logs")
+}
+
+func TestADirectoryIsLinkedOnceTrainingCreatesIt(t *testing.T) {
+	n := newNotebook(t, isolate(t))
+	n.expect("--logdir later", "<iframe")
+	if links := must(n.app.links.folder.List()); len(links) > 0 {
+		t.Errorf("linked %+v", links)
+	}
+	if err := os.Mkdir(filepath.Join(n.home, "later"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	kept := make(chan struct{})
+	go func() { n.app.links.keep(t.Context(), ""); close(kept) }()
+	t.Cleanup(func() { <-kept })
+	for deadline := time.Now().Add(time.Minute); len(must(n.app.links.folder.List())) == 0; time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("it was never linked")
+		}
+	}
+}
