@@ -33,7 +33,8 @@ func advise(r *Report, s Summary, hosts []HostRow, top []Operation) []Advice {
 				"%s is the straggler: it works %s a step while the others wait for it.", host.Name, FormatMs(host.StepMs-host.CommunicationMs))
 		}
 	}
-	if share(Communication) >= 10 {
+	// With a straggler, time in collectives is spent waiting for it and not on the network.
+	if share(Communication) >= 10 && !slices.ContainsFunc(hosts, func(host HostRow) bool { return host.Straggler }) {
 		add("timeline", "Overlap it with the backward pass, accumulate gradients, or use larger batches.",
 			"Communication that no computation hides takes %.0f%% of the time.", share(Communication))
 	}

@@ -100,6 +100,12 @@ func TestFindingSteps(t *testing.T) {
 		},
 		"one function call a batch": {host(line("python", fetchThen("FunctionRun")...)), 5, InferredSteps, starved},
 		"a plain loop":              {host(line("python", fetchThen("forward")...)), 5, InferredSteps, starved},
+		"a loop that runs out of data": {host(line("python", append(repeat(5, 4000, func(int) []event {
+			return []event{at("IteratorGetNext", 0, 3000), at("collate", 2900, 100), at("a:Add", 3000, 1000)}
+		}), at("IteratorGetNext", 20_000, 10))...)), 5, InferredSteps, starved},
+		"a loop with no recorded input": {host(line("python", repeat(4, 3000, func(int) []event {
+			return []event{at("a:Add", 0, 1000), at("b:Mul", 1000, 2000)}
+		})...)), 4, InferredSteps, Breakdown{HostCompute: 3}},
 		"the pipeline's own calls are neither steps nor waits": {host(
 			line("python", fetchThen("FunctionRun", "id", 1)...),
 			line("", at("InstantiatedCapturedFunction::Run", 0, 20_000, "id", 2)),

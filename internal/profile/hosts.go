@@ -30,16 +30,16 @@ func compareHosts(reports []*Report) []HostRow {
 		}
 	}
 	working := func(row *HostRow) float64 { return row.StepMs - row.CommunicationMs }
-	var comparable []*HostRow
+	var peers []*HostRow
 	anySteps := slices.ContainsFunc(rows, func(row HostRow) bool { return row.Steps > 0 })
 	for i := range rows {
 		if (rows[i].Steps > 0) == anySteps {
-			comparable = append(comparable, &rows[i])
+			peers = append(peers, &rows[i])
 		}
 	}
-	if len(comparable) > 1 {
-		slices.SortFunc(comparable, func(a, b *HostRow) int { return cmp.Compare(working(b), working(a)) })
-		slowest, typical := comparable[0], comparable[len(comparable)/2]
+	if len(peers) > 1 {
+		slices.SortFunc(peers, func(a, b *HostRow) int { return cmp.Compare(working(b), working(a)) })
+		slowest, typical := peers[0], peers[len(peers)/2]
 		margin := slowest.StepMs / 10
 		slowest.Straggler = working(slowest)-working(typical) > margin && (anySteps || typical.CommunicationMs > margin)
 	}
@@ -101,7 +101,11 @@ func combine(reports []*Report) *Report {
 			all.Repairs = append(all.Repairs, repair)
 		}
 		for _, note := range r.Notes {
-			all.Notes = append(all.Notes, r.Host+": "+note)
+			if slices.ContainsFunc(reports, func(other *Report) bool { return !slices.Contains(other.Notes, note) }) {
+				all.Notes = append(all.Notes, r.Host+": "+note)
+			} else if r == reports[0] {
+				all.Notes = append(all.Notes, "On each host: "+note)
+			}
 		}
 	}
 	for i := range all.Steps {

@@ -78,7 +78,7 @@ func repeatedCalls(t *trace.Trace, a *activity) ([]Step, string) {
 // repeatedPattern looks for a loop on a host thread: names that come round
 // with the same number of events between them, for most of the capture. Since
 // most of a loop's names come once a turn, the commonest count is the number of turns.
-func repeatedPattern(t *trace.Trace) ([]Step, string) {
+func repeatedPattern(t *trace.Trace, a *activity) ([]Step, string) {
 	const minCoverage = 0.7
 	type candidate struct {
 		track   *trace.Track
@@ -124,14 +124,23 @@ func repeatedPattern(t *trace.Trace) ([]Step, string) {
 		return nil, ""
 	}
 	opener := best[turns]
-	steps, lengths := make([]Step, turns), make([]int64, turns-1)
+	starts, what := make([]int64, turns), "repeat of "+t.Label(&opener.track.Spans[opener.indexes[0]]).Name
 	for i, index := range opener.indexes {
-		if steps[i].Start = opener.track.Spans[index].Start; i > 0 {
-			steps[i-1].End, lengths[i-1] = steps[i].Start, steps[i].Start-steps[i-1].Start
-		}
+		starts[i] = opener.track.Spans[index].Start
 	}
-	steps[turns-1].End = min(steps[turns-1].Start+median(lengths), t.Duration)
-	return steps, "repeat of " + t.Label(&opener.track.Spans[opener.indexes[0]]).Name
+	// A loop over a data set asks once more than it turns, and is told that the data has ended.
+	if len(a.waits) == turns || len(a.waits) == turns+1 {
+		for i := range starts {
+			starts[i] = a.waits[i].start
+		}
+		what = "batch fetched"
+	}
+	steps, lengths := make([]Step, turns), make([]int64, turns-1)
+	for i := range lengths {
+		steps[i], lengths[i] = Step{Start: starts[i], End: starts[i+1]}, starts[i+1]-starts[i]
+	}
+	steps[turns-1] = Step{Start: starts[turns-1], End: min(starts[turns-1]+median(lengths), t.Duration)}
+	return steps, what
 }
 
 // evenlySpaced reports whether four in five gaps are within a tenth of the median gap.

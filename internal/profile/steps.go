@@ -34,7 +34,7 @@ func findSteps(t *trace.Trace, a *activity) ([]Step, StepSource, string) {
 		}
 	}
 	if len(calls) == 0 {
-		calls, what = repeatedPattern(t)
+		calls, what = repeatedPattern(t, a)
 	}
 	if len(calls) == 0 {
 		return nil, NoSteps, "There are no step markers and nothing repeats regularly, so the figures cover the whole capture."

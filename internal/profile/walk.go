@@ -24,11 +24,11 @@ func Walk(ctx context.Context, root string, skipped func(error)) ([]Folder, erro
 	visited := map[string]bool{}
 	for queue := []Folder{{Name: ".", Path: root}}; len(queue) > 0 && ctx.Err() == nil; queue = queue[1:] {
 		folder := queue[0]
-		if real, err := source.Resolve(folder.Path); err == nil {
-			if visited[real] {
+		if resolved, err := source.Resolve(folder.Path); err == nil {
+			if visited[resolved] {
 				continue
 			}
-			visited[real] = true
+			visited[resolved] = true
 		}
 		entries, err := source.List(folder.Path)
 		if err != nil && folder.Path == root {

@@ -5,7 +5,7 @@ import (
 	"sort"
 	"sync"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 )
 
 // Arg is one named value of an event.
@@ -70,7 +70,7 @@ func (s *argStore) seal() {
 	if len(s.pending) == 0 {
 		return
 	}
-	s.scratch = s2.Encode(s.scratch[:cap(s.scratch)], s.pending)
+	s.scratch = snappy.Encode(s.scratch[:cap(s.scratch)], s.pending)
 	s.blocks = append(s.blocks, argBlock{last: s.count, data: append([]byte(nil), s.scratch...)})
 	s.bytes += int64(len(s.scratch))
 	s.pending = s.pending[:0]
@@ -80,7 +80,7 @@ func (s *argStore) get(id uint32) []byte {
 	index := sort.Search(len(s.blocks), func(i int) bool { return s.blocks[i].last >= id })
 	s.mutex.Lock()
 	if s.cached == nil || s.cachedBlock != index {
-		s.cached, _ = s2.Decode(nil, s.blocks[index].data) // seal wrote it, so it decodes
+		s.cached, _ = snappy.Decode(nil, s.blocks[index].data) // seal wrote it, so it decodes
 		s.cachedBlock = index
 	}
 	data := s.cached

@@ -32,7 +32,8 @@ func readChrome(b *builder, source io.Reader) error {
 	if bytes.HasPrefix(r.data, []byte(byteOrderMark)) {
 		r.at = len(byteOrderMark)
 	}
-	found, complete := true, true
+	var found bool
+	complete := true
 	if r.peek() == '[' {
 		// The format allows a bare array to stay open.
 		r.readEvents()

@@ -150,7 +150,12 @@ export async function fill(page: Page, label: string, text: string) {
 
 /** Picks an option of the select with this label. */
 export async function choose(page: Page, label: string, value: string) {
-  await (await page.waitForSelector(`select[aria-label="${label}"]:has(option[value="${value}"])`))?.select(value);
+  const select = `select[aria-label="${label}"]`;
+  // An option whose text is its value has no value attribute to select by.
+  const offers = (selector: string, wanted: string) =>
+    [...(document.querySelector<HTMLSelectElement>(selector)?.options ?? [])].some((option) => option.value === wanted);
+  await page.waitForFunction(offers, { polling: 50 }, select, value);
+  await page.select(select, value);
 }
 
 /** The page's next download, as the page made or linked it. */

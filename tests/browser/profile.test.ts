@@ -135,6 +135,9 @@ test("recorded captures: pipeline, operations, memory and comparison", async () 
   await shows(page, ".profile-comparison h2", "122.8 ms → 44.3 ms");
 
   await press(page, "Operations");
+  await shows(page, ".profile-count", "56 rows");
+  await page.$eval(".table", (table) => table.scrollTo(0, table.scrollHeight));
+  await expect.poll(() => page.$eval(".table", (table) => table.scrollTop)).toBeGreaterThan(56 * 26 - 600);
   await press(page, "By type");
   await fill(page, "Filter operations", "^(PyFunc|MatMul)$");
   await press(page, "Type");

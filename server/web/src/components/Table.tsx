@@ -82,7 +82,7 @@ export function Table<Row>(props: TableProps<Row>) {
         key={column.id}
         scope="col"
         class={column.numeric ? "numeric" : ""}
-        style={{ width: widths[index] }}
+        style={{ width: `${widths[index]}px` }}
         title={column.hint ?? (typeof column.title === "string" ? column.title : undefined)}
         aria-sort={active ? (sort.descending ? "descending" : "ascending") : undefined}
       >
@@ -100,12 +100,12 @@ export function Table<Row>(props: TableProps<Row>) {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a scrolling region must be reachable by keyboard
     <div ref={ref} class="table" tabIndex={0}>
-      <table aria-label={props.label} style={{ minWidth: widths.reduce((sum, width) => sum + width, 0) }}>
+      <table aria-label={props.label} style={{ minWidth: `${widths.reduce((sum, width) => sum + width, 0)}px` }}>
         <thead>
           <tr>{columns.map(header)}</tr>
         </thead>
         <tbody onPointerLeave={() => onRowHover?.(null)}>
-          {above > 0 && <tr class="filler" style={{ height: above * ROW_HEIGHT }} />}
+          {above > 0 && <tr class="filler" style={{ height: `${above * ROW_HEIGHT}px` }} />}
           {items.map(({ index }) => (
             <tr
               key={index}
@@ -123,7 +123,7 @@ export function Table<Row>(props: TableProps<Row>) {
             </tr>
           ))}
           {above + items.length < rows.length && (
-            <tr class="filler" style={{ height: (rows.length - above - items.length) * ROW_HEIGHT }} />
+            <tr class="filler" style={{ height: `${(rows.length - above - items.length) * ROW_HEIGHT}px` }} />
           )}
         </tbody>
       </table>
