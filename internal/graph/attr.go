@@ -32,7 +32,7 @@ type Attr struct {
 func attrsOf(node *pb.NodeDef) []Attr {
 	attrs := make([]Attr, 0, len(node.Attr))
 	for key, value := range node.Attr {
-		if key != shapesAttr {
+		if key != shapesAttr && (key != "attr" || string(value.GetS()) != "{}") { // PyTorch's "no attributes"
 			attrs = append(attrs, Attr{key, attrText(value)})
 		}
 	}

@@ -127,9 +127,12 @@ func (o *op) literal() string {
 	for _, attr := range o.attrs {
 		if attr.Key == "value" {
 			return attr.Value
-		} else if attr.Key == "attr" { // PyTorch writes "{ value : 1}", and "{}" for None
-			return cmp.Or(strings.TrimPrefix(strings.Trim(attr.Value, "{ }"), "value : "), "None")
+		} else if attr.Key == "attr" { // PyTorch writes "{ value : 1}"
+			return strings.TrimPrefix(strings.Trim(attr.Value, "{ }"), "value : ")
 		}
+	}
+	if isTorch(o.kind) {
+		return "None"
 	}
 	return ""
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"tbgo/internal/pb"
@@ -174,7 +175,7 @@ func layerNode(name string, layer any) *pb.NodeDef {
 		if policy := field(value, "config", "name"); key == "dtype" && policy != nil {
 			value = policy
 		} else if class := text(field(value, "class_name")); class != "" {
-			value = class + " " + compactJSON(field(value, "config"))
+			value = callText(class, field(value, "config"))
 		}
 		if key != "name" && value != nil {
 			node.Attr[key] = stringAttr(compactJSON(value))
@@ -185,6 +186,18 @@ func layerNode(name string, layer any) *pb.NodeDef {
 		setShape(node, config["batch_input_shape"])
 	}
 	return node
+}
+
+// callText spells an initializer or the like as the call that made it.
+func callText(class string, config any) string {
+	settings, _ := config.(map[string]any)
+	var arguments []string
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		if settings[key] != nil {
+			arguments = append(arguments, key+"="+compactJSON(settings[key]))
+		}
+	}
+	return class + "(" + strings.Join(arguments, ", ") + ")"
 }
 
 func compactJSON(value any) string {

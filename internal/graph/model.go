@@ -81,8 +81,8 @@ func New(def *pb.GraphDef, stats *pb.StepStats) *Model {
 	}
 	markConstants(r.ops)
 	var wires []*wire
+	markRoles(r.ops)
 	for _, o := range r.ops {
-		o.role = roleOf(o)
 		for _, w := range o.in {
 			if !w.from.constant {
 				wires = append(wires, w)
@@ -138,26 +138,11 @@ func (m *Model) nest(ops []*op) *item {
 		}
 		o.item.parent.adopt(o.item)
 	}
-	simplify(root)
+	simplifyTorch(root)
 	if len(library.children) > 0 {
 		root.adopt(library)
 	}
 	return root
-}
-
-// simplify spares clicks and riddles in PyTorch graphs, whose ops are named after
-// values: a module with one op becomes that op, and other ops show their operator.
-func simplify(scope *item) {
-	for i, child := range scope.children {
-		simplify(child)
-		if child.op != nil && isTorch(child.op.kind) && child.op.kind != "IO Node" {
-			child.label = child.op.kind[strings.LastIndexByte(child.op.kind, ':')+1:]
-		}
-		if len(child.children) == 1 && child.children[0].op != nil && isTorch(child.children[0].op.kind) {
-			only := child.children[0]
-			only.label, only.parent, scope.children[i] = child.label, scope, only
-		}
-	}
 }
 
 // number gives out IDs and sums up each item's contents.

@@ -58,7 +58,8 @@ func (r *reader) addNodes(nodes []*pb.NodeDef, function string) {
 			name: node.Name, kind: node.Op, device: node.Device, function: function,
 			cluster: string(node.Attr[clusterAttr].GetS()), attrs: attrsOf(node), shapes: node.Attr[shapesAttr].GetList().GetShape(),
 		}
-		if shape := node.Attr["shape"].GetShape(); o.shapes == nil && shape != nil && strings.HasPrefix(o.kind, "Placeholder") {
+		// A variable's handle is a scalar; the shape that people look for is the variable's.
+		if shape := node.Attr["shape"].GetShape(); shape != nil && (o.kind == "VarHandleOp" || o.shapes == nil && strings.HasPrefix(o.kind, "Placeholder")) {
 			o.shapes = []*pb.TensorShape{shape}
 		}
 		for _, called := range calledFunctions(node) {
@@ -79,7 +80,7 @@ func (r *reader) addNodes(nodes []*pb.NodeDef, function string) {
 		for _, input := range node.Input {
 			name, port, control := parseInput(input, byName)
 			if byName[name] == nil {
-				if isTorch(to.kind) && (to.kind == "prim::GetAttr" || to.kind == "prim::CallMethod") {
+				if to.kind == torchParameter {
 					continue // PyTorch leaves out the modules that own parameters
 				}
 				byName[name] = &op{name: name, kind: missingOp, function: function}
@@ -130,8 +131,6 @@ func (r *reader) addFunction(function *pb.FunctionDef) {
 	}
 	r.addNodes(nodes, name)
 }
-
-func isTorch(kind string) bool { return kind == "IO Node" || strings.Contains(kind, "::") }
 
 // notes describes what was wrong with the graph.
 func (r *reader) notes() []string {

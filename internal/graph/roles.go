@@ -31,6 +31,30 @@ func markConstants(ops []*op) {
 	}
 }
 
+// markRoles finds bookkeeping, and the ops that serve nothing else. In a graph that
+// does not train, the whole model may feed only summaries, so those claim nothing.
+func markRoles(ops []*op) {
+	trains := false
+	for _, o := range ops {
+		o.role = roleOf(o)
+		trains = trains || o.role == asideGradients
+	}
+	for _, role := range []string{asideInit, asideSummaries} {
+		if role == asideSummaries && !trains {
+			continue
+		}
+		served := map[*op]int{}
+		queue := slices.DeleteFunc(slices.Clone(ops), func(o *op) bool { return o.role != role })
+		for ; len(queue) > 0; queue = queue[1:] {
+			for _, w := range queue[0].in {
+				if served[w.from]++; served[w.from] == len(w.from.out) && w.from.role == "" && !strings.HasPrefix(w.from.kind, "Var") {
+					w.from.role, queue = role, append(queue, w.from)
+				}
+			}
+		}
+	}
+}
+
 // roleOf tells bookkeeping from the model, by TensorFlow's naming conventions.
 func roleOf(o *op) string {
 	if isTorch(o.kind) || slices.ContainsFunc(o.attrs, func(a Attr) bool { return a.Key == "keras_class" }) {

@@ -144,7 +144,7 @@ export function TextField({ label, bare, value, placeholder, width, onChange }: 
       <span class={bare ? "visually-hidden" : "field-label"}>{label}</span>
       <input
         class="input"
-        style={width ? { width, flex: "none" } : undefined}
+        style={width ? { width: `${width}px`, flex: "none" } : undefined}
         aria-label={label}
         value={draft ?? value}
         placeholder={placeholder}

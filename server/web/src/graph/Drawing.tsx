@@ -91,7 +91,7 @@ function BoxShape({ box, theme, colours, selected, faded }: BoxProps) {
       opacity={faded ? FADED : undefined}
       role="treeitem"
       tabindex={0}
-      aria-label={node.label}
+      data-label={node.label}
       aria-selected={selected}
       aria-expanded={isOp ? undefined : open}
     >
@@ -110,7 +110,7 @@ function BoxShape({ box, theme, colours, selected, faded }: BoxProps) {
         stroke-dasharray={node.op === "(missing)" ? "4 3" : undefined}
       />
       {open && <path d={`M1,${HEADER}V8a7,7 0 0 1 7,-7H${width - 8}a7,7 0 0 1 7,7V${HEADER}z`} fill={fill} />}
-      <text x={middle} y={titleY} fill={box.aside ? theme.muted : theme.text} font-weight={isOp ? 400 : 500}>
+      <text x={middle} y={titleY} fill={box.aside && !tint ? theme.muted : theme.text} font-weight={isOp ? 400 : 500}>
         {title}
       </text>
       {subtitle && (
@@ -134,16 +134,11 @@ function BoxShape({ box, theme, colours, selected, faded }: BoxProps) {
 }
 
 function EdgeShape({ edge, theme, lit, faded }: { edge: Edge; theme: ThemeColors; lit: boolean; faded?: boolean }) {
-  const { link, points } = edge;
+  const { link, points, label } = edge;
   const colour = lit ? theme.accent : mix(theme.surface, theme.muted, 0.65);
   const [start, end] = [points[0], points[points.length - 1]];
   const before = points.findLast(({ y }) => y !== end.y) ?? start;
   const down = end.y >= before.y ? 1 : -1;
-  const inner = link.from === BORDER || link.to === BORDER;
-  const label = inner || edge.quiet ? "" : (link.shape ?? (link.tensors > 1 ? `${link.tensors} tensors` : ""));
-  // The label sits in the first gap that the edge crosses.
-  const [above, below] = points.length > 2 ? [points[1], points[2]] : [start, end];
-  const leansLeft = below.x < above.x - 12;
   return (
     <g class="graph-edge" opacity={faded ? FADED : undefined}>
       <path
@@ -157,13 +152,17 @@ function EdgeShape({ edge, theme, lit, faded }: { edge: Edge; theme: ThemeColors
       {link.to !== BORDER && <path d={`M${end.x},${end.y}l-4,${-7 * down}h8z`} fill={colour} />}
       {label && (
         <text
-          x={(above.x + below.x) / 2 + (leansLeft ? -8 : 8)}
-          y={(above.y + below.y) / 2 + (Math.abs(below.x - above.x) > 12 ? -3 : 1)}
+          x={label.x}
+          y={label.y + 9}
           fill={lit ? theme.accent : theme.muted}
           font-size="10"
-          text-anchor={leansLeft ? "end" : "start"}
+          text-anchor="start"
+          stroke={theme.surface}
+          stroke-opacity={0.7}
+          stroke-width={2.5}
+          paint-order="stroke"
         >
-          {label}
+          {label.text}
         </text>
       )}
     </g>

@@ -7,9 +7,12 @@ export interface FlowRequest {
   /** Each box comes after those that feed it, cycles aside. */
   boxes: Size[];
   edges: [from: number, to: number][];
+  /** An edge leaves by the bottom, so nothing may be put below the flow. */
+  hasExit: boolean;
 }
 
-export interface Flow extends Size {
+export interface Flow {
+  height: number;
   centres: Point[];
   /** For each edge, the points between its ends that keep it clear of boxes. */
   routes: Point[][];
@@ -37,27 +40,62 @@ function worthRouting({ boxes, edges }: FlowRequest): Set<number> {
   return routed;
 }
 
+const GAP = 26;
+
+/** Packs boxes without edges into rows below `top`, where dagre would put them all in one. */
+function packLoose(boxes: Size[], loose: number[], centres: Point[], top: number): void {
+  const area = loose.reduce((sum, i) => sum + (boxes[i].width + GAP) * (boxes[i].height + GAP), 0);
+  const rows = [{ members: [] as number[], width: -GAP, height: 0 }];
+  for (const i of loose) {
+    if (rows[rows.length - 1].width > Math.max(360, Math.sqrt(area)))
+      rows.push({ members: [], width: -GAP, height: 0 });
+    const row = rows[rows.length - 1];
+    row.members.push(i);
+    row.width += boxes[i].width + GAP;
+    row.height = Math.max(row.height, boxes[i].height);
+  }
+  const placed = centres.filter(Boolean);
+  const middle = placed.reduce((sum, { x }) => sum + x / placed.length, 0);
+  const widest = Math.max(...rows.map(({ width }) => width));
+  let y = top;
+  for (const { members, height } of rows) {
+    let x = middle - widest / 2;
+    for (const i of members) {
+      centres[i] = { x: x + boxes[i].width / 2, y: y + height / 2 };
+      x += boxes[i].width + GAP;
+    }
+    y += height + GAP / 2;
+  }
+}
+
 export function layOutFlow(request: FlowRequest): Flow {
-  if (request.boxes.length === 0) return { width: 0, height: 0, centres: [], routes: [] };
-  const graph = new Graph();
-  graph.setGraph({ ranksep: 34, nodesep: 26, edgesep: 22 });
-  for (const [index, size] of request.boxes.entries()) graph.setNode(`n${index}`, { ...size });
+  const { boxes, edges } = request;
+  const linked = request.hasExit ? [...boxes.keys()] : [...new Set(edges.flat())].sort((a, b) => a - b);
   const routed = worthRouting(request);
-  for (const [index, [from, to]] of request.edges.entries()) {
+  const graph = new Graph();
+  graph.setGraph({ ranksep: 34, nodesep: GAP, edgesep: 22 });
+  for (const index of linked) graph.setNode(`n${index}`, { ...boxes[index] });
+  for (const [index, [from, to]] of edges.entries()) {
     if (routed.has(index)) graph.setEdge(`n${from}`, `n${to}`, {});
   }
-  layout(graph);
+  if (linked.length) layout(graph);
 
-  const centres: Point[] = request.boxes.map((_, index) => {
-    const { x, y } = graph.node(`n${index}`);
-    return { x, y };
-  });
+  const centres: Point[] = [];
+  for (const index of linked) centres[index] = { x: graph.node(`n${index}`).x, y: graph.node(`n${index}`).y };
+  const bottom = (indexes: number[]) => Math.max(0, ...indexes.map((i) => centres[i].y + boxes[i].height / 2));
+  packLoose(
+    boxes,
+    [...boxes.keys()].filter((index) => !centres[index]),
+    centres,
+    linked.length && bottom(linked) + GAP,
+  );
+
   const rowHeights = new Map<number, number>();
   for (const [index, { y }] of centres.entries()) {
-    rowHeights.set(y, Math.max(rowHeights.get(y) ?? 0, request.boxes[index].height));
+    rowHeights.set(y, Math.max(rowHeights.get(y) ?? 0, boxes[index].height));
   }
   // An edge runs straight through each row, and bends only in the gaps between rows.
-  const routes = request.edges.map(([from, to], index) => {
+  const routes = edges.map(([from, to], index) => {
     const [start, end] = [centres[from], centres[to]];
     if (from === to) return [];
     const down = end.y >= start.y ? 1 : -1;
@@ -67,12 +105,5 @@ export function layOutFlow(request: FlowRequest): Flow {
     return [edgeOfRow(start, 1), ...crossings.flatMap((p) => [edgeOfRow(p, -1), edgeOfRow(p, 1)]), edgeOfRow(end, -1)];
   });
 
-  const spans = [
-    ...centres.map(({ x }, index) => [x, request.boxes[index].width / 2] as const),
-    ...routes.flat().map(({ x }) => [x, 0] as const),
-  ];
-  const left = Math.min(...spans.map(([x, half]) => x - half));
-  const width = Math.max(...spans.map(([x, half]) => x + half)) - left;
-  for (const point of [...centres, ...routes.flat()]) point.x -= left;
-  return { width, height: Math.max(...[...rowHeights].map(([y, height]) => y + height / 2)), centres, routes };
+  return { height: bottom([...boxes.keys()]), centres, routes };
 }

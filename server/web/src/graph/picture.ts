@@ -26,6 +26,7 @@ export interface Edge {
   points: Point[];
   /** It touches a box that is set aside, so it is drawn only while an end is selected. */
   quiet: boolean;
+  label?: Rect & { text: string };
 }
 
 export interface Picture extends Size {
@@ -51,6 +52,9 @@ interface Piece extends Size {
   entry: number;
   exit: number;
 }
+
+/** Where a box is lined up with its neighbours: by its edges, not its middle, so that they run straight. */
+const axisOf = ({ entry, exit }: Piece) => (entry + exit) / 2;
 
 const shortened = (text: string) =>
   text.length > MAX_LABEL ? `${text.slice(0, MAX_LABEL / 2 - 1)}…${text.slice(-MAX_LABEL / 2)}` : text;
@@ -86,21 +90,29 @@ async function openPiece(input: PictureInput, scope: Scope, minWidth: number): P
   const dot = { width: 0, height: 0 };
   const sizes = [
     ...(hasEntry ? [dot] : []),
-    ...shown.map(({ width, height }) => ({ width, height })),
+    ...shown.map((part) => ({ width: 2 * Math.max(axisOf(part), part.width - axisOf(part)), height: part.height })),
     ...(hasExit ? [dot] : []),
   ];
   const places = new Map(shown.map(({ node }, index) => [node.id, index + Number(hasEntry)]));
   const flow = await input.layOut({
     boxes: sizes,
+    hasExit,
     edges: links.map(({ from, to }) => [places.get(from) ?? 0, places.get(to) ?? sizes.length - 1]),
   });
+
+  const leftOf = (part: (typeof parts)[number]) => flow.centres[places.get(part.node.id) ?? 0].x - axisOf(part);
+  const reached = [
+    ...shown.flatMap((part) => [leftOf(part), leftOf(part) + part.width]),
+    ...flow.routes.flat().map(({ x }) => x),
+  ];
+  const [flowLeft, flowRight] = reached.length ? [Math.min(...reached), Math.max(...reached)] : [0, 0];
 
   const isRoot = scope.id === 0;
   const [padding, header] = isRoot ? [0, 0] : [PADDING, HEADER];
   const asideWidth = Math.max(0, ...aside.map(({ width }) => width));
-  const asideLeft = flow.width + (shown.length && aside.length ? (isRoot ? 2 : 1) * ASIDE_GAP : 0);
-  const width = Math.max(minWidth, asideLeft + asideWidth + 2 * padding);
-  const left = (width - asideLeft - asideWidth) / 2;
+  const asideLeft = flowRight + (shown.length && aside.length ? (isRoot ? 2 : 1) * ASIDE_GAP : 0);
+  const width = Math.max(minWidth, asideLeft + asideWidth - flowLeft + 2 * padding);
+  const left = (width - asideLeft - asideWidth - flowLeft) / 2;
   const dotRow = (index: number) => flow.centres.filter(({ y }) => y === flow.centres.at(index)?.y).length === 1;
   const top = header + (hasEntry && dotRow(0) ? -PADDING : padding);
   const flowBottom = top + flow.height + (hasExit && dotRow(-1) ? -PADDING : padding);
@@ -123,8 +135,8 @@ async function openPiece(input: PictureInput, scope: Scope, minWidth: number): P
     if (contents) embed(inside, contents, box);
   };
   for (const part of shown) {
-    const { x, y } = flow.centres[places.get(part.node.id) ?? 0];
-    place(part, left + x - part.width / 2, top + y - part.height / 2);
+    const { y } = flow.centres[places.get(part.node.id) ?? 0];
+    place(part, left + leftOf(part), top + y - part.height / 2);
   }
   let asideBottom = header + padding;
   if (aside.length) inside.captions.push({ x: left + asideLeft, y: asideBottom + 10 });
@@ -138,6 +150,7 @@ async function openPiece(input: PictureInput, scope: Scope, minWidth: number): P
   const borderX = (used: boolean, index: number) => (used ? left + (flow.centres.at(index)?.x ?? 0) : width / 2);
   const [entry, exit] = [borderX(hasEntry, 0), borderX(hasExit, -1)];
   const routes = new Map(links.map((link, index) => [link, flow.routes[index]]));
+  const labels: Rect[] = [];
   for (const link of scope.links) {
     const [from, to] = [placed.get(link.from), placed.get(link.to)];
     const route = routes.get(link)?.map(({ x, y }) => ({ x: left + x, y: top + y }));
@@ -146,7 +159,9 @@ async function openPiece(input: PictureInput, scope: Scope, minWidth: number): P
     const end = to ? { x: to.x + to.entry, y: to.y + (upward ? to.height : 0) } : { x: exit, y: inside.height };
     if (upward) [start.x, end.x] = [start.x + 12, end.x + 12]; // beside the edge that comes down
     const points = from && from === to ? loopAround(from) : joined(start, route ?? [], end);
-    inside.edges.push({ key: `${scope.id} ${link.from} ${link.to}`, link, points, quiet: !route });
+    const text = link.shape ?? (link.tensors > 1 ? `${link.tensors} tensors` : "");
+    const label = text && route && from && to ? labelFor(points, text, 0.84 * input.measure(text), labels) : undefined;
+    inside.edges.push({ key: `${scope.id} ${link.from} ${link.to}`, link, points, quiet: !route, label });
   }
   return { width, height: inside.height, inside, entry, exit };
 }
@@ -156,6 +171,23 @@ function joined(start: Point, route: Point[], end: Point): Point[] {
   if (!first || !last) return [start, end];
   const within = (y: number) => Math.min(Math.max(y, Math.min(start.y, end.y)), Math.max(start.y, end.y));
   return [start, { x: start.x, y: within(first.y) }, ...route.slice(1, -1), { x: end.x, y: within(last.y) }, end];
+}
+
+/** Finds room beside the first gap that an edge crosses, or the last; a label with none is left out. */
+function labelFor(points: Point[], text: string, width: number, taken: Rect[]): Edge["label"] {
+  const height = 11;
+  for (const at of points.length > 2 ? [1, points.length - 3] : [0]) {
+    const [above, below] = [points[at], points[at + 1]];
+    const lean = Math.abs(below.x - above.x) > 12 ? Math.sign(below.x - above.x) : 0;
+    const x = (above.x + below.x) / 2 + (lean < 0 ? -7 - width : 7);
+    const label = { text, width, height, x, y: (above.y + below.y) / 2 - (lean ? 13 : 8) };
+    const covers = (other: Rect) =>
+      Math.abs(other.y - label.y) < height && x < other.x + other.width + 4 && other.x < x + width + 4;
+    if (!taken.some(covers)) {
+      taken.push(label);
+      return label;
+    }
+  }
 }
 
 function loopAround({ x, y, width, height }: Rect): Point[] {
@@ -170,7 +202,11 @@ function loopAround({ x, y, width, height }: Rect): Point[] {
 }
 
 function embed(outer: Picture, inner: Picture, box: Box): void {
-  for (const point of [...inner.boxes, ...inner.captions, ...inner.edges.flatMap(({ points }) => points)]) {
+  for (const point of [
+    ...inner.boxes,
+    ...inner.captions,
+    ...inner.edges.flatMap(({ points, label }) => (label ? [...points, label] : points)),
+  ]) {
     point.x += box.x;
     point.y += box.y;
   }

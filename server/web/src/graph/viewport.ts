@@ -21,7 +21,7 @@ export function fitted(picture: Size, screen: Size, legible = false): Viewport {
   return {
     scale,
     x: (screen.width - picture.width * scale) / 2,
-    y: Math.max(MARGIN, (screen.height - picture.height * scale) / 2),
+    y: Math.max(MARGIN, (screen.height - picture.height * scale) / 4),
   };
 }
 

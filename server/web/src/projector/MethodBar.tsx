@@ -48,7 +48,7 @@ export function NumberSetting({ name, label, takes, zero, width = 48 }: NumberPr
 
 function Components({ explained = [] }: Projection) {
   const { components, dims } = settings;
-  const options = explained.map((share, index) => [String(index), `PC ${index + 1} · ${percent(share)}`] as const);
+  const options = explained.map((share, index) => [String(index), `#${index + 1} ${percent(share)}`] as const);
   return ["X", "Y", "Z"]
     .slice(0, Math.min(Number(dims.value), explained.length))
     .map((axis, index) => (

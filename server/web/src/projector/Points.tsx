@@ -10,6 +10,8 @@ import { edits, focus, hovered, isolated, picked, query, reproject, select, sett
 import type { Column, Dataset, Neighbour } from "./types";
 
 const MAX_LISTED = 200;
+/** In a narrow frame the legend starts folded, or it would cover points. */
+const STARTS_WIDE = innerWidth > 800;
 
 export interface PointsContext {
   dataset: Dataset;
@@ -19,13 +21,15 @@ export interface PointsContext {
   image?: HTMLImageElement | null;
 }
 
+const formatDistance = (d: number) => (d >= 0.01 && d < 1000 ? d.toFixed(3) : formatNumber(d, 3));
+
 function Thumbnail({ dataset: { sprite }, image, row, size }: PointsContext & { row: number; size: number }) {
   if (!sprite || !image) return null;
   const scale = size / Math.max(sprite.width, sprite.height);
   const [width, height] = [sprite.width * scale, sprite.height * scale];
   const style = {
-    width,
-    height,
+    width: `${width}px`,
+    height: `${height}px`,
     backgroundImage: `url("${image.src}")`,
     backgroundSize: `${image.naturalWidth * scale}px`,
     backgroundPosition: `${-(row % sprite.columns) * width}px ${-Math.floor(row / sprite.columns) * height}px`,
@@ -55,8 +59,8 @@ export function PointFacts({ row, ...context }: PointsContext & { row: number })
 export function Legend({ column, colouring }: { column: Column; colouring: Colouring }) {
   const rowsOf = (name: string) => [...column.values.keys()].filter((row) => column.values[row] === name);
   return (
-    <div class="stage-panel top left legend projector-legend">
-      <span class="muted ellipsis">{column.name}</span>
+    <details class="stage-panel top left legend projector-legend" open={STARTS_WIDE}>
+      <summary class="muted ellipsis">{column.name}</summary>
       {colouring.categories?.map(({ name, count, colour }) => (
         <button key={name} type="button" class="pick" title={`Select ${name}`} onClick={() => select(rowsOf(name))}>
           <Swatch color={colour} />
@@ -74,7 +78,7 @@ export function Legend({ column, colouring }: { column: Column; colouring: Colou
           </span>
         </>
       )}
-    </div>
+    </details>
   );
 }
 
@@ -93,7 +97,7 @@ function RowList({ rows, distances, ...context }: PointsContext & { rows: readon
           {context.colouring && <Swatch color={context.colouring.colourOf(row)} />}
           <Thumbnail {...context} row={row} size={18} />
           <span class="ellipsis grow projector-label">{context.label.values[row]}</span>
-          <span class="muted number">{distances ? formatNumber(distances[index], 3) : `row ${row}`}</span>
+          <span class="muted number">{distances ? formatDistance(distances[index]) : `row ${row}`}</span>
         </button>
       ))}
       {rows.length > listed.length && <p class="muted">The first {listed.length} are listed.</p>}

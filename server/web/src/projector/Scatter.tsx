@@ -19,6 +19,9 @@ interface ScatterProps {
 
 type Spot = { x: number; y: number };
 
+const inPixels = (lengths: Record<string, number>) =>
+  Object.fromEntries(Object.entries(lengths).map(([name, length]) => [name, `${length}px`]));
+
 /** The canvas, and all that the pointer and the keys do on it. */
 export function Scatter({ scene, hasSprites, describe }: ScatterProps) {
   const canvas = useRef<HTMLCanvasElement>(null);
@@ -123,23 +126,23 @@ export function Scatter({ scene, hasSprites, describe }: ScatterProps) {
       {at >= 0 && frame.current && (
         <div
           class="projector-ring"
-          style={{
+          style={inPixels({
             left: frame.current.screen[3 * at],
             top: frame.current.screen[3 * at + 1],
             width: 2.8 * frame.current.reach + 8,
-          }}
+          })}
         />
       )}
       {at >= 0 && pointer.value && <Tooltip {...pointer.value}>{describe(hovered.value)}</Tooltip>}
       {from && to && (
         <div
           class="projector-box"
-          style={{
+          style={inPixels({
             left: Math.min(from.x, to.x),
             top: Math.min(from.y, to.y),
             width: Math.abs(from.x - to.x),
             height: Math.abs(from.y - to.y),
-          }}
+          })}
         />
       )}
       <div class="stage-panel top right tools">
