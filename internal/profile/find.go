@@ -21,6 +21,8 @@ type Folder struct {
 	Name  string // relative to the board; "." for its root
 	Path  string
 	Files []string
+	// Picked is set when the user named a file, so that Files is not all that the folder holds.
+	Picked bool
 }
 
 // File is one file of a capture, as last seen.
@@ -157,7 +159,7 @@ func (f *Finder) findIn(folder Folder) []Spec {
 		switch {
 		case claimed[name], name == "perfetto_trace.json.gz" && len(hosts) > 0, unzipped != name && slices.Contains(folder.Files, unzipped):
 			return true // a second copy
-		case strings.HasSuffix(unzipped, ".trace.json"):
+		case folder.Picked, strings.HasSuffix(unzipped, ".trace.json"):
 			return false
 		}
 		return !strings.HasSuffix(unzipped, ".json") && !strings.HasSuffix(unzipped, ".trace") || !f.isTrace(source.Join(folder.Path, name))
@@ -169,7 +171,9 @@ func (f *Finder) findIn(folder Folder) []Spec {
 	for i, group := range groups {
 		slices.SortStableFunc(group, func(a, b HostFiles) int { return cmp.Compare(len(a.Name), len(b.Name)) }) // rank 2 before rank 10
 		specs[i] = Spec{Name: cmp.Or(title, path.Base(folder.Path)), Path: folder.Path, Hosts: group}
-		if len(groups) > 1 && (i > 0 || len(hosts) == 0) {
+		if folder.Picked {
+			specs[i].Path = source.Join(folder.Path, folder.Files[0])
+		} else if len(groups) > 1 && (i > 0 || len(hosts) == 0) {
 			specs[i].Name, specs[i].Path = path.Join(title, stem(group[0].Traces[0].name())), group[0].Traces[0].Path
 		}
 	}

@@ -48,6 +48,10 @@ func TestFindingCaptures(t *testing.T) {
 	if len(explanations) != 1 || !strings.Contains(explanations[0], "lonely/events") {
 		t.Errorf("explanations: %q", explanations)
 	}
+	file := filepath.Join(root, "named/before.json")
+	if picked, _ := find(t, file); len(picked) != 1 || picked[0].Path != file {
+		t.Errorf("given one file: %+v", picked)
+	}
 	if own, _ := find(t, filepath.Join(root, "tf/train/plugins/profile/t2")); len(own) != 1 || own[0].Name != "t2" {
 		t.Errorf("in the capture's own folder: %+v", own)
 	}

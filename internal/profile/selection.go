@@ -110,9 +110,8 @@ func (t *Timeline) Select(ctx context.Context, w Window) (Selection, error) {
 
 // frameName lets PyTorch's numbered steps add up.
 func frameName(label *trace.Label) string {
-	if label.Kind == trace.StepMarker {
-		name, _, _ := strings.Cut(label.Name, "#")
-		return name
+	if strings.HasPrefix(label.Name, "ProfilerStep#") {
+		return "ProfilerStep"
 	}
 	return label.Name
 }

@@ -18,7 +18,7 @@ func Walk(ctx context.Context, root string, skipped func(error)) ([]Folder, erro
 		return nil, err
 	}
 	if !info.IsDir {
-		return []Folder{{Name: ".", Path: source.Dir(root), Files: []string{path.Base(root)}}}, nil
+		return []Folder{{Name: ".", Path: source.Dir(root), Files: []string{path.Base(root)}, Picked: true}}, nil
 	}
 	var folders []Folder
 	visited := map[string]bool{}

@@ -20,7 +20,7 @@ function headline({ baseline, current, perStep }: Comparison) {
   if (!perStep) return "One of the two has no steps, so operations are compared over the whole captures.";
   if (before === after) return `A step takes ${formatMs(after)} in both.`;
   const change = formatPercent(Math.abs(share(after - before, before)));
-  return `A step takes ${change} ${after > before ? "longer" : "less time"} than in the baseline: ${times}.`;
+  return `A step takes ${change} ${after > before ? "longer" : "less time"}: ${times}.`;
 }
 
 function Causes({ comparison }: { comparison: Comparison }) {
