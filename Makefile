@@ -83,3 +83,12 @@ $(GOLANGCI_LINT):
 .PHONY: bench-profile
 bench-profile:
 	go run ./tests/bench/profile
+
+.PHONY: bench-graph bench-projector
+bench-graph: node_modules/.package-lock.json
+	npx vitest run --config tests/bench/pictures/vitest.config.ts graph.measure
+
+bench-projector: node_modules/.package-lock.json $(VENV)
+	npx vitest run --config tests/bench/pictures/vitest.config.ts orbit.measure
+	.venv/bin/pip install --quiet --disable-pip-version-check scikit-learn umap-learn
+	.venv/bin/python tests/bench/pictures/projections.py build/tbgo

@@ -38,10 +38,15 @@ export const double = (number: number, value: number) =>
 
 export const EPOCH = 1.7e9;
 
+/** A record of one event with the given body. */
+export function record(step: number | bigint, wall: number, body: Buffer) {
+  const event = Buffer.concat([double(1, wall), int(2, step), body]);
+  return Buffer.concat([checked(Buffer.from(BigUint64Array.of(BigInt(event.length)).buffer)), checked(event)]);
+}
+
 /** A record with one summary value, made of the given fields. */
 export function summary(tag: string, step: number | bigint, wall: number, ...fields: Buffer[]) {
-  const event = Buffer.concat([double(1, wall), int(2, step), field(5, field(1, field(1, tag), ...fields))]);
-  return Buffer.concat([checked(Buffer.from(BigUint64Array.of(BigInt(event.length)).buffer)), checked(event)]);
+  return record(step, wall, field(5, field(1, field(1, tag), ...fields)));
 }
 
 export function scalar(tag: string, step: number | bigint, value: number, wall = EPOCH + Number(step)) {

@@ -80,7 +80,7 @@ test("a TF1 graph: tracing, moving nodes, profile colours, downloads and the URL
   expect((await save("SVG")).toString()).toMatch(/^<svg .*>layer1<\/text>/s);
   expect((await save("PNG")).subarray(1, 4).toString()).toBe("PNG");
 
-  await page.focus(node("layer1"));
+  await page.$eval(node("layer1"), (box) => (box as SVGElement).focus());
   await page.keyboard.press("Enter");
   await expect.poll(() => page.url()).toContain("graph.open");
   await page.reload();

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -29,7 +30,7 @@ func ReadNumbers(ctx context.Context, r io.Reader, keep func(cols int) int) (Num
 	var table Numbers
 	var separator string
 	var cells []string
-	headed := false
+	var headed, counting bool
 	for at := 1; lines.Scan(); at++ {
 		if err := ctx.Err(); err != nil {
 			return table, err
@@ -37,7 +38,7 @@ func ReadNumbers(ctx context.Context, r io.Reader, keep func(cols int) int) (Num
 		if len(bytes.Trim(lines.Bytes(), " \t,;\"\x1a")) == 0 {
 			continue
 		}
-		if table.Rows > 0 && table.Rows >= keep(table.Cols) {
+		if table.Rows > 1 && table.Rows >= keep(table.Cols) {
 			table.Rows++
 			continue
 		}
@@ -55,7 +56,10 @@ func ReadNumbers(ctx context.Context, r io.Reader, keep func(cols int) int) (Num
 				table.Notes = append(table.Notes, fmt.Sprintf("line %d, which starts with %s, was taken as a header", at, quoted(cells[0])))
 				continue
 			}
-			table.Cols = len(cells)
+			table.Cols, counting = len(cells), !headed && isCounting(cells)
+		} else if table.Rows == 1 && counting && strings.Contains(line, ".") { // above whole numbers, it may be a point
+			table.Rows, table.Values, counting = 0, nil, false
+			table.Notes = append(table.Notes, "its first line, which counts from 0, was taken as a header")
 		}
 		if len(cells) != table.Cols {
 			return table, fmt.Errorf("line %d has %d values, but the lines before it have %d", at, len(cells), table.Cols)
@@ -77,6 +81,7 @@ func ReadNumbers(ctx context.Context, r io.Reader, keep func(cols int) int) (Num
 	case table.Rows == 0:
 		return table, errors.New("it holds no numbers")
 	}
+	table.Values = table.Values[:min(table.Rows, keep(table.Cols))*table.Cols]
 	return table, nil
 }
 
@@ -109,13 +114,19 @@ func splitCells(cells []string, line, separator string) []string {
 	return slices.AppendSeq(cells, strings.SplitSeq(strings.TrimRight(line, " "+separator), separator))
 }
 
-// isHeader recognises words, and the 0, 1, 2, ... that pandas names columns with.
 func isHeader(cells []string) bool {
-	words, counting := true, len(cells) > 3
-	for i, cell := range cells {
+	return len(cells) > 0 && !slices.ContainsFunc(cells, func(cell string) bool {
 		_, numeric := number(cell)
-		words = words && !numeric
-		counting = counting && cell == fmt.Sprint(i)
+		return numeric
+	})
+}
+
+// isCounting recognises the 0, 1, 2, ... that pandas names columns with.
+func isCounting(cells []string) bool {
+	for i, cell := range cells {
+		if cell != strconv.Itoa(i) {
+			return false
+		}
 	}
-	return len(cells) > 0 && (words || counting)
+	return len(cells) > 1
 }

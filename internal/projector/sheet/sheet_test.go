@@ -33,11 +33,18 @@ func TestNumbersSurviveSpreadsheets(t *testing.T) {
 	files["decimal commas"] = "1,5;-2;0,3\n4;5,25;6\n7;8;9\n"
 	files["spaces"] = " 1.5  −2 0.3\n4 5.25 6\n7 8 9\n"
 	files["header"] = "x\ty\tz\n" + files["clean"]
+	files["header of pandas"] = "0\t1\t2\n" + files["clean"]
 	for name, text := range files {
 		got, err := readNumbers(t, text)
-		if fmt.Sprint(got.Rows, got.Cols, got.Values) != "3 3 [1.5 -2 0.3 4 5.25 6]" || err != nil || (len(got.Notes) > 0) != (name == "header") {
+		if fmt.Sprint(got.Rows, got.Cols, got.Values) != "3 3 [1.5 -2 0.3 4 5.25 6]" || err != nil || (len(got.Notes) > 0) != strings.HasPrefix(name, "header") {
 			t.Errorf("%s: %v, %v", name, got, err)
 		}
+	}
+}
+
+func TestCountingAboveWholeNumbersIsAPoint(t *testing.T) {
+	if got, err := readNumbers(t, "0\t1\t2\n3\t4\t5\n"); fmt.Sprint(got.Values) != "[0 1 2 3 4 5]" || err != nil {
+		t.Error(got, err)
 	}
 }
 
