@@ -18,6 +18,7 @@ import (
 
 	"tbgo/internal/httpbody"
 	"tbgo/internal/logdir"
+	"tbgo/internal/views"
 )
 
 // Options configure an API.
@@ -39,6 +40,8 @@ type API struct {
 	dashboards []dashboard
 	methods    map[string]Method
 	linkKey    []byte
+	parked     parking
+	store      *views.Store
 }
 
 // A dashboard is a group of methods. With hasData, it is also a tab of that name.
@@ -51,11 +54,14 @@ type dashboard struct {
 // New returns an API with every dashboard's methods.
 func New(options Options) *API {
 	a := &API{options: options, methods: map[string]Method{}, linkKey: []byte(rand.Text())}
+	a.store = views.Open(options.StateDir)
 	a.dashboards = []dashboard{
 		a.boardDashboard(),
 		a.profileDashboard(),
 		graphDashboard(),
 		projectorDashboard(),
+		a.viewsDashboard(),
+		metricsDashboard(),
 	}
 	for _, d := range a.dashboards {
 		a.Add(d.methods...)

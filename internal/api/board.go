@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"tbgo/internal/logdir"
+	"tbgo/internal/metrics"
 	"tbgo/internal/tfevent"
 )
 
@@ -57,6 +58,8 @@ type runState struct {
 	Latest    float64 `json:"latest"`
 	Step      int64   `json:"step,string"`
 	NotFinite string  `json:"notFinite,omitempty"`
+	// Parent names the run that this one folds into.
+	Parent string `json:"parent,omitempty"`
 }
 
 func (a *API) boardState(ctx context.Context, call *Call, params stateParams) (*boardState, error) {
@@ -85,15 +88,20 @@ func (a *API) boardState(ctx context.Context, call *Call, params stateParams) (*
 	}
 	for _, run := range snapshot.Runs {
 		if status := run.Status(); run.Version > params.Since {
-			state.Runs = append(state.Runs, runState{run.Name, run.Key(), run.Version, status.Start, status.Latest, status.Step, status.NotFinite})
+			parent, _ := metrics.FoldedInto(run)
+			state.Runs = append(state.Runs, runState{run.Name, run.Key(), run.Version, status.Start, status.Latest, status.Step, status.NotFinite, parent})
 		}
 	}
 	return state, nil
 }
 
+// cardKinds are what the metrics page shows.
+var cardKinds = []tfevent.Kind{
+	tfevent.Scalars, tfevent.Images, tfevent.Audio, tfevent.Histograms, tfevent.Text, tfevent.PRCurves, tfevent.Mesh, tfevent.CustomScalars,
+}
+
 func boardTags(_ context.Context, call *Call, _ struct{}) (*logdir.Catalog, error) {
-	return call.Snapshot.Catalog(tfevent.Scalars, tfevent.Images, tfevent.Audio, tfevent.Histograms,
-		tfevent.Text, tfevent.PRCurves, tfevent.Mesh, tfevent.CustomScalars), nil
+	return call.Snapshot.Catalog(cardKinds...), nil
 }
 
 type linkParams struct {

@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 	"mime"
 	"net/http"
+	"slices"
 	"strings"
+	"sync"
 )
 
 // FilePrefix is where signed links lead. They are for <img>, <audio> and
@@ -18,6 +20,9 @@ const FilePrefix = "/api/file/"
 // the given parameters, until the server stops. Its query is free, and unsigned.
 func (c *Call) Link(name string, params any) (string, error) {
 	encoded, err := json.Marshal(params)
+	if len(encoded) > maxLinkParams {
+		encoded = c.api.parked.park(encoded)
+	}
 	signed := name + "/" + c.Board.ID() + "/" + base64.RawURLEncoding.EncodeToString(encoded)
 	return FilePrefix[1:] + signed + "." + c.api.sign(signed), err
 }
@@ -42,6 +47,7 @@ func (a *API) serveFile(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
+	params = a.parked.resolve(params)
 	call, err := a.newCall(WithReadOnly(r.Context()), parts[1])
 	if err == nil {
 		err = serve(w, r, call, params)
@@ -50,6 +56,42 @@ func (a *API) serveFile(w http.ResponseWriter, r *http.Request) {
 		w.Header().Del("Content-Disposition")
 		http.Error(w, err.Error(), statusOf(err))
 	}
+}
+
+const (
+	// maxLinkParams keeps links within what proxies pass.
+	maxLinkParams = 2048
+	maxParked     = 16
+)
+
+// parking holds the latest parameters that were too long for their link.
+type parking struct {
+	lock   sync.Mutex
+	params [][]byte
+}
+
+func ticket(params []byte) []byte {
+	sum := sha256.Sum256(params)
+	return sum[:16]
+}
+
+func (p *parking) park(params []byte) []byte {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	p.params = append(p.params[max(len(p.params)-maxParked, 0):], params)
+	return ticket(params)
+}
+
+func (p *parking) resolve(given []byte) []byte {
+	if json.Valid(given) {
+		return given
+	}
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	if at := slices.IndexFunc(p.params, func(params []byte) bool { return hmac.Equal(ticket(params), given) }); at >= 0 {
+		return p.params[at]
+	}
+	return given
 }
 
 // attach makes the browser save the answer under a name.

@@ -42,7 +42,7 @@ type File struct {
 
 	// Start is the earliest wall time, and Latest the last event's. Both are 0 without events.
 	Start, Latest float64
-	// FirstSum is the checksum of the first record, which a move or a copy keeps.
+	// FirstSum combines the checksums of the first two records, which a move or a copy keeps.
 	FirstSum uint32
 
 	head, last fingerprint

@@ -86,8 +86,8 @@ func (p *pass) read(reader *tfevent.Reader, budget int64) (done bool, err error)
 			err = p.add(payload, offset)
 		}
 		if err == nil {
-			if p.file.End == 0 {
-				p.file.FirstSum = tfevent.Sum(payload)
+			if p.file.last.position == 0 { // until the second record
+				p.file.FirstSum = p.file.FirstSum*31 + tfevent.Sum(payload)
 			}
 			p.file.End, p.file.last = reader.Offset(), fingerprint{offset, tfevent.Sum(payload)}
 			continue

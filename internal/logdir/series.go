@@ -1,6 +1,7 @@
 package logdir
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"tbgo/internal/index"
@@ -33,6 +34,22 @@ func newSeries(kind tfevent.Kind, parts []part) *Series {
 		s.Meta = parts[0].entry.Meta
 	}
 	return s
+}
+
+// Join merges series of one kind as if their files shared a folder. Nil ones are left out; so may be the result.
+func Join(all ...*Series) *Series {
+	all = slices.DeleteFunc(slices.Clone(all), func(s *Series) bool { return s == nil })
+	switch len(all) {
+	case 0:
+		return nil
+	case 1:
+		return all[0]
+	}
+	var parts []part
+	for _, s := range all {
+		parts = append(parts, s.parts...)
+	}
+	return newSeries(all[0].Kind, parts)
 }
 
 // Written returns every point, superseded or not, file by file in the order of writing.

@@ -53,6 +53,7 @@ func New(options Options) http.Handler {
 		scalarsPlugin(),
 		graphsPlugin(),
 		projectorPlugin(),
+		customScalarsPlugin(),
 	}
 	h.routes = h.coreRoutes()
 	for _, p := range h.plugins {

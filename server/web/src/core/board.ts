@@ -18,6 +18,8 @@ export interface Run {
   latest: number;
   step: string;
   notFinite?: string;
+  /** The run that a writer split this one off from. */
+  parent?: string;
 }
 
 export interface BoardState {

@@ -16,6 +16,8 @@ export interface QueryOptions {
   refreshOn?: () => unknown;
   /** Also ask again this many milliseconds after each answer. */
   pollMs?: number;
+  /** The least time between an answer and the next refresh. */
+  restMs?: number;
 }
 
 /** One request that is kept current. It is never in flight twice, so a slow link lowers the rate and builds no queue. */
@@ -76,7 +78,7 @@ export class Query<T> {
       if (!(error instanceof ConnectionLost)) this.state.value = { error: messageOf(error), loading: false };
     }
     // Resting as long as the request took leaves the training job most of the machine.
-    const rest = Math.min(performance.now() - started, 5000);
+    const rest = Math.min(Math.max(performance.now() - started, this.options.restMs ?? 0), 5000);
     this.timer = window.setTimeout(() => {
       this.running = undefined;
       if (this.outdated) void this.run();

@@ -82,3 +82,16 @@ effect(() => {
   timer = window.setTimeout(() => history.replaceState(null, "", viewUrl()), 150);
 });
 addEventListener("hashchange", () => applyView(parseFragment(location.hash)));
+
+export const isStringList = (value: unknown): value is string[] =>
+  Array.isArray(value) && value.every((item) => typeof item === "string");
+
+/** Adds the item to a list, or takes it out. */
+export function toggled<T>(list: readonly T[], item: T): T[] {
+  return list.includes(item) ? list.filter((other) => other !== item) : [...list, item];
+}
+
+/** Reads a record whose keys are users' text, such as "constructor". */
+export function own<T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
+  return record && Object.hasOwn(record, key) ? record[key] : undefined;
+}

@@ -1,0 +1,103 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"google.golang.org/protobuf/encoding/protojson"
+
+	"tbgo/internal/jsonnum"
+	"tbgo/internal/logdir"
+	"tbgo/internal/markdown"
+	"tbgo/internal/metrics"
+)
+
+func metricsDashboard() dashboard {
+	return dashboard{
+		name: "metrics",
+		hasData: func(snapshot *logdir.Snapshot) bool {
+			return len(snapshot.Runs) > 0 && (snapshot.Has(cardKinds...) || onlyEmptyRuns(snapshot))
+		},
+		methods: []Method{
+			NewMethod("metrics.chart", metricsChart),
+			NewMethod("metrics.summary", metricsSummary),
+			NewMethod("metrics.layout", metricsLayout),
+			NewMethod("metrics.run", func(_ context.Context, call *Call, run metrics.RunSpec) (*metrics.Details, error) {
+				return metrics.Describe(call.Snapshot, run), nil
+			}),
+			NewMethod("metrics.markdown", func(_ context.Context, _ *Call, params struct{ Text string }) (string, error) {
+				return markdown.HTML(params.Text), nil
+			}),
+			NewFile("metrics.download", metricsDownload),
+		},
+	}
+}
+
+// onlyEmptyRuns is true of jobs that have started and logged nothing yet; their run list is worth showing.
+func onlyEmptyRuns(snapshot *logdir.Snapshot) bool {
+	for _, run := range snapshot.Runs {
+		if len(run.Series) > 0 {
+			return false
+		}
+	}
+	return len(snapshot.Folders) == 0
+}
+
+func metricsChart(ctx context.Context, call *Call, spec metrics.Spec) (json.RawMessage, error) {
+	chart, err := metrics.Draw(ctx, call.Snapshot, &spec)
+	if err != nil {
+		return nil, err
+	}
+	return chart.MarshalJSON()
+}
+
+type summaryParams struct {
+	Runs    []metrics.RunSpec `json:"runs"`
+	Tags    []string          `json:"tags"`
+	Aliases metrics.Aliases   `json:"aliases"`
+}
+
+type summary struct {
+	Last     jsonnum.Float `json:"last"`
+	Min      jsonnum.Float `json:"min"`
+	Max      jsonnum.Float `json:"max"`
+	LastStep int64         `json:"lastStep,string"`
+	MinStep  int64         `json:"minStep,string"`
+	MaxStep  int64         `json:"maxStep,string"`
+}
+
+// metricsSummary gives, for each run, the summary of each tag that it has. Without runs it covers them all.
+func metricsSummary(ctx context.Context, call *Call, params summaryParams) (map[string]map[string]summary, error) {
+	if params.Runs == nil {
+		for _, run := range call.Snapshot.Runs {
+			params.Runs = append(params.Runs, metrics.RunSpec{Name: run.Name})
+		}
+	}
+	const limit = 10 * metrics.MaxLines
+	if len(params.Runs)*len(params.Tags) > limit {
+		return nil, fmt.Errorf("%d runs of %d tags are more than the limit of %d series", len(params.Runs), len(params.Tags), limit)
+	}
+	all := map[string]map[string]summary{}
+	for _, run := range params.Runs {
+		all[run.Name] = map[string]summary{}
+		for _, tag := range params.Tags {
+			s, found, err := run.Summarize(call.Snapshot, tag, params.Aliases)
+			if err != nil {
+				return nil, err
+			}
+			if found {
+				all[run.Name][tag] = summary{
+					jsonnum.Float(s.Last.Value), jsonnum.Float(s.Min.Value), jsonnum.Float(s.Max.Value), s.Last.Step, s.Min.Step, s.Max.Step,
+				}
+			}
+		}
+	}
+	return all, ctx.Err()
+}
+
+func metricsLayout(_ context.Context, call *Call, _ struct{}) (any, error) {
+	layout, problems := metrics.Layout(call.Snapshot)
+	encoded, err := protojson.Marshal(layout)
+	return map[string]any{"layout": json.RawMessage(encoded), "problems": problems}, err
+}

@@ -1,0 +1,130 @@
+package api
+
+import (
+	"bufio"
+	"encoding/json"
+	"net/http"
+	"strconv"
+
+	"tbgo/internal/csvsafe"
+	"tbgo/internal/jsonnum"
+	"tbgo/internal/metrics"
+)
+
+type downloadParams struct {
+	metrics.Spec
+	// Format is "csv" or "json".
+	Format string `json:"format"`
+	Name   string `json:"name"`
+}
+
+// A field is a column of a chart's download. Its value may be absent.
+type field struct {
+	name  string
+	value func(*metrics.Identity, *metrics.Row) (float64, bool)
+}
+
+func fieldsOf(spec *metrics.Spec) []field {
+	fields := []field{
+		{"wall_time", func(id *metrics.Identity, row *metrics.Row) (float64, bool) { return row.Wall, id.Members == 0 }},
+		{"value", func(_ *metrics.Identity, row *metrics.Row) (float64, bool) { return row.Raw, true }},
+	}
+	if spec.Smoothing.Active() {
+		fields = append(fields, field{"smoothed", func(_ *metrics.Identity, row *metrics.Row) (float64, bool) { return row.Y, true }})
+	}
+	if spec.X != "" && spec.X != "step" {
+		fields = append(fields, field{"x", func(_ *metrics.Identity, row *metrics.Row) (float64, bool) { return row.X, true }})
+	}
+	return fields
+}
+
+var bandFields = []field{
+	{"low", func(id *metrics.Identity, row *metrics.Row) (float64, bool) { return row.Low, id.Banded }},
+	{"high", func(id *metrics.Identity, row *metrics.Row) (float64, bool) { return row.High, id.Banded }},
+	{"n", func(_ *metrics.Identity, row *metrics.Row) (float64, bool) { return float64(row.N), row.N > 0 }},
+}
+
+// metricsDownload streams every point behind a chart.
+func metricsDownload(w http.ResponseWriter, r *http.Request, call *Call, params downloadParams) error {
+	lines, err := metrics.Plan(r.Context(), call.Snapshot, &params.Spec)
+	if err != nil {
+		return err
+	}
+	table := rowWriter{out: bufio.NewWriterSize(w, 64<<10), spec: &params.Spec, fields: fieldsOf(&params.Spec)}
+	if lines.Banded() {
+		table.fields = append(table.fields, bandFields...)
+	}
+	if params.Format == "json" {
+		attach(w, params.Name+".json", "application/json")
+		_, _ = table.out.WriteString("[")
+		err = lines.Scan(r.Context(), table.writeJSON)
+		_, _ = table.out.WriteString("\n]\n")
+	} else {
+		attach(w, params.Name+".csv", "text/csv; charset=utf-8")
+		header := "run,tag,step"
+		for _, f := range table.fields {
+			header += "," + f.name
+		}
+		_, _ = table.out.WriteString(header + "\n")
+		err = lines.Scan(r.Context(), table.writeCSV)
+	}
+	if err != nil || table.out.Flush() != nil {
+		panic(http.ErrAbortHandler) // a cut-off download must not look whole
+	}
+	return nil
+}
+
+type rowWriter struct {
+	out     *bufio.Writer
+	spec    *metrics.Spec
+	fields  []field
+	started bool
+}
+
+func (t *rowWriter) names(id *metrics.Identity) (run, tag string) {
+	if run = id.Run; id.Label != "" {
+		run += " " + id.Label
+	}
+	return run, t.spec.Quantities[id.Quantity].Name()
+}
+
+func (t *rowWriter) writeCSV(id *metrics.Identity, rows []metrics.Row) error {
+	run, tag := t.names(id)
+	prefix := append(csvsafe.AppendText(append(csvsafe.AppendText(nil, run), ','), tag), ',')
+	for i := range rows {
+		line := strconv.AppendInt(append(t.out.AvailableBuffer(), prefix...), rows[i].Step, 10)
+		for _, f := range t.fields {
+			line = append(line, ',')
+			if value, present := f.value(id, &rows[i]); present {
+				line = csvsafe.AppendNumber(line, value)
+			}
+		}
+		if _, err := t.out.Write(append(line, '\n')); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *rowWriter) writeJSON(id *metrics.Identity, rows []metrics.Row) error {
+	run, tag := t.names(id)
+	prefix, _ := json.Marshal(map[string]string{"run": run, "tag": tag})
+	for i := range rows {
+		line := t.out.AvailableBuffer()
+		if t.started {
+			line = append(line, ',')
+		}
+		t.started = true
+		line = append(append(append(line, '\n'), prefix[:len(prefix)-1]...), `,"step":`...)
+		line = strconv.AppendInt(line, rows[i].Step, 10)
+		for _, f := range t.fields {
+			if value, present := f.value(id, &rows[i]); present {
+				line = jsonnum.Append(append(line, `,"`+f.name+`":`...), value)
+			}
+		}
+		if _, err := t.out.Write(append(line, '}')); err != nil {
+			return err
+		}
+	}
+	return nil
+}

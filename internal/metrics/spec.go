@@ -1,0 +1,109 @@
+package metrics
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Limits on one chart.
+const (
+	MaxLines  = 50_000
+	MaxWidth  = 8192
+	MaxWindow = 1_000_000
+)
+
+// Spec describes a chart. Only Runs and Quantities are required.
+type Spec struct {
+	Runs       []RunSpec  `json:"runs"`
+	Quantities []Quantity `json:"quantities"`
+	// Aliases give, for a tag, the other names that it has in some runs.
+	Aliases Aliases `json:"aliases"`
+
+	// X is "step" (the default), "relative", "running", "wall", or "tag" for the scalar XTag.
+	X    string `json:"x"`
+	XTag string `json:"xTag"`
+	LogX bool   `json:"logX"`
+	// Range is the part of the x axis to resolve; by default, all of it.
+	Range *[2]float64 `json:"range"`
+	// Width is the number of pixel columns; 0 means 1000.
+	Width int `json:"width"`
+
+	Smoothing Smoothing `json:"smoothing"`
+	// Center is a group's "mean" (the default) or "median".
+	Center string `json:"center"`
+	// Band is a group's "std" (the default), "sem", "minmax" or "none".
+	Band string `json:"band"`
+}
+
+// RunSpec is one run as the user sees it.
+type RunSpec struct {
+	Name string `json:"name"`
+	// Joined lists the runs that make it up, if it is a job that was requeued into new folders.
+	Joined []string `json:"joined"`
+	// Folded lists runs that a writer split off from it, as add_scalars does.
+	Folded []string `json:"folded"`
+	// Mode is "" for the points that count, ModeAll or ModeAttempts.
+	Mode string `json:"mode"`
+	// Runs with the same Group are drawn as one line with a band.
+	Group string `json:"group"`
+}
+
+// The ways to read a run that has restarts or parallel writers.
+const (
+	ModeAll      = "all"      // every point, by step
+	ModeAttempts = "attempts" // a line for each attempt and writer
+)
+
+// Quantity is what a chart plots: a tag, or an expression over tags.
+type Quantity struct {
+	Tag        string `json:"tag"`
+	Expression string `json:"expression"`
+	// Low and High name the tags of a band around it.
+	Low  string `json:"low"`
+	High string `json:"high"`
+}
+
+// Name returns the tag or the expression.
+func (q Quantity) Name() string { return q.Tag + q.Expression }
+
+// Aliases map a tag to its other names.
+type Aliases map[string][]string
+
+// Smoothing is applied to each run's points, in order, whatever their spacing.
+type Smoothing struct {
+	// Kind is "" for none, "ema" for TensorBoard's debiased average, "mean", "min" or "max".
+	Kind   string  `json:"kind"`
+	Weight float64 `json:"weight"` // of "ema", from 0 to below 1
+	Window int     `json:"window"` // of "mean", in points
+}
+
+func (s *Spec) check() error {
+	choices := []struct {
+		name, value string
+		allowed     []string
+	}{
+		{"x", s.X, []string{"step", "relative", "running", "wall", "tag"}},
+		{"smoothing", s.Smoothing.Kind, []string{"ema", "mean", "min", "max"}},
+		{"center", s.Center, []string{"mean", "median"}},
+		{"band", s.Band, []string{"std", "sem", "minmax", "none"}},
+	}
+	for _, choice := range choices {
+		if choice.value != "" && !slices.Contains(choice.allowed, choice.value) {
+			return fmt.Errorf("%s is %q, and must be one of %q", choice.name, choice.value, choice.allowed)
+		}
+	}
+	switch {
+	case len(s.Runs)*len(s.Quantities) > MaxLines:
+		return fmt.Errorf("%d runs of %d tags are more than the limit of %d lines a chart", len(s.Runs), len(s.Quantities), MaxLines)
+	case s.Width < 0 || s.Width > MaxWidth:
+		return fmt.Errorf("the width must be between 0 and %d", MaxWidth)
+	case s.Smoothing.Weight < 0 || s.Smoothing.Weight >= 1:
+		return errors.New("the smoothing weight must be at least 0 and below 1")
+	case s.Smoothing.Window < 0 || s.Smoothing.Window > MaxWindow:
+		return fmt.Errorf("the smoothing window must be between 0 and %d points", MaxWindow)
+	case s.Range != nil && s.Range[0] >= s.Range[1]:
+		return errors.New("the range must end after it starts")
+	}
+	return nil
+}

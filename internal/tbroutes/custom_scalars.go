@@ -1,0 +1,44 @@
+package tbroutes
+
+import (
+	"regexp"
+
+	"google.golang.org/protobuf/encoding/protojson"
+
+	"tbgo/internal/metrics"
+	"tbgo/internal/tfevent"
+)
+
+func customScalarsPlugin() plugin {
+	return plugin{"custom_scalars", hasKind(tfevent.CustomScalars), map[string]route{
+		"layout":        customLayout,
+		"scalars":       scalarsByPattern,
+		"download_data": scalars,
+	}}
+}
+
+func customLayout(r *request) (any, error) {
+	layout, _ := metrics.Layout(r.snapshot)
+	data, err := protojson.MarshalOptions{EmitDefaultValues: len(layout.GetCategory()) > 0}.Marshal(layout)
+	return body{data: data}, err
+}
+
+func scalarsByPattern(r *request) (any, error) {
+	name, err := r.required("run")
+	if err != nil {
+		return nil, err
+	}
+	found := map[string]pointList{}
+	pattern, invalid := regexp.Compile("^(?:" + r.FormValue("tag") + ")")
+	valid := invalid == nil && r.FormValue("tag") != ""
+	if run := r.snapshot.Run(name); valid && run != nil {
+		for _, s := range run.Series {
+			if s.Kind == tfevent.Scalars && pattern.MatchString(s.Tag) {
+				if found[s.Tag], err = r.sampled(s); err != nil {
+					return nil, err
+				}
+			}
+		}
+	}
+	return map[string]any{"regex_valid": valid, "tag_to_events": found}, nil
+}
