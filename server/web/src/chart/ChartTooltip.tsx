@@ -1,0 +1,102 @@
+import { Tooltip } from "../components/overlays";
+import { digitsToTellApart, formatCount, formatDuration, formatNumber, formatTime } from "../core/format";
+import { viewChoice, viewSetting } from "../core/view";
+import { shownByName } from "../runs/model";
+import type { Hit } from "./hover";
+import type { StyledLine } from "./lines";
+
+export const tooltipOrder = viewChoice("tooltipOrder", ["nearest", "descending", "ascending", "name"]);
+export const tooltipRows = viewSetting("tooltipRows", 10, (rows) => rows >= 1);
+
+export function LineKey({ line }: { line: Pick<StyledLine, "color" | "dash"> }) {
+  return (
+    <svg class="chart-key" width="16" height="6" aria-hidden="true">
+      <path d="M0 3h16" stroke={line.color} stroke-width="2.500" stroke-dasharray={line.dash?.join(" ")} />
+    </svg>
+  );
+}
+
+type Point = Pick<Hit, "line" | "index">;
+
+export const valueAt = ({ line, index }: Point) => (line.raw ?? line.y)[index];
+export const wallAt = ({ line, index }: Point) => (line.wall ? line.wallBase + line.wall[index] : undefined);
+
+export function stepText({ line, index }: Point): string {
+  const x = line.x[index];
+  return line.step ? formatCount(line.step[index]) : Number.isInteger(x) ? formatCount(x) : formatNumber(x, 6);
+}
+
+export function relativeText(point: Point): string {
+  const [wall, start] = [wallAt(point), shownByName.value.get(point.line.run)?.start];
+  return wall === undefined || !start ? "" : formatDuration(Math.max(wall - start, 0));
+}
+
+function pick(hits: readonly Hit[]): Hit[] {
+  const shown = [...hits].sort((a, b) => a.distance - b.distance).slice(0, tooltipRows.value);
+  const drawn = ({ line, index }: Hit) => line.y[index];
+  if (tooltipOrder.value === "name") return hits.filter((hit) => shown.includes(hit));
+  if (tooltipOrder.value === "nearest") return shown;
+  return shown.sort((a, b) => (drawn(a) - drawn(b)) * (tooltipOrder.value === "ascending" ? 1 : -1));
+}
+
+export function ChartTooltip(props: { x: number; y: number; hits: readonly Hit[]; nearest?: Hit }) {
+  const hits = pick(props.hits);
+  const around = ({ line, index }: Hit) => [-1, 0, 1].map((offset) => valueAt({ line, index: index + offset }));
+  const digits = Math.max(
+    digitsToTellApart(hits.map(valueAt), 5),
+    digitsToTellApart(around(props.nearest ?? hits[0]), 5),
+  );
+  const number = (value?: number) => (value === undefined ? "" : formatNumber(value, digits));
+  const any = (has: (line: StyledLine) => unknown) => hits.some(({ line }) => has(line));
+  const columns = [
+    any((line) => line.raw) && { title: "Smoothed", text: ({ line, index }: Hit) => number(line.y[index]) },
+    { title: "Value", text: (hit: Hit) => number(valueAt(hit)) },
+    any((line) => line.banded) && {
+      title: "Band",
+      text: ({ line, index }: Hit) =>
+        line.low ? `${formatNumber(line.low[index])} – ${formatNumber(line.high?.[index] ?? 0)}` : "",
+    },
+    any((line) => line.members || line.writers) && {
+      title: "n",
+      text: ({ line, index }: Hit) => String(line.n?.[index] || ""),
+    },
+    { title: any((line) => line.step) ? "Step" : "At", text: stepText },
+    any((line) => line.wall) && { title: "Relative", text: relativeText },
+  ].filter((column) => column !== false);
+  const wall = wallAt(props.nearest ?? hits[0]);
+  const more = props.hits.length - hits.length;
+  return (
+    <Tooltip x={props.x} y={props.y}>
+      <table class="plain-table chart-tooltip">
+        <thead>
+          <tr>
+            <th>{wall === undefined ? "" : formatTime(wall)}</th>
+            {columns.map(({ title }) => (
+              <th key={title} class="numeric">
+                {title}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {hits.map((hit) => (
+            <tr key={hit.line.title} class={hit === props.nearest ? "nearest" : ""}>
+              <td>
+                <div class="row">
+                  <LineKey line={hit.line} />
+                  <span class="ellipsis">{hit.line.title}</span>
+                </div>
+              </td>
+              {columns.map(({ title, text }) => (
+                <td key={title} class="numeric">
+                  {text(hit)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {more > 0 && <p class="muted">and {formatCount(more)} more</p>}
+    </Tooltip>
+  );
+}

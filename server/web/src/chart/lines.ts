@@ -1,0 +1,83 @@
+// A chart's lines as the server sends them; internal/metrics/encode.go has the format.
+
+export interface Identity {
+  run: string;
+  quantity: number;
+  label?: string;
+  faint?: boolean;
+  members?: number;
+  count: number;
+  superseded?: number;
+  banded?: boolean;
+  writers?: boolean;
+  arrival?: boolean;
+  restarts?: number[];
+  diverged?: number[];
+}
+
+type ColumnName = "x" | "y" | "raw" | "step" | "wall" | "low" | "high" | "n";
+export type WireLine = Identity & { wallBase: number } & Partial<Record<ColumnName, string>>;
+
+export interface WireChart {
+  notes: string[];
+  lines: WireLine[];
+}
+
+export type Numbers = Float32Array | Float64Array | Int32Array;
+
+export interface Line extends Identity {
+  x: Numbers;
+  /** What is drawn; `raw` is there only if smoothing changed it. */
+  y: Numbers;
+  raw?: Numbers;
+  /** Exact, even beyond 2^53. A group has neither steps nor times. */
+  step?: Int32Array | BigInt64Array;
+  wall?: Numbers;
+  wallBase: number;
+  low?: Numbers;
+  high?: Numbers;
+  n?: Numbers;
+}
+
+const TYPES = { f32: Float32Array, f64: Float64Array, i32: Int32Array, i64: BigInt64Array };
+
+function decodeColumn(text: string | undefined): Numbers | BigInt64Array | undefined {
+  if (text === undefined) return undefined;
+  const binary = atob(text.slice(4));
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < binary.length; i++) bytes[i] = binary.charCodeAt(i);
+  return new TYPES[text.slice(0, 3) as keyof typeof TYPES](bytes.buffer);
+}
+
+export function decodeLine(wire: WireLine): Line {
+  const numbers = (name: ColumnName) => decodeColumn(wire[name]) as Numbers | undefined;
+  const step = decodeColumn(wire.step) as Line["step"];
+  return {
+    ...wire,
+    x: numbers("x") ?? (step instanceof BigInt64Array ? Float64Array.from(step, Number) : (step as Int32Array)),
+    y: numbers("y") as Numbers,
+    raw: numbers("raw"),
+    step,
+    wall: numbers("wall"),
+    low: numbers("low"),
+    high: numbers("high"),
+    n: numbers("n"),
+  };
+}
+
+/** A line with its looks. */
+export interface StyledLine extends Line {
+  title: string;
+  color: string;
+  dash?: readonly number[];
+}
+
+export const DASHES: readonly (readonly number[] | undefined)[] = [
+  undefined,
+  [6, 3],
+  [1.5, 3],
+  [9, 3, 2, 3],
+  [3, 6],
+  [13, 4],
+  [9, 3, 2, 3, 2, 3],
+];

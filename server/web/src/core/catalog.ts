@@ -1,0 +1,37 @@
+import { computed } from "@preact/signals";
+import { boardShape } from "./board";
+import { naturalCompare } from "./format";
+import { sharedQuery } from "./query";
+
+interface WireCatalog {
+  runs: string[];
+  sets: number[][];
+  tags: (Omit<TagInfo, "runs"> & { set: number })[];
+}
+
+export interface TagInfo {
+  tag: string;
+  kind: string;
+  /** The runs that have it. */
+  runs: ReadonlySet<string>;
+  samples?: number;
+  displayName?: string;
+  /** Markdown. */
+  description?: string;
+}
+
+const query = sharedQuery<WireCatalog>("board.tags", () => ({}), { refreshOn: () => boardShape.value });
+const wire = computed(() => query.value.data);
+
+export const catalogReady = computed(() => wire.value !== undefined);
+
+/** Every tag of every kind that has cards, in natural order. */
+export const allTags = computed<readonly TagInfo[]>(() => {
+  const { runs = [], sets = [], tags = [] } = wire.value ?? {};
+  const names = sets.map((set) => new Set(set.map((index) => runs[index])));
+  return tags.map((info) => ({ ...info, runs: names[info.set] })).sort((a, b) => naturalCompare(a.tag, b.tag));
+});
+
+export const scalarTags = computed(
+  () => new Map(allTags.value.filter(({ kind }) => kind === "scalars").map((info) => [info.tag, info])),
+);

@@ -1,0 +1,108 @@
+import { signal } from "@preact/signals";
+import { ChevronDown, ChevronRight } from "lucide";
+import type { ComponentType } from "preact";
+import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { Icon } from "../components/Icon";
+import { Boundary, Loading, Notice } from "../components/layout";
+import { Dialog } from "../components/overlays";
+import { useVirtual } from "../components/virtual";
+import { useSize } from "../core/hooks";
+import { toggled } from "../core/view";
+import { CardFrame, expandedCard, SlotContext } from "./CardFrame";
+import { cardsById, type Section, sections } from "./cards";
+import { GAP, layOut } from "./gridLayout";
+import { type CardProps, MEDIA_KINDS } from "./kinds";
+import { ScalarCard } from "./ScalarCard";
+import { CARD_SIZES, cardOptions, cardSize, flippedSections, optionsOf } from "./settings";
+
+/** Each kind's component once its code has loaded, or null if that failed. */
+const components = signal<Record<string, ComponentType<CardProps> | null>>({ scalars: ScalarCard });
+
+function AnyCard(props: CardProps) {
+  const { kind } = props.card;
+  const Component = components.value[kind];
+  useEffect(() => {
+    if (components.peek()[kind]) return;
+    MEDIA_KINDS[kind]
+      .load()
+      .catch(() => null)
+      .then((component) => {
+        components.value = { ...components.peek(), [kind]: component };
+      });
+  }, [kind]);
+  if (Component) {
+    return (
+      <Boundary>
+        <Component {...props} />
+      </Boundary>
+    );
+  }
+  return (
+    <CardFrame {...props}>
+      {Component === null ? <Notice tone="bad">This card did not load. Reload the page.</Notice> : <Loading />}
+    </CardFrame>
+  );
+}
+
+function SectionHeader({ section, top }: { section: Section; top: number }) {
+  return (
+    <h2 class="grid-section" style={{ top }}>
+      <button
+        type="button"
+        aria-expanded={section.open}
+        onClick={() => (flippedSections.value = toggled(flippedSections.value, section.id))}
+      >
+        <Icon icon={section.open ? ChevronDown : ChevronRight} />
+        <span class="ellipsis">{section.title}</span>
+        <span class="muted">{section.cards.length}</span>
+      </button>
+    </h2>
+  );
+}
+
+/** Only the cards in view exist, so only they ask for data. */
+export function CardGrid() {
+  const ref = useRef<HTMLDivElement>(null);
+  const { width, height } = useSize(ref);
+  const [all, size, options] = [sections.value, cardSize.value, cardOptions.value];
+  const rows = useMemo(
+    () => (width ? layOut(all, { width, height: height - GAP, card: CARD_SIZES[size] }, optionsOf) : []),
+    [all, width, height, size, options],
+  );
+  const virtual = useVirtual(ref, {
+    count: rows.length,
+    estimateSize: (index) => rows[index].height,
+    overscan: 1,
+    paddingStart: rows[0]?.header ? 4 : GAP,
+  });
+  useLayoutEffect(() => virtual.measure(), [virtual, rows]);
+  const [viewTop, expanded] = [virtual.scrollOffset ?? 0, cardsById.value.get(expandedCard.value ?? "")];
+  return (
+    <div ref={ref} class="grid">
+      <div style={{ height: virtual.getTotalSize() }}>
+        {virtual.getVirtualItems().flatMap(({ index, start, end }) => {
+          const { header, slots } = rows[index];
+          if (header) return <SectionHeader key={header.id} section={header} top={start} />;
+          const visible = !expanded && end > viewTop && start < viewTop + height;
+          return slots.map((slot) => (
+            <div
+              key={`${slot.section} ${slot.card.id}`}
+              class="grid-slot"
+              data-card={slot.card.id}
+              style={{ top: start, left: slot.left, width: slot.width, height: slot.height }}
+            >
+              <SlotContext.Provider value={{ slot, visible }}>
+                <AnyCard card={slot.card} />
+              </SlotContext.Provider>
+            </div>
+          ));
+        })}
+      </div>
+      {expanded && (
+        <Dialog title={expanded.title} size="full" onClose={() => (expandedCard.value = null)}>
+          <AnyCard card={expanded} expanded />
+        </Dialog>
+      )}
+    </div>
+  );
+}

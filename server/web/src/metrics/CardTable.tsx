@@ -1,0 +1,93 @@
+import { bisectCenter, bisectLeft, bisectRight } from "d3-array";
+import { useMemo } from "preact/hooks";
+import type { Range } from "../chart/axis";
+import { LineKey, relativeText, stepText, valueAt, wallAt } from "../chart/ChartTooltip";
+import type { StyledLine } from "../chart/lines";
+import { type ChartSpec, useLines } from "../chart/useLines";
+import { type Column, Table } from "../components/Table";
+import { digitsToTellApart, formatNumber, formatTime } from "../core/format";
+import { isStringList, viewSetting } from "../core/view";
+import { hoveredRun } from "../runs/selection";
+
+export const VALUE_COLUMNS = {
+  smoothed: "Smoothed",
+  value: "Value",
+  step: "Step",
+  min: "Min",
+  max: "Max",
+  change: "Change",
+  relative: "Relative",
+  time: "Time",
+};
+
+export const valueColumns = viewSetting<string[]>(
+  "valueColumns",
+  ["smoothed", "value", "step", "min", "max"],
+  isStringList,
+);
+
+interface Row {
+  line: StyledLine;
+  /** The point at the end of the chosen steps, or the last. */
+  index: number;
+  min: number;
+  max: number;
+  change: number;
+}
+
+function rowOf(line: StyledLine, steps?: Range | null): Row {
+  const ranged = steps && steps[0] < steps[1];
+  const [start, end] = ranged ? [bisectLeft(line.x, steps[0]), bisectRight(line.x, steps[1])] : [0, line.x.length];
+  const index = steps && (!ranged || start === end) ? bisectCenter([...line.x], steps[1]) : end - 1;
+  const values = [...(line.raw ?? line.y).subarray(start, end)].filter(Number.isFinite);
+  const [min, max] = values.length ? [Math.min(...values), Math.max(...values)] : [Number.NaN, Number.NaN];
+  return { line, index, min, max, change: valueAt({ line, index }) - valueAt({ line, index: start }) };
+}
+
+/** Each line's exact values: at the chosen step, over the chosen range, or at its end. */
+export function CardTable({ spec, steps }: { spec: ChartSpec | null; steps?: Range | null }) {
+  // One column that spans the steps holds just the points that are needed.
+  const { lines } = useLines(
+    spec && { ...spec, logX: false, width: 1, range: steps && [steps[0] - 0.25, steps[1] + 0.25] },
+  );
+  const rows = useMemo(() => lines.filter(({ faint }) => !faint).map((line) => rowOf(line, steps)), [lines, steps]);
+  const digits = digitsToTellApart(rows.map(valueAt));
+  const number = (value: (row: Row) => number) => ({ value, render: (row: Row) => formatNumber(value(row), digits) });
+  const cells: Record<string, Partial<Column<Row>>> = {
+    smoothed: number(({ line, index }) => line.y[index]),
+    value: number(valueAt),
+    step: { value: ({ line, index }) => Number((line.step ?? line.x)[index]), render: stepText, width: 66 },
+    min: number((row) => row.min),
+    max: number((row) => row.max),
+    change: number((row) => row.change),
+    relative: { value: wallAt, render: relativeText },
+    time: { value: wallAt, render: (row) => (row.line.wall ? formatTime(wallAt(row) ?? 0) : ""), width: 124 },
+  };
+  const columns: Column<Row>[] = [
+    {
+      id: "run",
+      title: "Run",
+      width: 130,
+      value: ({ line }) => line.title,
+      render: ({ line }) => (
+        <span class="row">
+          <LineKey line={line} />
+          <span class="ellipsis">{line.title}</span>
+        </span>
+      ),
+    },
+    ...Object.entries(VALUE_COLUMNS)
+      .filter(([id]) => valueColumns.value.includes(id) && (id !== "smoothed" || lines.some((line) => line.raw)))
+      .map(([id, title]) => ({ id, title, numeric: true, width: 48 + 7 * digits, ...cells[id] })),
+  ];
+  return (
+    <div class="card-table">
+      <Table
+        label="Values"
+        columns={columns}
+        rows={rows}
+        onRowHover={(row) => (hoveredRun.value = row?.line.run ?? null)}
+      />
+    </div>
+  );
+}

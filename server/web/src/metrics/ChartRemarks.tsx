@@ -1,0 +1,143 @@
+// What a chart's picture does not say by itself.
+import { TriangleAlert } from "lucide";
+import { LineKey } from "../chart/ChartTooltip";
+import type { LineScene } from "../chart/lineScene";
+import type { StyledLine } from "../chart/lines";
+import { Badge, Select } from "../components/controls";
+import { Popover } from "../components/overlays";
+import { formatCount, plural } from "../core/format";
+import { own } from "../core/view";
+import { runModes, shownByName } from "../runs/model";
+import { RUN_MODES, setRunMode } from "../runs/RunPanel";
+import { hoveredRun } from "../runs/selection";
+import { showRunList } from "./settings";
+
+interface RemarksProps {
+  lines: readonly StyledLine[];
+  scene?: LineScene;
+  notes: readonly string[];
+}
+
+function describe({ title, count, superseded, restarts, writers }: StyledLine): string {
+  const parts = [
+    restarts && plural(restarts.length, "restart"),
+    superseded && `${formatCount(superseded)} of ${formatCount(superseded + count)} points superseded`,
+    writers && "parallel writers, drawn as their mean and range",
+  ];
+  return `${title}: ${parts.filter(Boolean).join("; ") || "shown in full"}.`;
+}
+
+function Restarts({ lines }: { lines: readonly StyledLine[] }) {
+  const modeOf = (line: StyledLine) => own(runModes.value, line.run) ?? "";
+  const affected = lines.filter(
+    (line) =>
+      !line.faint &&
+      !line.members &&
+      (line.restarts || line.writers || (line.superseded ?? 0) > line.count || modeOf(line)),
+  );
+  if (!affected.length) return null;
+  const mostly = affected.some((line) => (line.superseded ?? 0) > line.count);
+  const text = mostly
+    ? "mostly superseded"
+    : affected.some((line) => line.writers)
+      ? "parallel writers"
+      : affected.some(modeOf)
+        ? "attempts"
+        : "restarted";
+  return (
+    <span class={mostly ? "card-remark warn" : "card-remark"}>
+      <Popover title="Restarts and writers" text={text}>
+        {affected.slice(0, 8).map((line) => (
+          <p key={line.title}>{describe(line)}</p>
+        ))}
+        {affected.length > 8 && <p class="muted">and {affected.length - 8} more</p>}
+        <Select
+          label="Show"
+          value={modeOf(affected[0])}
+          options={RUN_MODES}
+          onChange={(mode) =>
+            setRunMode(
+              affected.map(({ run }) => run),
+              mode,
+            )
+          }
+        />
+      </Popover>
+    </span>
+  );
+}
+
+export function ChartRemarks({ lines, scene, notes }: RemarksProps) {
+  const notFinite = lines.some((line) => !line.faint && (line.diverged || !line.y.every(Number.isFinite)));
+  return (
+    <>
+      {notFinite && (
+        <Badge
+          tone="bad"
+          title="A cross marks NaN, and an arrow an infinity. In a group, such values are left out of n."
+        >
+          NaN / ∞
+        </Badge>
+      )}
+      {scene?.clipped && (
+        <Badge tone="warn" title="Small arrows mark points beyond the y axis">
+          clipped
+        </Badge>
+      )}
+      {scene?.notPositive && (
+        <Badge tone="warn" title="A logarithmic axis has no place for them">
+          ≤ 0 not drawn
+        </Badge>
+      )}
+      {lines.some((line) => line.arrival) && (
+        <Badge title="Every point was logged at the same step, so x counts the points. Pass a step to the writer.">
+          in order of arrival
+        </Badge>
+      )}
+      <Restarts lines={lines} />
+      {notes.length > 0 && (
+        <span class="card-warning">
+          <Popover title="Warnings" icon={TriangleAlert}>
+            {notes.map((note) => (
+              <p key={note}>{note}</p>
+            ))}
+          </Popover>
+        </span>
+      )}
+    </>
+  );
+}
+
+const MAX_LEGEND = 12;
+
+/** Explains dashes, and the colours that the run list does not: groups', or all while it is closed. */
+export function ChartLegend({ lines, names }: { lines: readonly StyledLine[]; names: readonly string[] }) {
+  const colors = new Map<string, StyledLine>();
+  const dashes = new Map<string, StyledLine>();
+  for (const line of lines.filter(({ faint }) => !faint)) {
+    const variant = [names.length > 1 && names[line.quantity], line.label].filter(Boolean).join(" · ");
+    if (variant && !dashes.has(variant)) dashes.set(variant, line);
+    if ((line.members || !showRunList.value) && !colors.has(line.run)) colors.set(line.run, line);
+  }
+  const entries = [
+    ...[...dashes].map(([text, { dash }]) => ({ text, run: null, color: "currentColor", dash })),
+    ...[...colors.values()].map(({ run, color, members }) => ({
+      text: members ? `${run} (${members})` : (shownByName.value.get(run)?.title ?? run),
+      run,
+      color,
+      dash: undefined,
+    })),
+  ];
+  if (!entries.length) return null;
+  return (
+    <ul class="chart-legend" onPointerLeave={() => (hoveredRun.value = null)}>
+      {entries.slice(0, MAX_LEGEND).map((entry) => (
+        <li key={entry.text} class="row" onPointerEnter={() => (hoveredRun.value = entry.run)}>
+          <LineKey line={entry} />
+          <span class="ellipsis">{entry.text}</span>
+        </li>
+      ))}
+      {entries.length > MAX_LEGEND && <li class="row">and {entries.length - MAX_LEGEND} more</li>}
+    </ul>
+  );
+}

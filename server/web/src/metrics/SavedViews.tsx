@@ -1,0 +1,177 @@
+import { computed } from "@preact/signals";
+import { Bookmark, FileDown, FileUp, RotateCcw, Trash2, X } from "lucide";
+import { useState } from "preact/hooks";
+import { Button } from "../components/controls";
+import { Notice } from "../components/layout";
+import { attempt, MenuItem, Popover, toast } from "../components/overlays";
+import { board, readOnly } from "../core/board";
+import { download } from "../core/download";
+import { naturalCompare } from "../core/format";
+import { store, storedValues } from "../core/stored";
+import { applyView, currentView, type View, viewSetting } from "../core/view";
+
+/** As stored under "view/NAME", and as exported with a format and a name. */
+interface SavedView {
+  settings: View;
+  note?: string;
+  /** The directory that it was saved for. */
+  root?: string;
+}
+
+const FILE_FORMAT = "tbgo-view";
+const FILE_VERSION = 1;
+const MAX_FILE = 1 << 20;
+
+const openedName = viewSetting<string>("view", "");
+
+function isSavedView(value: unknown): value is SavedView {
+  const { settings, note = "" } = (value ?? {}) as SavedView;
+  return (
+    typeof note === "string" &&
+    typeof settings === "object" &&
+    settings !== null &&
+    Object.values(settings).every((text) => typeof text === "string")
+  );
+}
+
+const saved = computed(
+  () =>
+    new Map(
+      Object.entries(storedValues.value)
+        .flatMap(([key, value]) =>
+          key.startsWith("view/") && isSavedView(value) ? [[key.slice(5), value] as const] : [],
+        )
+        .sort(([a], [b]) => naturalCompare(a, b)),
+    ),
+);
+
+function capture(note?: string): SavedView {
+  const { view: _, ...settings } = currentView();
+  return { settings, note, root: board.peek()?.roots[0]?.path };
+}
+
+/** Reads an exported view. People mail these, and editors add a byte-order mark or save UTF-16. */
+export function parseViewFile(bytes: Uint8Array): SavedView & { name: string } {
+  const encoding = bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8";
+  let file: { format?: string; version?: number; name?: string };
+  try {
+    file = JSON.parse(new TextDecoder(encoding).decode(bytes)) ?? {};
+  } catch {
+    throw new Error("This is not a tbgo view: it is not JSON.");
+  }
+  const { format, version = 0, name } = file;
+  if (format === FILE_FORMAT && version > FILE_VERSION)
+    throw new Error(`This view has format ${version}, from a newer tbgo.`);
+  if (format !== FILE_FORMAT || !isSavedView(file))
+    throw new Error("This is not a tbgo view: it lacks its format or settings.");
+  return { name: String(name || "Imported"), settings: file.settings, note: file.note, root: file.root };
+}
+
+async function importFile(file: File): Promise<void> {
+  if (file.size > MAX_FILE) throw new Error("This is not a tbgo view: it is larger than 1 MB.");
+  const { name, ...view } = parseViewFile(new Uint8Array(await file.arrayBuffer()));
+  let free = name;
+  const taken = () => saved.value.has(free) && JSON.stringify(saved.value.get(free)) !== JSON.stringify(view);
+  for (let copy = 2; taken(); copy++) free = `${name} (${copy})`;
+  if (!readOnly.value) await store({ [`view/${free}`]: view });
+  applyView({ ...view.settings, view: free });
+}
+
+function exportFile(): void {
+  const name = openedName.value || "view";
+  const file = { format: FILE_FORMAT, version: FILE_VERSION, name, ...capture(saved.value.get(name)?.note) };
+  download(`${name}.tbgo.json`, `${JSON.stringify(file, null, 2)}\n`, "application/json");
+}
+
+function SaveForm() {
+  const [name, setName] = useState(openedName.value);
+  const [note, setNote] = useState(saved.value.get(name)?.note ?? "");
+  const save = async () => {
+    await store({ [`view/${name.trim()}`]: capture(note) });
+    openedName.value = name.trim();
+    toast("View saved");
+  };
+  return (
+    <form
+      class="stack views-form"
+      onSubmit={(event) => {
+        event.preventDefault();
+        attempt(save);
+      }}
+    >
+      <div class="row">
+        <input
+          class="input grow"
+          aria-label="View name"
+          placeholder="Name this view"
+          value={name}
+          onInput={(event) => setName(event.currentTarget.value)}
+        />
+        <Button primary submit disabled={!name.trim()}>
+          {saved.value.has(name.trim()) ? "Update" : "Save"}
+        </Button>
+      </div>
+      <textarea
+        class="input"
+        aria-label="View note"
+        placeholder="Note"
+        rows={2}
+        value={note}
+        onInput={(event) => setNote(event.currentTarget.value)}
+      />
+    </form>
+  );
+}
+
+export function SavedViews() {
+  const pickFile = () => {
+    const input = Object.assign(document.createElement("input"), { type: "file", accept: ".json" });
+    input.onchange = () => attempt(() => input.files?.[0] && importFile(input.files[0]));
+    input.click();
+  };
+  return (
+    <Popover title="Saved views" icon={Bookmark} pressed={saved.value.has(openedName.value)}>
+      {[...saved.value].map(([name, view]) => (
+        <div key={name} class="row views-item" title={view.root}>
+          <MenuItem icon={Bookmark} onClick={() => applyView({ ...view.settings, view: name })}>
+            {name}
+          </MenuItem>
+          {!readOnly.value && (
+            <Button
+              icon={Trash2}
+              title={`Delete ${name}`}
+              onClick={() => confirm(`Delete the view “${name}”?`) && attempt(() => store({ [`view/${name}`]: null }))}
+            />
+          )}
+        </div>
+      ))}
+      {!readOnly.value && <SaveForm />}
+      <hr />
+      <MenuItem icon={FileDown} onClick={exportFile}>
+        Export this view
+      </MenuItem>
+      <MenuItem icon={FileUp} onClick={pickFile}>
+        Import a view
+      </MenuItem>
+      <MenuItem icon={RotateCcw} onClick={() => applyView({})}>
+        Reset the view
+      </MenuItem>
+    </Popover>
+  );
+}
+
+/** The note of the view that is open. */
+export function ViewNote() {
+  const note = saved.value.get(openedName.value)?.note;
+  if (!note) return null;
+  return (
+    <Notice>
+      <div class="row">
+        <p class="grow views-note">
+          <strong>{openedName.value}</strong> {note}
+        </p>
+        <Button icon={X} title="Hide the note" onClick={() => (openedName.value = "")} />
+      </div>
+    </Notice>
+  );
+}

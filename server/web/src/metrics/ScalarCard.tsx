@@ -1,0 +1,207 @@
+import { Braces, FileImage, FileSpreadsheet, Pencil, PenTool, Scan, Table2 } from "lucide";
+import { useMemo, useRef } from "preact/hooks";
+import type { Range } from "../chart/axis";
+import { BarChart } from "../chart/BarChart";
+import { isOnePointEach } from "../chart/barScene";
+import { figureSvg } from "../chart/figure";
+import type { Zoom } from "../chart/gestures";
+import { LineChart } from "../chart/LineChart";
+import { type Axes, lineScene, xExtent } from "../chart/lineScene";
+import { decodeLine, type WireChart } from "../chart/lines";
+import { type ChartSpec, quantityName, styleLines, useLines } from "../chart/useLines";
+import { Button, Checkbox, TextField } from "../components/controls";
+import { EmptyState, Loading, Notice } from "../components/layout";
+import { MenuItem } from "../components/overlays";
+import { download, downloadFile, svgToPng } from "../core/download";
+import { useSize } from "../core/hooks";
+import { LIGHT_PALETTE } from "../core/palette";
+import { call } from "../core/rpc";
+import { themeColors } from "../core/theme";
+import { CardFrame, useCardActive } from "./CardFrame";
+import { CardTable } from "./CardTable";
+import { editedChart } from "./ChartEditor";
+import { ChartLegend, ChartRemarks } from "./ChartRemarks";
+import type { CardSpec } from "./cards";
+import { describeSpec, selectedSpecs, workspaceSpec } from "./chartSpec";
+import type { CardProps } from "./kinds";
+import { clipOutliers, linked, linkedSteps, logY, optionsOf, setOptions, xAxis, xAxisInfo, zoom } from "./settings";
+
+/** Widths are rounded up to this, so that resizing does not ask again for every pixel. */
+const WIDTH_STEP = 50;
+const FIGURE_COLUMNS = 1200;
+
+async function saveFigure(card: CardSpec, spec: ChartSpec, axes: Axes, format: "svg" | "png"): Promise<void> {
+  const chart = await call<WireChart>("metrics.chart", { ...spec, range: axes.xRange, width: FIGURE_COLUMNS });
+  const names = spec.quantities.map(quantityName);
+  const lines = styleLines(chart.lines.map(decodeLine), names, (n) => LIGHT_PALETTE[n % LIGHT_PALETTE.length]);
+  const svg = figureSvg(lines, axes, {
+    title: card.title,
+    x: lines.every((line) => line.arrival) ? "Order of arrival" : xAxisInfo.value.title,
+    y: names.length === 1 ? names[0] : "Value",
+    caption: describeSpec(spec),
+  });
+  download(`${card.title}.${format}`, format === "svg" ? svg : await svgToPng(svg, 4), "image/svg+xml");
+}
+
+function ChartMenu({ card, spec, axes }: { card: CardSpec; spec: ChartSpec; axes: Axes }) {
+  const { id, own } = card;
+  const limit = (end: 0 | 1) => (text: string) => {
+    const range: [number | null, number | null] = [...(axes.yRange ?? [null, null])];
+    range[end] = text.trim() && Number.isFinite(Number(text)) ? Number(text) : null;
+    setOptions(id, { yRange: range.some((value) => value !== null) ? range : undefined });
+  };
+  const saveData = (format: string) => () =>
+    downloadFile("metrics.download", { ...spec, format, name: card.title.replace(/[/\\]/g, "_") });
+  return (
+    <>
+      <Checkbox
+        label="Clip outliers"
+        checked={Boolean(axes.clipOutliers)}
+        onChange={(on) => setOptions(id, { clipOutliers: on === clipOutliers.value ? undefined : on })}
+      />
+      <div class="row">
+        <span class="muted">y from</span>
+        <TextField
+          bare
+          label="Lowest y"
+          placeholder="auto"
+          width={62}
+          value={String(axes.yRange?.[0] ?? "")}
+          onChange={limit(0)}
+        />
+        <span class="muted">to</span>
+        <TextField
+          bare
+          label="Highest y"
+          placeholder="auto"
+          width={62}
+          value={String(axes.yRange?.[1] ?? "")}
+          onChange={limit(1)}
+        />
+      </div>
+      <hr />
+      <MenuItem
+        icon={Pencil}
+        onClick={() => (editedChart.value = own ?? { tags: card.quantities.flatMap(({ tag }) => tag ?? []) })}
+      >
+        {own ? "Edit chart" : "New chart from this"}
+      </MenuItem>
+      <MenuItem icon={PenTool} onClick={() => saveFigure(card, spec, axes, "svg")}>
+        Download SVG
+      </MenuItem>
+      <MenuItem icon={FileImage} onClick={() => saveFigure(card, spec, axes, "png")}>
+        Download PNG
+      </MenuItem>
+      <MenuItem icon={FileSpreadsheet} onClick={saveData("csv")}>
+        Download CSV
+      </MenuItem>
+      <MenuItem icon={Braces} onClick={saveData("json")}>
+        Download JSON
+      </MenuItem>
+    </>
+  );
+}
+
+export function ScalarCard({ card, expanded }: CardProps) {
+  const { id } = card;
+  const ref = useRef<HTMLDivElement>(null);
+  const size = useSize(ref);
+  const active = useCardActive();
+  const options = optionsOf(id);
+  const spec = workspaceSpec(card.quantities, selectedSpecs(card.info?.runs));
+
+  // A linked zoom passes over a chart that has nothing in its range, such as one by epoch among ones by batch.
+  const extent = useRef<Range>([-Infinity, Infinity]);
+  const wanted = linked.value ? zoom.value : options.xRange;
+  const xRange =
+    wanted && wanted[0] < wanted[1] && wanted[0] <= extent.current[1] && wanted[1] >= extent.current[0]
+      ? wanted
+      : undefined;
+  const width = Math.min(Math.ceil((size.width * Math.min(devicePixelRatio, 1.5)) / WIDTH_STEP) * WIDTH_STEP, 4000);
+  const { lines, notes, error, ready } = useLines(active && width ? { ...spec, range: xRange, width } : null);
+  if (lines.length) extent.current = xExtent(lines);
+
+  const axes: Axes = {
+    xUnit: xAxisInfo.value.unit,
+    logX: spec.logX,
+    logY: options.logY ?? logY.value,
+    xRange,
+    yRange: options.yRange,
+    clipOutliers: options.clipOutliers ?? clipOutliers.value,
+  };
+  const [axesKey, colors, bars] = [JSON.stringify(axes), themeColors.value, isOnePointEach(lines)];
+  const scene = useMemo(
+    () => (lines.length && size.width && !bars ? lineScene(lines, JSON.parse(axesKey), size, colors) : undefined),
+    [lines, axesKey, size, colors, bars],
+  );
+
+  const byStep = xAxis.value === "step" && !lines.some((line) => line.arrival);
+  const steps = byStep ? (linked.value ? linkedSteps.value : options.steps) : undefined;
+  const setSteps = (next?: Range) => {
+    if (linked.value) linkedSteps.value = next ?? null;
+    else setOptions(id, { steps: next });
+  };
+  const onZoom = (change: Zoom | null) => {
+    if (change?.y || !change) setOptions(id, { yRange: change?.y });
+    if (change && !change.x) return;
+    if (linked.value) zoom.value = change?.x ?? null;
+    else setOptions(id, { xRange: change?.x });
+  };
+  const onPick = (x: number, extend: boolean) => {
+    if (extend && steps) setSteps([Math.min(steps[0], x), Math.max(steps[0], x)]);
+    else setSteps(steps?.[0] === x && steps[1] === x ? undefined : [x, x]);
+  };
+  const remarks = [...(card.warnings ?? []), ...notes];
+
+  return (
+    <CardFrame
+      card={card}
+      expanded={expanded}
+      detail={<ChartRemarks lines={lines} scene={scene} notes={lines.length ? remarks : []} />}
+      menu={<ChartMenu card={card} spec={spec} axes={axes} />}
+      actions={
+        <>
+          {(xRange || options.yRange) && (
+            <Button icon={Scan} title="Fit to the data" pressed onClick={() => onZoom(null)} />
+          )}
+          <Button
+            title="Logarithmic y"
+            pressed={axes.logY}
+            onClick={() => setOptions(id, { logY: axes.logY === logY.value ? !axes.logY : undefined })}
+          >
+            log
+          </Button>
+          <Button
+            icon={Table2}
+            title="Values"
+            pressed={Boolean(options.table)}
+            onClick={() => setOptions(id, { table: !options.table || undefined })}
+          />
+        </>
+      }
+    >
+      <div ref={ref} class="chart">
+        {error && <Notice tone="bad">{error}</Notice>}
+        {!error && !ready && <Loading />}
+        {ready && !lines.length && (
+          <EmptyState title="No points">{remarks.join(" ") || "Select a run that has this tag."}</EmptyState>
+        )}
+        {bars && size.width > 0 && <BarChart label={card.title} lines={lines} size={size} />}
+        {scene && (
+          <LineChart
+            label={card.title}
+            lines={lines}
+            scene={scene}
+            size={size}
+            axis={byStep || xAxis.value !== "step" ? xAxis.value : "arrival"}
+            marked={steps}
+            onZoom={onZoom}
+            onPick={byStep ? onPick : undefined}
+          />
+        )}
+      </div>
+      {!bars && !options.table && <ChartLegend lines={lines} names={card.quantities.map(quantityName)} />}
+      {options.table && <CardTable spec={active ? spec : null} steps={steps} />}
+    </CardFrame>
+  );
+}

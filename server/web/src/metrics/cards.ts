@@ -1,0 +1,184 @@
+// Which cards there are, and in which sections.
+import { computed } from "@preact/signals";
+import type { Quantity } from "../chart/useLines";
+import { allTags, scalarTags, type TagInfo } from "../core/catalog";
+import { matcher } from "../core/format";
+import { sharedQuery } from "../core/query";
+import { own } from "../core/view";
+import { selectedRuns } from "../runs/selection";
+import { MEDIA_KINDS } from "./kinds";
+import { aliases, cardOrder, flippedSections, kindFilter, type OwnChart, ownCharts, pins, tagFilter } from "./settings";
+
+export interface CardSpec {
+  /** "kind:tag", "own:id" or "layout:category/title". Links hold these. */
+  id: string;
+  kind: string;
+  title: string;
+  /** Set for the card of one tag. */
+  info?: TagInfo;
+  /** What a scalar chart plots. */
+  quantities: Quantity[];
+  own?: OwnChart;
+  warnings?: string[];
+}
+
+export interface Section {
+  id: string;
+  title: string;
+  open: boolean;
+  cards: CardSpec[];
+}
+
+export const MAX_QUANTITIES = 50;
+
+const aliased = computed(() => new Set(Object.values(aliases.value).flat()));
+
+const tagCards = computed(() =>
+  allTags.value
+    .filter(({ kind, tag }) => (kind === "scalars" ? !aliased.value.has(tag) : Object.hasOwn(MEDIA_KINDS, kind)))
+    .map((info): CardSpec => {
+      const others = info.kind === "scalars" ? (own(aliases.value, info.tag) ?? []) : [];
+      const sets = others.flatMap((tag) => [...(scalarTags.value.get(tag)?.runs ?? [])]);
+      return {
+        id: `${info.kind}:${info.tag}`,
+        kind: info.kind,
+        title: info.tag,
+        info: others.length ? { ...info, runs: new Set([...info.runs, ...sets]) } : info,
+        quantities: [{ tag: info.tag }],
+      };
+    }),
+);
+
+/** The scalar tags that match a pattern, and what is wrong with it. */
+export function matchTags(pattern: string): { tags: string[]; warnings: string[] } {
+  try {
+    const regex = new RegExp(pattern);
+    const tags = [...scalarTags.value.keys()].filter((tag) => regex.test(tag));
+    const excess =
+      tags.length > MAX_QUANTITIES
+        ? [`${tags.length} tags match ${pattern}; the first ${MAX_QUANTITIES} are drawn.`]
+        : [];
+    return { tags: tags.slice(0, MAX_QUANTITIES), warnings: tags.length ? excess : [`No tag matches ${pattern}.`] };
+  } catch {
+    return { tags: [], warnings: [`${pattern} is not a valid regular expression.`] };
+  }
+}
+
+export function ownCard(chart: OwnChart): CardSpec {
+  const matched = chart.pattern ? matchTags(chart.pattern) : { tags: [], warnings: [] };
+  const tags = [...new Set([...chart.tags, ...matched.tags])];
+  return {
+    id: `own:${chart.id}`,
+    kind: "scalars",
+    title: chart.title || [...chart.tags, chart.pattern, ...chart.expressions].filter(Boolean).join(", "),
+    quantities: [...tags.map((tag) => ({ tag })), ...chart.expressions.map((expression) => ({ expression }))],
+    own: chart,
+    warnings: matched.warnings,
+  };
+}
+
+interface LayoutChart {
+  title?: string;
+  multiline?: { tag?: string[] };
+  margin?: { series?: { value?: string; lower?: string; upper?: string }[] };
+}
+
+interface Layout {
+  layout: { category?: { title?: string; closed?: boolean; chart?: LayoutChart[] }[] };
+  problems: string[] | null;
+}
+
+const hasLayout = computed(() => allTags.value.some(({ kind }) => kind === "custom_scalars"));
+const layoutQuery = sharedQuery<Layout>("metrics.layout", () => (hasLayout.value ? {} : null), { restMs: 2000 });
+const layout = computed(() => (hasLayout.value ? layoutQuery.value.data : undefined));
+export const layoutProblems = computed(() => layout.value?.problems ?? []);
+
+function layoutCard(category: string, { title = "", multiline, margin }: LayoutChart): CardSpec {
+  const matches = (multiline?.tag ?? []).map((pattern) => matchTags(`^(?:${pattern})`));
+  const lines = [...new Set(matches.flatMap(({ tags }) => tags))].map((tag) => ({ tag }));
+  const bands = (margin?.series ?? []).map(({ value = "", lower, upper }) => ({ tag: value, low: lower, high: upper }));
+  const warnings = matches.flatMap((match) => match.warnings);
+  return { id: `layout:${category}/${title}`, kind: "scalars", title, quantities: [...lines, ...bands], warnings };
+}
+
+type Draft = Omit<Section, "open"> & { closed?: boolean };
+
+const definedSections = computed((): Draft[] => [
+  { id: "own", title: "My charts", cards: ownCharts.value.map(ownCard) },
+  ...(layout.value?.layout.category ?? []).map(({ title = "", closed, chart = [] }) => ({
+    id: `layout:${title}`,
+    title,
+    closed,
+    cards: chart.map((one) => layoutCard(title, one)),
+  })),
+]);
+
+export const cardsById = computed(
+  () =>
+    new Map([...tagCards.value, ...definedSections.value.flatMap(({ cards }) => cards)].map((card) => [card.id, card])),
+);
+
+/** Groups by the text before the first slash. Groups of one share a section, so that no row is left half empty. */
+function tagSections(cards: CardSpec[]): Draft[] {
+  const groups = new Map<string, CardSpec[]>();
+  for (const card of cards) {
+    const group = card.title.split("/")[0];
+    groups
+      .set(group, groups.get(group) ?? [])
+      .get(group)
+      ?.push(card);
+  }
+  const lone = [...groups.values()].filter((group) => group.length === 1).flat();
+  const shared = [...groups].filter(([, group]) => group.length > 1);
+  return [
+    { id: "general", title: "General", cards: lone },
+    ...shared.map(([title, group]) => ({ id: `tag:${title}`, title, cards: group })),
+  ];
+}
+
+function inOrder({ id, cards }: Draft): CardSpec[] {
+  const order = own(cardOrder.value, id);
+  const rank = (card: CardSpec) => (order?.includes(card.id) ? order.indexOf(card.id) : Infinity);
+  return order ? [...cards].sort((a, b) => rank(a) - rank(b) || 0) : cards;
+}
+
+export const sections = computed((): Section[] => {
+  const matches = matcher(tagFilter.value);
+  const wanted = (card: CardSpec) => (!kindFilter.value || card.kind === kindFilter.value) && matches(card.title);
+  const folders = selectedRuns.value.flatMap((run) => [...run.folders, ...run.folded]);
+  const known = new Map<ReadonlySet<string>, boolean>();
+  const hasData = ({ info }: CardSpec) => {
+    if (info && !known.has(info.runs))
+      known.set(
+        info.runs,
+        folders.some((name) => info.runs.has(name)),
+      );
+    return !info || known.get(info.runs);
+  };
+  const drafts: Draft[] = [
+    { id: "pinned", title: "Pinned", cards: pins.value.flatMap((id) => cardsById.value.get(id) ?? []) },
+    ...definedSections.value.map((section) => ({ ...section, cards: section.cards.filter(wanted) })),
+    ...tagSections(tagCards.value.filter((card) => wanted(card) && hasData(card))),
+  ];
+  return drafts
+    .filter(({ cards }) => cards.length > 0)
+    .map((draft) => ({
+      ...draft,
+      cards: inOrder(draft),
+      open: Boolean(draft.closed) === flippedSections.value.includes(draft.id),
+    }));
+});
+
+/** Moves a card to another's place in their section. */
+export function moveCard(sectionId: string, id: string, to: number): void {
+  const ids =
+    sections
+      .peek()
+      .find((section) => section.id === sectionId)
+      ?.cards.map((card) => card.id) ?? [];
+  const from = ids.indexOf(id);
+  if (from < 0 || to < 0 || to >= ids.length) return;
+  ids.splice(to, 0, ...ids.splice(from, 1));
+  const fixed = Math.max(from, to, (own(cardOrder.peek(), sectionId)?.length ?? 0) - 1) + 1;
+  cardOrder.value = { ...cardOrder.peek(), [sectionId]: ids.slice(0, fixed) };
+}

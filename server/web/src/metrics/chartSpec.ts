@@ -1,0 +1,47 @@
+import type { ChartSpec, Quantity } from "../chart/useLines";
+import { groupBand, groupCenter, groupOfRun } from "../runs/groups";
+import { hasTag, type RunSpec, specOf } from "../runs/model";
+import { selectedRuns } from "../runs/selection";
+import { aliases, logX, smoothing, xAxis, xAxisInfo } from "./settings";
+
+/** The selected runs as the server is asked for them; with `having`, only those that have a tag. */
+export function selectedSpecs(having?: ReadonlySet<string>): RunSpec[] {
+  const grouped = groupCenter.value !== "none";
+  return selectedRuns.value
+    .filter((run) => !having || hasTag(run, having))
+    .map((run) => ({ ...specOf(run), group: grouped ? groupOfRun.value.get(run.name) : undefined }));
+}
+
+/** A request for quantities under the workspace's settings. */
+export function workspaceSpec(quantities: Quantity[], runs: RunSpec[]): ChartSpec {
+  const grouped = runs.some((run) => run.group);
+  return {
+    runs,
+    quantities,
+    aliases: aliases.value,
+    ...xAxisInfo.value.spec,
+    logX: logX.value && xAxis.value !== "wall",
+    smoothing: smoothing.value,
+    center: grouped ? groupCenter.value : undefined,
+    band: grouped ? groupBand.value : undefined,
+  };
+}
+
+export const BANDS = [
+  ["std", "Standard deviation"],
+  ["sem", "Standard error"],
+  ["minmax", "Min to max"],
+  ["none", "None"],
+] as const;
+
+/** How the curves were made, for a figure's caption. */
+export function describeSpec({ smoothing: how, center, band }: ChartSpec): string {
+  const smoothed = {
+    ema: how?.weight && `Smoothed with weight ${how.weight}.`,
+    mean: (how?.window ?? 0) > 1 && `Running mean of ${how?.window} points.`,
+    min: "Lowest value so far.",
+    max: "Highest value so far.",
+  }[how?.kind ?? ""];
+  const banded = band !== "none" && BANDS.find(([id]) => id === band)?.[1].toLowerCase();
+  return [smoothed, center && `Lines: ${center} of runs.`, banded && `Bands: ${banded}.`].filter(Boolean).join(" ");
+}

@@ -1,0 +1,82 @@
+import type { CardSpec, Section } from "./cards";
+import type { CardOptions } from "./settings";
+
+export const GAP = 10;
+const HEADER_HEIGHT = 26;
+
+/** Where a card sits. */
+export interface Slot {
+  card: CardSpec;
+  section: string;
+  index: number;
+  left: number;
+  width: number;
+  height: number;
+  span: number;
+  columns: number;
+}
+
+export interface GridRow {
+  height: number;
+  header?: Section;
+  slots: Slot[];
+}
+
+export interface GridSize {
+  width: number;
+  height: number;
+  /** The least width and the usual height of a card. */
+  card: readonly [number, number];
+}
+
+const clamp = (value: number, low: number, high: number) => Math.max(low, Math.min(high, value));
+
+/** Flows cards into rows that fill the width. A few cards grow to fill the height too. */
+export function layOut(
+  sections: readonly Section[],
+  size: GridSize,
+  optionsOf: (id: string) => CardOptions,
+): GridRow[] {
+  const most = Math.max(1, Math.floor((size.width + GAP) / (size.card[0] + GAP)));
+  const rows: GridRow[] = [];
+  for (const section of sections) {
+    if (sections.length > 1 || section.id !== "general" || !section.open)
+      rows.push({ height: HEADER_HEIGHT, header: section, slots: [] });
+    if (!section.open) continue;
+    const count = section.cards.length;
+    const resized = section.cards.some(({ id }) => optionsOf(id).span);
+    // Four cards in three columns look better as two rows of two.
+    const columns = resized ? most : Math.ceil(count / Math.ceil(count / most));
+    const pitch = (size.width + GAP) / columns;
+    let used = columns;
+    section.cards.forEach((card, index) => {
+      const options = optionsOf(card.id);
+      const span = clamp(Math.round(Number(options.span)) || 1, 1, columns);
+      if (used + span > columns) {
+        rows.push({ height: 0, slots: [] });
+        used = 0;
+      }
+      const [left, right] = [Math.round(used * pitch), Math.round((used + span) * pitch) - GAP];
+      const height = Number(options.height) ? clamp(Number(options.height), 140, 2000) : 0;
+      rows[rows.length - 1].slots.push({
+        card,
+        section: section.id,
+        index,
+        left,
+        width: right - left,
+        height,
+        span,
+        columns,
+      });
+      used += span;
+    });
+  }
+  const cardRows = rows.filter((row) => !row.header);
+  const room = (size.height - (rows.length - cardRows.length) * HEADER_HEIGHT) / cardRows.length - GAP;
+  for (const row of cardRows) {
+    const usual = Math.floor(clamp(room, size.card[1], Math.max(size.card[1], row.slots[0].width * 0.9)));
+    for (const slot of row.slots) slot.height ||= usual + (optionsOf(slot.card.id).table && usual < 380 ? 130 : 0);
+    row.height = Math.max(...row.slots.map(({ height }) => height)) + GAP;
+  }
+  return rows;
+}

@@ -1,0 +1,225 @@
+import { signal } from "@preact/signals";
+import { Copy } from "lucide";
+import { Fragment } from "preact";
+import { Button, Checkbox, Select, TextField } from "../components/controls";
+import { Notice } from "../components/layout";
+import { attempt, Dialog, toast } from "../components/overlays";
+import { readOnly } from "../core/board";
+import { copyText } from "../core/download";
+import { formatBytes, formatDuration, formatTime } from "../core/format";
+import { useQuery } from "../core/query";
+import { own, toggled } from "../core/view";
+import { runColor } from "./groups";
+import { hparamsOf } from "./hparams";
+import {
+  joinable,
+  joinPattern,
+  joins,
+  type RunMode,
+  runModes,
+  type ShownRun,
+  setLabel,
+  shownByFolder,
+  shownByName,
+  specOf,
+  statusOf,
+} from "./model";
+
+/** The run whose panel is open. */
+export const openedRun = signal<string | null>(null);
+
+interface Excerpt {
+  name: string;
+  text: string;
+  cut: boolean;
+}
+
+interface Details {
+  paths: string[];
+  hosts: string[];
+  files: {
+    name: string;
+    host: string;
+    size: number;
+    start: number;
+    latest: number;
+    firstStep: string;
+    lastStep: string;
+  }[];
+  configs: Excerpt[];
+  outputs: Excerpt[];
+}
+
+export const RUN_MODES = [
+  ["", "Latest attempt; writers as a mean"],
+  ["all", "All points by step"],
+  ["attempts", "Separate attempts and writers"],
+] as const;
+
+export function setRunMode(names: readonly string[], mode: RunMode): void {
+  const all = { ...runModes.value, ...Object.fromEntries(names.map((name) => [name, mode])) };
+  runModes.value = Object.fromEntries(Object.entries(all).filter(([, value]) => value));
+}
+
+function Labels({ run }: { run: ShownRun }) {
+  const { labels } = run;
+  if (readOnly.value) return labels.note ? <Notice>{labels.note}</Notice> : null;
+  return (
+    <>
+      <div class="row">
+        <input
+          type="color"
+          class="run-color"
+          aria-label="Colour"
+          title="Colour"
+          value={runColor(run.name)}
+          onChange={(event) => attempt(() => setLabel(run, "color", event.currentTarget.value))}
+        />
+        <div class="grow">
+          <TextField
+            bare
+            label="Name"
+            placeholder="Rename"
+            value={labels.name ?? ""}
+            onChange={(text) => attempt(() => setLabel(run, "name", text.trim()))}
+          />
+        </div>
+        {labels.color && <Button onClick={() => attempt(() => setLabel(run, "color", undefined))}>Reset colour</Button>}
+        <Checkbox
+          label="Hide"
+          checked={Boolean(labels.hidden)}
+          onChange={(on) => attempt(() => setLabel(run, "hidden", on))}
+        />
+      </div>
+      <textarea
+        class="input"
+        aria-label="Note"
+        placeholder="Note"
+        rows={2}
+        defaultValue={labels.note}
+        onBlur={({ currentTarget: { value } }) =>
+          value !== (labels.note ?? "") && attempt(() => setLabel(run, "note", value))
+        }
+      />
+    </>
+  );
+}
+
+function Attempts({ files }: { files: Details["files"] }) {
+  return (
+    <table class="plain-table" aria-label="Attempts">
+      <thead>
+        <tr>
+          {["Attempt", "Host", "Started", "Ran for", "Steps", "Size"].map((title) => (
+            <th key={title}>{title}</th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {files.slice(-100).map((file, index) => (
+          <tr key={file.name + file.start} title={file.name}>
+            <td>#{Math.max(files.length - 100, 0) + index + 1}</td>
+            <td>{file.host}</td>
+            <td>{file.start ? formatTime(file.start) : "–"}</td>
+            <td>{formatDuration(Math.max(file.latest - file.start, 0))}</td>
+            <td>
+              {file.firstStep} – {file.lastStep}
+            </td>
+            <td>{formatBytes(file.size)}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+function FileText({ excerpt, tail }: { excerpt: Excerpt; tail?: boolean }) {
+  return (
+    <details class="run-file" open={tail}>
+      <summary>
+        {excerpt.name} {excerpt.cut && <span class="muted">({tail ? "last" : "first"} 16 KB)</span>}
+      </summary>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a scrolling region must be reachable by keyboard */}
+      <div class={tail ? "run-text tail" : "run-text"} tabIndex={0}>
+        <pre>{excerpt.text}</pre>
+      </div>
+    </details>
+  );
+}
+
+function Panel({ run }: { run: ShownRun }) {
+  const { data, error } = useQuery<Details>("metrics.run", specOf(run), { pollMs: 3000, restMs: 1000 });
+  const { running, age, step, notFinite } = statusOf(run);
+  const pattern = joinPattern(run.folders[0]);
+  const hparams = Object.entries(hparamsOf(run));
+  const join = () => {
+    openedRun.value = run.folders[0];
+    joins.value = toggled(joins.value, pattern);
+  };
+  return (
+    <Dialog title={run.title} size="large" onClose={() => (openedRun.value = null)}>
+      <Labels run={run} />
+      {error && <Notice tone="bad">{error}</Notice>}
+      <dl class="facts">
+        <dt>State</dt>
+        <dd>
+          {running ? "Running" : "Stopped"} at step {step}
+          {age !== undefined && `; last event ${formatDuration(Math.round(age))} ago`}
+          {notFinite && `; ${notFinite} went NaN`}
+        </dd>
+        {data?.paths.map((path) => (
+          <Fragment key={path}>
+            <dt>Path</dt>
+            <dd class="row run-path">
+              <code>{path}</code>
+              <Button
+                icon={Copy}
+                title="Copy the path"
+                onClick={() => copyText(path).then(() => toast("Path copied"))}
+              />
+            </dd>
+          </Fragment>
+        ))}
+        <dt>Hosts</dt>
+        <dd>{data?.hosts.join(", ") || "–"}</dd>
+      </dl>
+      <div class="row">
+        <Select
+          label="Restarts"
+          value={own(runModes.value, run.name) ?? ""}
+          options={RUN_MODES}
+          onChange={(mode) => setRunMode([run.name], mode)}
+        />
+        {joinable.value.includes(pattern) && (
+          <Checkbox label={`Join ${pattern} as one run`} checked={joins.value.includes(pattern)} onChange={join} />
+        )}
+      </div>
+      {data && <Attempts files={data.files} />}
+      {hparams.length > 0 && (
+        <details class="run-file" open={hparams.length <= 12}>
+          <summary>Hyperparameters</summary>
+          <dl class="facts">
+            {hparams.map(([name, value]) => (
+              <Fragment key={name}>
+                <dt>{name}</dt>
+                <dd>{String(value)}</dd>
+              </Fragment>
+            ))}
+          </dl>
+        </details>
+      )}
+      {data?.configs.map((excerpt) => (
+        <FileText key={excerpt.name} excerpt={excerpt} />
+      ))}
+      {data?.outputs.map((excerpt) => (
+        <FileText key={excerpt.name} excerpt={excerpt} tail />
+      ))}
+    </Dialog>
+  );
+}
+
+export function RunPanel() {
+  const name = openedRun.value;
+  const run = name === null ? undefined : (shownByName.value.get(name) ?? shownByFolder.value.get(name));
+  return run ? <Panel run={run} /> : null;
+}

@@ -1,0 +1,74 @@
+import { computed } from "@preact/signals";
+import { naturalCompare } from "../core/format";
+import { categoryColor } from "../core/palette";
+import { viewChoice, viewSetting } from "../core/view";
+import { hparamOf } from "./hparams";
+import { type ShownRun, shownByName, shownRuns } from "./model";
+import { settled } from "./selection";
+
+/** "", "seed", "level:N", "regex:PATTERN" or "hparam:NAME". */
+export const groupBy = viewSetting<string>("groupBy", "");
+/** "none" colours each run by its group, and keeps its own line. */
+export const groupCenter = viewChoice("groupCenter", ["mean", "median", "none"]);
+export const groupBand = viewChoice("groupBand", ["std", "sem", "minmax", "none"]);
+
+const SEED = /(^|[/,_-])(?:seed|rep|repeat|fold)[=_-]?\d+(?=$|[/,_-])/i;
+
+/** Whether names like lr=0.5/seed=3 make groups of seeds. */
+export const hasSeeds = computed(() => shownRuns.value.filter(({ name }) => SEED.test(name)).length > 1);
+
+function grouper(rule: string): (run: ShownRun) => string {
+  const argument = rule.slice(rule.indexOf(":") + 1);
+  if (rule === "seed") {
+    return ({ name }) => (SEED.test(name) ? name.replace(SEED, "").replace(/^[/,_-]/, "") || "all seeds" : "");
+  }
+  if (rule.startsWith("level:")) return ({ name }) => name.split("/").at(Number(argument)) ?? "";
+  if (rule.startsWith("hparam:")) {
+    return (run) => (hparamOf(run, argument) === undefined ? "" : `${argument}=${hparamOf(run, argument)}`);
+  }
+  try {
+    const pattern = rule.startsWith("regex:") && argument ? new RegExp(argument) : undefined;
+    return ({ name }) => {
+      const match = pattern?.exec(name);
+      return (match && (match.length > 1 ? match.slice(1).filter(Boolean).join(", ") : match[0])) || "";
+    };
+  } catch {
+    return () => "";
+  }
+}
+
+/** The group of each run that is in one. */
+export const groupOfRun = computed(() => {
+  const groupOf = grouper(groupBy.value);
+  return new Map(shownRuns.value.map((run) => [run.name, groupOf(run)] as const).filter(([, group]) => group));
+});
+
+export const groupNames = computed(() => [...new Set(groupOfRun.value.values())].sort(naturalCompare));
+
+// Colours go out in the order of the runs' starts and are never taken back, so
+// a new run changes no other's, now or after a reload.
+const slotsByRule = new Map<string, Map<string, number>>();
+
+const slots = computed(() => {
+  const assigned = new Map(slotsByRule.get(groupBy.value));
+  const inOrder = [...shownRuns.value].sort((a, b) => (a.start || Infinity) - (b.start || Infinity) || 0);
+  for (const { name } of inOrder) {
+    const group = groupOfRun.value.get(name);
+    const key = group ? `group ${group}` : `run ${name}`;
+    if (!assigned.has(key)) assigned.set(key, assigned.size);
+  }
+  if (settled.value) slotsByRule.set(groupBy.value, assigned);
+  return assigned;
+});
+
+/** `palette` picks the nth colour; by default, in the current theme. */
+export function groupColor(group: string, palette = categoryColor): string {
+  return palette(slots.value.get(`group ${group}`) ?? 0);
+}
+
+/** A run's colour, everywhere. */
+export function runColor(name: string, palette = categoryColor): string {
+  const group = groupOfRun.value.get(name);
+  if (group) return groupColor(group, palette);
+  return shownByName.value.get(name)?.labels.color ?? palette(slots.value.get(`run ${name}`) ?? 0);
+}

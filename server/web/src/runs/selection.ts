@@ -1,0 +1,123 @@
+import { computed, signal } from "@preact/signals";
+import { board } from "../core/board";
+import { matcher } from "../core/format";
+import { isStringList, viewSetting } from "../core/view";
+import { hparamNames, hparamOf } from "./hparams";
+import { type ShownRun, shownRuns } from "./model";
+
+export const runFilter = viewSetting<string>("runFilter", "");
+export const showHidden = viewSetting("showHidden", false);
+
+interface Selection {
+  /** What holds for runs in neither list, new ones included. "recent" is all, unless there are many. */
+  base: "recent" | "all" | "none";
+  on?: string[];
+  off?: string[];
+}
+
+const selection = viewSetting<Selection>(
+  "runs",
+  { base: "recent" },
+  ({ on = [], off = [] }) => isStringList(on) && isStringList(off),
+);
+
+/** The run or group under the pointer, which every chart highlights. */
+export const hoveredRun = signal<string | null>(null);
+
+const COMPARISONS: Record<string, (a: number, b: number) => boolean> = {
+  "<": (a, b) => a < b,
+  "<=": (a, b) => a <= b,
+  ">": (a, b) => a > b,
+  ">=": (a, b) => a >= b,
+};
+
+/** A filter is a regular expression, plus any conditions on hyperparameters: `resnet lr<0.1 optimizer=adam`. */
+function parseFilter(filter: string): (run: ShownRun) => boolean {
+  const conditions: ((run: ShownRun) => boolean)[] = [];
+  const words = filter.split(" ").filter((word) => {
+    const [, name, operator, wanted] = /^([\w./-]+)(<=|>=|!=|<|>|=)([^/|]+)$/.exec(word) ?? [];
+    if (!name || !hparamNames.value.all.includes(name)) return true;
+    conditions.push((run) => {
+      const value = hparamOf(run, name);
+      if (operator in COMPARISONS) return typeof value === "number" && COMPARISONS[operator](value, Number(wanted));
+      return (String(value) === wanted || value === Number(wanted)) === (operator === "=");
+    });
+    return false;
+  });
+  const matches = matcher(words.join(" ").trim());
+  return (run) => (matches(run.name) || matches(run.title)) && conditions.every((holds) => holds(run));
+}
+
+/** The runs in the list. */
+export const listedRuns = computed(() => {
+  const passes = parseFilter(runFilter.value);
+  return shownRuns.value.filter((run) => (showHidden.value || !run.labels.hidden) && passes(run));
+});
+
+let firstLoadDone = false;
+/** True from the end of the first load on. Until then runs arrive in no useful order. */
+export const settled = computed(() => {
+  firstLoadDone ||= board.value?.loading === false;
+  return firstLoadDone;
+});
+
+const MANY_RUNS = 64;
+export const RECENT_RUNS = 20;
+
+let leftOutAtLoad: ReadonlySet<string> | undefined;
+/** The older runs of a large directory. It is fixed after loading, so a new run pushes no other out. */
+const leftOut = computed<ReadonlySet<string>>(() => {
+  if (leftOutAtLoad) return leftOutAtLoad;
+  const all = shownRuns.value;
+  const older = all.length > MANY_RUNS ? [...all].sort((a, b) => b.start - a.start).slice(RECENT_RUNS) : [];
+  const names = new Set(older.map(({ name }) => name));
+  if (settled.value) leftOutAtLoad = names;
+  return names;
+});
+
+export const isChecked = computed(() => {
+  const { base } = selection.value;
+  const [on, off] = [new Set(selection.value.on), new Set(selection.value.off)];
+  const older = base === "recent" && !runFilter.value ? leftOut.value : undefined;
+  return (name: string) => on.has(name) || (!off.has(name) && base !== "none" && !older?.has(name));
+});
+
+/** Whether runs are unchecked only because there are many. */
+export const showingRecent = computed(
+  () => selection.value.base === "recent" && !runFilter.value && leftOut.value.size > 0,
+);
+
+/** The runs that cards show. */
+export const selectedRuns = computed(() =>
+  listedRuns.value.filter((run) => isChecked.value(run.name) && !run.labels.hidden),
+);
+
+export function setChecked(names: readonly string[], checked: boolean): void {
+  const changed = new Set(names);
+  if (shownRuns.value.every((run) => changed.has(run.name) || run.labels.hidden)) {
+    selection.value = { base: checked ? "all" : "none" };
+    return;
+  }
+  const { base, on = [], off = [] } = selection.value;
+  const others = (list: string[]) => list.filter((name) => !changed.has(name));
+  const needed = names.filter((name) =>
+    base === "recent" && leftOut.value.has(name) ? true : checked === (base === "none"),
+  );
+  selection.value = {
+    base,
+    on: [...others(on), ...(checked ? needed : [])],
+    off: [...others(off), ...(checked ? [] : needed)],
+  };
+}
+
+/** Shows just these runs. */
+export function selectOnly(names: readonly string[]): void {
+  selection.value = { base: "none", on: [...names] };
+}
+
+/** Shows just these runs or, if that is so already, all. */
+export function solo(names: readonly string[]): void {
+  const { base, on } = selection.value;
+  if (base === "none" && String(on) === String(names)) selection.value = { base: "recent" };
+  else selectOnly(names);
+}
