@@ -49,3 +49,8 @@ export function prepareCanvas(canvas: HTMLCanvasElement, { width, height }: Size
   context.scale(ratio, ratio);
   return context;
 }
+
+/** A style in pixels; Preact adds no units. */
+export function px(sizes: Record<string, number>): Record<string, string> {
+  return Object.fromEntries(Object.entries(sizes).map(([name, size]) => [name, `${size}px`]));
+}

@@ -6,7 +6,7 @@ import { Icon } from "../components/Icon";
 import { Boundary, Loading, Notice } from "../components/layout";
 import { Dialog } from "../components/overlays";
 import { useVirtual } from "../components/virtual";
-import { useSize } from "../core/hooks";
+import { px, useSize } from "../core/hooks";
 import { toggled } from "../core/view";
 import { CardFrame, expandedCard, SlotContext } from "./CardFrame";
 import { cardsById, type Section, sections } from "./cards";
@@ -46,7 +46,7 @@ function AnyCard(props: CardProps) {
 
 function SectionHeader({ section, top }: { section: Section; top: number }) {
   return (
-    <h2 class="grid-section" style={{ top }}>
+    <h2 class="grid-section" style={px({ top })}>
       <button
         type="button"
         aria-expanded={section.open}
@@ -79,7 +79,7 @@ export function CardGrid() {
   const [viewTop, expanded] = [virtual.scrollOffset ?? 0, cardsById.value.get(expandedCard.value ?? "")];
   return (
     <div ref={ref} class="grid">
-      <div style={{ height: virtual.getTotalSize() }}>
+      <div style={px({ height: virtual.getTotalSize() })}>
         {virtual.getVirtualItems().flatMap(({ index, start, end }) => {
           const { header, slots } = rows[index];
           if (header) return <SectionHeader key={header.id} section={header} top={start} />;
@@ -89,7 +89,7 @@ export function CardGrid() {
               key={`${slot.section} ${slot.card.id}`}
               class="grid-slot"
               data-card={slot.card.id}
-              style={{ top: start, left: slot.left, width: slot.width, height: slot.height }}
+              style={px({ top: start, left: slot.left, width: slot.width, height: slot.height })}
             >
               <SlotContext.Provider value={{ slot, visible }}>
                 <AnyCard card={slot.card} />

@@ -6,6 +6,7 @@ import { Icon } from "../components/Icon";
 import { Popover } from "../components/overlays";
 import { useVirtual } from "../components/virtual";
 import { formatAge, formatCount, formatDuration } from "../core/format";
+import { px } from "../core/hooks";
 import { toggled } from "../core/view";
 import { runColor } from "./groups";
 import { foldRuns, joinable, joins, type ShownRun, shownRuns, statusOf } from "./model";
@@ -74,7 +75,7 @@ function Row({ row, top }: { row: TreeRow; top: number }) {
   return (
     <li
       class={computed(() => `run-row${run ? "" : " folder"}${hovered.value ? " hovered" : ""}`)}
-      style={{ top, paddingLeft: 10 + 14 * row.depth }}
+      style={px({ top, paddingLeft: 10 + 14 * row.depth })}
       onPointerEnter={hover(run?.name)}
       onPointerLeave={hover()}
       onFocusIn={hover(run?.name)}
@@ -174,7 +175,7 @@ export function RunList() {
         )}
       </div>
       <div ref={ref} class="runs-scroll">
-        <ul style={{ height: virtual.getTotalSize() }}>
+        <ul style={px({ height: virtual.getTotalSize() })}>
           {virtual.getVirtualItems().map(({ index, start }) => (
             <Row key={rows.value[index].id} row={{ ...rows.value[index] }} top={start} />
           ))}
