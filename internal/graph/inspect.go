@@ -125,9 +125,10 @@ func (o *op) literal() string {
 		}) + "]"
 	}
 	for _, attr := range o.attrs {
-		if attr.Key == "value" {
+		switch attr.Key {
+		case "value":
 			return attr.Value
-		} else if attr.Key == "attr" { // PyTorch writes "{ value : 1}"
+		case "attr": // PyTorch writes "{ value : 1}"
 			return strings.TrimPrefix(strings.Trim(attr.Value, "{ }"), "value : ")
 		}
 	}

@@ -103,7 +103,10 @@ func ReadCatalog(dir string) Catalog {
 	}
 
 	saved, err := findCheckpoints(run, home, config.ModelCheckpointPath)
-	report(err)
+	// Where nothing asks for one, a file named "checkpoint" may well be another framework's.
+	if len(inCheckpoint) > 0 || len(catalog.Embeddings) == 0 || config.ModelCheckpointPath != "" {
+		report(err)
+	}
 	if len(saved) == 0 {
 		if err == nil && len(inCheckpoint) > 0 {
 			report(fmt.Errorf("%s gives %q no tensor_path, and there is no checkpoint to read it from", configName, inCheckpoint[0].TensorName))

@@ -150,6 +150,14 @@ func TestFindsWhatMoved(t *testing.T) {
 	}
 }
 
+func TestAForeignCheckpointIsNoProblem(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, map[string]string{stateName: "PK\x03\x04", configName: `embeddings { tensor_path: "v" }`})
+	if catalog := ReadCatalog(dir); len(catalog.Embeddings) != 1 || len(catalog.Problems) > 0 {
+		t.Error(catalog)
+	}
+}
+
 func TestRawTensors(t *testing.T) {
 	dir := t.TempDir()
 	for _, values := range [][]float32{{1, 2, 3, 4}, {0, 0, 0, 0}, {0.1, -0.7, 1e-3, 5.3}} {

@@ -3,6 +3,7 @@ package tbroutes
 import (
 	"crypto/sha256"
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"path/filepath"
 	"strings"
@@ -23,7 +24,7 @@ func TestGraphAndProjectorRoutes(t *testing.T) {
 	routes := New(Options{Library: library, Default: board})
 	ask := func(route string) (int, string) {
 		answer := httptest.NewRecorder()
-		routes.ServeHTTP(answer, httptest.NewRequest("GET", "/data/plugin/"+route, nil))
+		routes.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/data/plugin/"+route, nil))
 		return answer.Code, answer.Body.String()
 	}
 	const torch, tf = "?run=torch-everything&name=default:00000", "?run=tf-projector&name=embedding/.ATTRIBUTES/VARIABLE_VALUE"

@@ -48,14 +48,16 @@ def serve(binary: str, tensors: dict[str, Matrix]) -> Iterator[Call]:
         config = ""
         for name, tensor in tensors.items():
             tensor.tofile(logdir / name)
-            config += f'embeddings {{ tensor_name: "{name}" tensor_path: "{name}" tensor_shape: {list(tensor.shape)} }}\n'
+            config += (
+                f'embeddings {{ tensor_name: "{name}" tensor_path: "{name}" tensor_shape: {list(tensor.shape)} }}\n'
+            )
         (logdir / "projector_config.pbtxt").write_text(config)
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         token = secrets.token_hex(16)
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
-        def call(method: str, **params: object) -> Any:
+        def call(method: str, /, **params: object) -> Any:
             request = urllib.request.Request(
                 f"http://127.0.0.1:{port}/api/call/{method}",
                 json.dumps({"run": ".", **params}).encode(),
@@ -88,7 +90,14 @@ def positions(answer: dict[str, str]) -> Matrix:
 
 
 def layout(call: Call, name: str, method: str) -> Matrix:
-    settings = {"dims": 2, "metric": "euclidean", "sample": 10_000, "perplexity": 30, "neighbours": 15, "minDistance": 0.1}
+    settings = {
+        "dims": 2,
+        "metric": "euclidean",
+        "sample": 10_000,
+        "perplexity": 30,
+        "neighbours": 15,
+        "minDistance": 0.1,
+    }
     job = call("projector.start", id=name, method=method, **settings)["id"]
     while not (frame := call("projector.frame", job=job))["finished"]:
         pass

@@ -69,13 +69,15 @@ export function GraphTab() {
           onChange={(value) => switchGraph(() => (run.value = value))}
         />
       )}
-      <Select
-        bare
-        label="Graph"
-        value={nameOf(shown)}
-        options={ofRun.map((g) => [nameOf(g), titleOf(g)] as const)}
-        onChange={(value) => switchGraph(() => (name.value = value))}
-      />
+      {ofRun.length > 1 && (
+        <Select
+          bare
+          label="Graph"
+          value={nameOf(shown)}
+          options={ofRun.map((g) => [nameOf(g), titleOf(g)] as const)}
+          onChange={(value) => switchGraph(() => (name.value = value))}
+        />
+      )}
       {tags.length > 0 && (
         <Select label="Profile" value={profile?.tag ?? ""} options={[["", "None"], ...tags]} onChange={chooseProfile} />
       )}

@@ -88,7 +88,7 @@ function FilesDialog({ onClose }: { onClose: () => void }) {
   return (
     <Dialog title="Open vectors" onClose={onClose}>
       <form
-        class="stack"
+        class="stack projector-files"
         onSubmit={(event) => {
           event.preventDefault();
           open(event.currentTarget).catch((error) => setStatus({ error: messageOf(error) }));

@@ -68,7 +68,7 @@ function Ends() {
     <TextField
       key={label}
       label={label}
-      width={72}
+      width={60}
       value={ends.value[index]}
       onChange={(text) => reproject(() => (ends.value = ends.value.with(index, text)))}
     />

@@ -70,7 +70,7 @@ export function paintDots(image: ImageData, dots: Dots): void {
   const pixels = new Uint32Array(image.data.buffer).fill(dots.background);
   const radii = [dots.radius, dots.radius, Math.max(2.2, dots.radius * 1.2)];
   const stamps = radii.map((radius) => stampOf(radius * density, width));
-  const opacities = [36, order.length > 20_000 ? 170 : 220, 256];
+  const opacities = order.length > 20_000 ? [24, 170, 256] : [56, 220, 256];
   for (const i of order) {
     const level = emphasis[i];
     const { reach, offsets, cover } = stamps[level];
