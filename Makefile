@@ -5,7 +5,7 @@ GOLANGCI_LINT_VERSION := v2.15.0
 VENV := .venv/.installed
 HUB_PROXY := .tools/node_modules/.bin/configurable-http-proxy
 
-.PHONY: setup setup-system test-python test-cluster lint-python dist
+.PHONY: setup setup-system test-python test-cluster lint-python dist bench-jupyter
 .PHONY: test test-go test-ui test-browser lint lint-go lint-ui ui proto
 
 test: setup test-go test-ui test-browser test-python
@@ -40,6 +40,10 @@ lint-python: $(VENV)
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
+
+bench-jupyter: $(VENV)
+	go build -o build/tbgo ./cmd/tbgo
+	PYTHONPATH=tests/python .venv/bin/python tests/bench/jupyter.py build/tbgo
 
 # A wheel and a bare binary for each platform, in dist/.
 dist: export CGO_ENABLED = 0

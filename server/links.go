@@ -79,6 +79,23 @@ func (l *links) keep(ctx context.Context, root string) {
 	}
 }
 
+// finish remembers a link made by hand in the last moment, unless the state directory hangs.
+func (l *links) finish() {
+	if l.folder.Changed() {
+		within(stopPatience, func() { l.warn(l.folder.Sync()) })
+	}
+}
+
+// within waits for work, but no longer than patience. The work goes on regardless.
+func within(patience time.Duration, work func()) {
+	done := make(chan struct{})
+	go func() { work(); close(done) }()
+	select {
+	case <-done:
+	case <-time.After(patience):
+	}
+}
+
 // offer links a directory if it can, now or once a job has created it.
 func (l *links) offer(dir string) {
 	if _, err := l.folder.Link(dir, ""); errors.Is(err, fs.ErrNotExist) {

@@ -144,17 +144,11 @@ func (m *magic) open(call *invocation) *logdir.Board {
 	if err != nil {
 		call.note(fmt.Sprintf("This frame will need the cell run again in your next job: %v.", err))
 	}
-	linked := make(chan struct{})
-	go func() {
-		defer close(linked)
+	within(linkPatience, func() {
 		for _, root := range call.roots {
 			m.app.links.offer(root.Path)
 		}
-	}()
-	select {
-	case <-linked:
-	case <-time.After(linkPatience):
-	}
+	})
 	return board
 }
 

@@ -19,7 +19,7 @@ import (
 const (
 	headerPatience = 10 * time.Second
 	idlePatience   = 2 * time.Minute
-	// stopPatience, with the second that the cache may take, keeps SIGTERM under two seconds.
+	// stopPatience is for requests, and again for links. With the cache's second, SIGTERM takes under two.
 	stopPatience = 400 * time.Millisecond
 )
 
@@ -57,6 +57,7 @@ func Serve(ctx context.Context, config Config) error {
 	app.addLinkMethods("")
 	if len(roots) == 0 {
 		go app.links.keep(ctx, "")
+		defer app.links.finish()
 	}
 	board := app.home()
 

@@ -79,6 +79,7 @@ func serveClaimed(ctx context.Context, s *session.Session, stderr io.Writer) err
 	}
 	m.app.addLinkMethods(root)
 	go m.app.links.keep(ctx, root)
+	defer m.app.links.finish()
 	return serveBoth(ctx, s, m.answer, listeners, m.app.router(m.guard, ""), stderr)
 }
 

@@ -52,7 +52,7 @@ func (s *Set) Parse(args []string) (positional []string, err error) {
 			continue
 		}
 		name, value, hasValue := strings.Cut(strings.TrimPrefix(arg[1:], "-"), "=")
-		if slices.Contains([]string{"h", "help", "helpfull", "helpshort"}, name) {
+		if slices.Contains([]string{"h", "help", "helpfull", "helpshort"}, name) { //nolint:misspell // Abseil's flag
 			return nil, &Help{s.help()}
 		}
 		found, err := s.find(name)

@@ -6,6 +6,7 @@ import base64
 import json
 import os
 import re
+import signal
 import socket
 import stat
 import subprocess
@@ -102,6 +103,18 @@ def test_the_token_stays_out_of_a_file_that_others_can_read(account: Account) ->
     _, output, link = serve(account, "--logdir", ".", mode=0o644, TBGO_TOKEN="chosen-secret")
     assert "chosen-secret" not in output.read_text()
     assert fetch(link + "data/runs", "chosen-secret")[0] == 200
+
+
+@pytest.mark.parametrize("redirection", ["", "2>&1 | tee piped"])
+def test_a_terminal_gets_the_token_and_tee_does_not(account: Account, redirection: str) -> None:
+    command = f"{account.binary} --logdir . --port 0 {redirection}"
+    _, screen = account.start(program("script"), "--quiet", "--flush", "--command", command, "/dev/null")
+    (server,) = wait_for(account.servers, "the record")
+    wait_for(lambda: server["link"] in screen.read_text(), "the link with its token")
+    os.kill(server["pid"], signal.SIGTERM)
+    if redirection:
+        piped = wait_for((account.home / "piped").read_text, "tee's copy")
+        assert server["link"].split("#token=")[1] not in piped
 
 
 def test_without_flags_it_serves_the_links_and_restores_them_on_the_next_node(account: Account) -> None:

@@ -8,6 +8,8 @@ import signal
 import subprocess
 import sys
 
+import websocket
+
 from support import PATIENCE, Account, Jupyter, alive, fetch, fetch_json, log_run, wait_for
 
 NO_PROXY = "--ServerApp.jpserver_extensions=jupyter_server_proxy=False"
@@ -80,6 +82,10 @@ def test_the_tile_first_links_known_places_and_is_not_activity(account: Account)
     # The proxy fails at random on answers that leave a body unread, and checks no Origin itself.
     url = jupyter.url + "tbgo/api/call/links.remove"
     assert {fetch(url, jupyter.TOKEN, b"x" * 50_000, Origin="http://elsewhere.test")[0] for _ in range(50)} == {403}
+    tab = websocket.create_connection(f"ws{jupyter.url[4:]}tbgo/api/ws?token={jupyter.TOKEN}", timeout=PATIENCE)
+    tab.send('{"id": 1, "method": "board.state", "params": {}}')
+    assert b"lightning_logs" in tab.recv()
+    tab.close()
     assert jupyter.get("api/status")["last_activity"] == idle_since
 
     server = account.tbgo_pid()

@@ -63,8 +63,8 @@ function AddFolder({ root }: { root: string }) {
           Add folder
         </Button>
       </div>
-      {error && <Notice tone="bad">{error}</Notice>}
       <div class="links-suggestions">
+        {error && <Notice tone="bad">{error}</Notice>}
         {suggestions.map((suggestion) => (
           <Button key={suggestion} icon={Folder} title={suggestion} onClick={() => edit(suggestion)}>
             <span class="ellipsis">{suggestion.split("/").at(-2)}</span>
@@ -84,7 +84,7 @@ export function LinksButton() {
   return (
     <span class="links-button">
       <Button icon={FolderSymlink} title="The folders that this page shows" onClick={() => (dialogOpen.value = true)}>
-        Folders
+        <span class="links-label">Folders</span>
         {gone > 0 && <Badge tone="warn">{gone} gone</Badge>}
         {list.notice && <Badge tone="warn">notice</Badge>}
       </Button>

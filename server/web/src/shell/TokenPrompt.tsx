@@ -28,7 +28,7 @@ export function TokenPrompt() {
     <EmptyState icon={KeyRound} title="This server needs its token">
       <p>
         {ticket.value === "spent" ? "Run the cell again, or run " : "Run "}
-        <code>tbgo list</code> where the server runs, or on the login node, and paste the link that it prints.
+        <code>tbgo list</code> in a terminal, and paste the link that it prints.
       </p>
       <form class="token-form" onSubmit={submit}>
         <input
