@@ -30,6 +30,8 @@ func commands() []command {
 		{"link", "add a directory to those shown by default", runLink},
 		{"unlink", "remove such a link, never the data", runUnlink},
 		{"profile", "say where the time went in profiler captures", runProfile},
+		{"doctor", "list what is wrong with a log directory", runDoctor},
+		{"cache", "clear the cache of indexes", runCache},
 		{"kernel", "give the %tbgo magic to any Jupyter kernel", runKernel},
 		{"session", "", runSession},
 	}

@@ -45,12 +45,13 @@ func (e *Engine) Register(set *Set) {
 // Options combines the flags with the environment.
 func (e *Engine) Options() logdir.Options {
 	options := logdir.Options{
-		CacheLimit: int64(e.CacheSize),
-		MaxMemory:  int64(e.MaxMemory),
-		PollOnly:   SwitchedOn("TBGO_POLL_ONLY"),
-		Exclude:    e.Exclude,
-		Interval:   e.Interval,
-		Once:       e.Once,
+		CacheLimit:  int64(e.CacheSize),
+		MaxMemory:   int64(e.MaxMemory),
+		OwnsProcess: true,
+		PollOnly:    SwitchedOn("TBGO_POLL_ONLY"),
+		Exclude:     e.Exclude,
+		Interval:    e.Interval,
+		Once:        e.Once,
 	}
 	if !e.NoCache {
 		options.CacheDir = userdir.Cache()

@@ -30,6 +30,8 @@ type Options struct {
 	CacheLimit int64
 	// MaxMemory is the process's memory target in bytes; 0 means DefaultMaxMemory.
 	MaxMemory int64
+	// OwnsProcess lets the library tune the garbage collector to MaxMemory.
+	OwnsProcess bool
 	// PollOnly turns file notifications off.
 	PollOnly bool
 	// Exclude holds globs. One without a slash matches a file's or folder's
@@ -78,6 +80,9 @@ type Library struct {
 func NewLibrary(options Options) *Library {
 	if options.MaxMemory == 0 {
 		options.MaxMemory = DefaultMaxMemory()
+	}
+	if options.OwnsProcess {
+		limitHeap(options.MaxMemory)
 	}
 	if options.CacheLimit == 0 {
 		options.CacheLimit = index.DefaultCacheLimit

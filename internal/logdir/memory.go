@@ -3,12 +3,25 @@ package logdir
 import (
 	"os"
 	"path"
+	"runtime/debug"
 	"strconv"
 	"strings"
 )
 
 // DefaultMaxMemory returns the lesser of 1 GB and a quarter of the cgroup's limit.
 func DefaultMaxMemory() int64 { return min(1<<30, cgroupLimit("/")/4) }
+
+// limitHeap has the collector hold the process to its target. The heap is
+// mostly chunks without pointers, so collecting early costs little.
+func limitHeap(target int64) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		// The binary's own pages count towards the target, and not towards Go's limit.
+		debug.SetMemoryLimit(max(target-32<<20, 32<<20))
+	}
+}
 
 // cgroupLimit returns the tightest memory limit on this process's cgroup and its ancestors.
 func cgroupLimit(root string) int64 {

@@ -160,6 +160,17 @@ func notEventsRemedy(name string) string {
 	return "If it is a Git LFS pointer, run git lfs pull. If it was copied as text, copy it again as binary."
 }
 
+// Diagnosis returns the problems, and one more if nothing else says why there are no runs.
+func (s *Snapshot) Diagnosis() []Problem {
+	problems := append([]Problem{}, s.Problems...)
+	if s.empty != "" && len(s.roots) > 0 && !slices.ContainsFunc(problems, func(p Problem) bool { return p.Path == s.roots[0].Path }) {
+		problems = append(problems, Problem{
+			Path: s.roots[0].Path, Cause: s.empty, Remedy: "Name the directory that the training script writes to, or one above it.",
+		})
+	}
+	return problems
+}
+
 // explainEmpty says, for each root, what was looked for and what was found.
 func (b *Board) explainEmpty(snapshot *Snapshot) string {
 	var lines []string

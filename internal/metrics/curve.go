@@ -130,7 +130,7 @@ type table struct {
 func (c curve) table() (t table, err error) {
 	err = c(func(rows []Row) error {
 		for i := range rows {
-			t.at, t.values = append(t.at, float64(rows[i].Step)), append(t.values, rows[i].Raw)
+			t.at, t.values = append(t.at, float64(rows[i].Step)), append(t.values, rows[i].Y)
 		}
 		return nil
 	})

@@ -346,6 +346,9 @@ func (s origin) derive(c curve, line *plan) (curve, error) {
 		}
 	}
 	line.Banded = true
+	for i := range margins {
+		margins[i] = margins[i].smoothed(s.Smoothing)
+	}
 	return c.joined(margins, func(row *Row, values []float64) bool {
 		row.Low, row.High = values[0], values[1]
 		return true

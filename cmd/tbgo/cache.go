@@ -1,0 +1,26 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"tbgo/internal/flags"
+	"tbgo/internal/index"
+	"tbgo/internal/userdir"
+)
+
+func runCache(_ context.Context, args []string) error {
+	set := flags.New("tbgo cache clear", "Removes the cached indexes. It is safe while servers run; logs are read again at the next start.")
+	words, err := set.ParseBetween(args, 1, 1)
+	if err != nil {
+		return err
+	}
+	if words[0] != "clear" {
+		return flags.Usagef("unknown action %q; the only one is clear", words[0])
+	}
+	freed, err := index.ClearCache(userdir.Cache())
+	if err == nil {
+		fmt.Printf("Removed %.1f MB from %s.\n", float64(freed)/(1<<20), userdir.Cache())
+	}
+	return err
+}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+
+	"tbgo/internal/flags"
+	"tbgo/internal/logdir"
+)
+
+func runDoctor(ctx context.Context, args []string) error {
+	set := flags.New("tbgo doctor DIR... [--json]", "Reads every record, and lists what was skipped and why. It explains an empty directory too.")
+	var engine flags.Engine
+	engine.Register(set)
+	asJSON := set.Bool("json", false, "print a list of problems: path, offset, cause, remedy")
+	dirs, err := set.ParseBetween(args, 1, -1)
+	if err != nil {
+		return err
+	}
+	engine.NoCache = true // the cache would hide damage done in place
+	return withSnapshot(ctx, engine, dirs, func(snapshot *logdir.Snapshot) error {
+		if *asJSON {
+			encoder := json.NewEncoder(os.Stdout)
+			encoder.SetIndent("", "  ")
+			return encoder.Encode(snapshot.Diagnosis())
+		}
+		printDiagnosis(os.Stdout, snapshot)
+		return nil
+	})
+}
+
+func printDiagnosis(out io.Writer, snapshot *logdir.Snapshot) {
+	problems := snapshot.Diagnosis()
+	for _, problem := range problems {
+		place := printable(problem.Path)
+		if problem.Offset > 0 {
+			place += fmt.Sprintf(", at byte %d", problem.Offset)
+		}
+		fmt.Fprintf(out, "%s\n  %s\n  %s\n\n", place, printable(problem.Cause), printable(problem.Remedy))
+	}
+	files, series := 0, 0
+	for _, run := range snapshot.Runs {
+		files, series = files+len(run.Files), series+len(run.Series)
+	}
+	fmt.Fprintf(out, "Runs: %d. Event files: %d (%d bytes). Series: %d. Problems: %d.\n", len(snapshot.Runs), files, snapshot.Bytes, series, len(problems))
+}
+
+// printable keeps a file's name from sending escape sequences to the terminal.
+func printable(text string) string {
+	for _, char := range text {
+		if !strconv.IsGraphic(char) {
+			return strconv.QuoteToGraphic(text)
+		}
+	}
+	return text
+}
