@@ -93,14 +93,14 @@ func setAsideBookkeeping(scope *item) {
 }
 
 func setAsideHubs(scope *item, wires []*wire) {
-	f := flowOf(wires)
+	traceFlow(scope, wires)
 	children, edges := shown(scope), 0
 	for _, child := range children {
-		edges += len(f.next[child])
+		edges += len(child.next)
 	}
 	limit := max(hubDegree, 4*edges/max(len(children), 1))
 	for _, child := range children {
-		if len(f.next[child]) >= limit || len(f.previous[child]) >= 2*limit {
+		if len(child.next) >= limit || len(child.previous) >= 2*limit {
 			child.aside = asideHub
 		}
 	}
@@ -156,7 +156,7 @@ func connectChildren(scope *item, t traffic) map[*item]*traffic {
 	for _, child := range scope.children {
 		below[child] = &traffic{}
 	}
-	places := map[[2]*item]int{}
+	places := make(map[[2]*item]int, len(scope.children))
 	link := func(from, to *item, w *wire) {
 		at, ok := places[[2]*item{from, to}]
 		if !ok {

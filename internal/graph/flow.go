@@ -13,25 +13,32 @@ const (
 	seriesBudget = 2_000_000
 )
 
-// flow is how the children that a scope shows feed each other.
-type flow struct{ next, previous map[*item][]*item }
-
-func flowOf(wires []*wire) flow {
-	f, seen := flow{map[*item][]*item{}, map[*item][]*item{}}, map[[2]*item]bool{}
+// traceFlow records, on each child that a scope shows, which others it feeds and is fed by.
+func traceFlow(scope *item, wires []*wire) {
+	for _, child := range scope.children {
+		child.next, child.previous = child.next[:0], child.previous[:0]
+	}
 	for _, w := range wires {
-		from, to := w.from.owner, w.to.owner
-		if from != to && from.aside == "" && to.aside == "" && !seen[[2]*item{from, to}] {
-			seen[[2]*item{from, to}] = true
-			f.next[from], f.previous[to] = append(f.next[from], to), append(f.previous[to], from)
+		if from, to := w.from.owner, w.to.owner; from != to && from.aside == "" && to.aside == "" {
+			to.previous = append(to.previous, from)
 		}
 	}
-	return f
+	for _, to := range scope.children {
+		distinct := to.previous[:0]
+		for _, from := range to.previous {
+			if len(from.next) == 0 || from.next[len(from.next)-1] != to {
+				from.next, distinct = append(from.next, to), append(distinct, from)
+			}
+		}
+		to.previous = distinct
+	}
 }
 
 // sortByFlow puts each child after those that feed it, and just after them, so
 // that consecutive children belong together.
 func sortByFlow(scope *item, wires []*wire) {
-	f, visited := flowOf(wires), make(map[*item]bool, len(scope.children))
+	traceFlow(scope, wires)
+	visited := make(map[*item]bool, len(scope.children))
 	sorted := make([]*item, 0, len(scope.children))
 	type frame struct {
 		it      *item
@@ -39,7 +46,7 @@ func sortByFlow(scope *item, wires []*wire) {
 	}
 	visit := func(start *item) {
 		visited[start] = true
-		for stack := []frame{{start, f.previous[start]}}; len(stack) > 0; {
+		for stack := []frame{{start, start.previous}}; len(stack) > 0; {
 			top := &stack[len(stack)-1]
 			if len(top.waiting) == 0 {
 				sorted, stack = append(sorted, top.it), stack[:len(stack)-1]
@@ -48,13 +55,13 @@ func sortByFlow(scope *item, wires []*wire) {
 			up := top.waiting[0]
 			if top.waiting = top.waiting[1:]; !visited[up] {
 				visited[up] = true
-				stack = append(stack, frame{up, f.previous[up]})
+				stack = append(stack, frame{up, up.previous})
 			}
 		}
 	}
 	for _, sinksOnly := range []bool{true, false} { // the second pass finds cycles that lead nowhere
 		for _, child := range scope.children {
-			if !visited[child] && (!sinksOnly || len(f.next[child]) == 0) {
+			if !visited[child] && (!sinksOnly || len(child.next) == 0) {
 				visit(child)
 			}
 		}
@@ -66,6 +73,9 @@ func sortByFlow(scope *item, wires []*wire) {
 // alternate with others (conv, norm, conv_1, norm_1) stay apart, since boxing
 // each kind would draw a loop that the model does not have.
 func collapseSeries(scope *item, wires []*wire) {
+	if len(scope.children) <= minSeries {
+		return
+	}
 	type key struct{ stem, kind string }
 	var candidates []*item
 	byKey := map[key]*item{}
@@ -81,11 +91,12 @@ func collapseSeries(scope *item, wires []*wire) {
 		}
 		byKey[k].children = append(byKey[k].children, child)
 	}
-	f, budget, everything := flowOf(wires), seriesBudget, len(shown(scope))
+	traceFlow(scope, wires)
+	budget, everything := seriesBudget, len(shown(scope))
 	boxed := map[*item]*item{}
 	var series []*item
 	for _, box := range candidates {
-		if n := len(box.children); n >= minSeries && n < everything && f.isConvex(box, boxed, &budget) {
+		if n := len(box.children); n >= minSeries && n < everything && isConvex(box, boxed, &budget) {
 			box.label = seriesLabel(box.children)
 			series = append(series, box)
 			for _, member := range box.children {
@@ -97,13 +108,13 @@ func collapseSeries(scope *item, wires []*wire) {
 }
 
 // isConvex reports whether no path leaves the box's members and comes back, given the boxes made so far.
-func (f flow) isConvex(box *item, boxed map[*item]*item, budget *int) bool {
+func isConvex(box *item, boxed map[*item]*item, budget *int) bool {
 	inside, reached := make(map[*item]bool, len(box.children)), map[*item]bool{}
 	for _, member := range box.children {
 		inside[member] = true
 	}
 	for queue := slices.Clone(box.children); len(queue) > 0; queue = queue[1:] {
-		for _, next := range f.next[queue[0]] {
+		for _, next := range queue[0].next {
 			if *budget--; *budget < 0 || inside[next] && !inside[queue[0]] {
 				return false
 			}

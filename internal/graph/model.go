@@ -34,6 +34,8 @@ type item struct {
 	count     int // ops within
 	structure uint64
 	cost      Cost
+
+	next, previous []*item // scratch: see traceFlow
 }
 
 // ops yields the ops in or under the item.

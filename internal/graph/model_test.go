@@ -123,6 +123,13 @@ func TestLargeConstantsStayOnTheServer(t *testing.T) {
 	}
 }
 
+func TestALinkCountsDistinctTensors(t *testing.T) {
+	m := New(defOf("s/a Split", "t/b Add s/a s/a:1", "t/c Add s/a:1 s/a:2 s/a ^s/a", "u NoOp ^t/c"), nil)
+	if links := m.Overview().Scopes[0].Links; len(links) != 2 || links[0].Tensors != 3 || links[1].Tensors != 0 {
+		t.Error(links)
+	}
+}
+
 func TestSearchAndTrace(t *testing.T) {
 	m := New(defOf("in/x Placeholder", "Net[0]/a Relu in/x", "Net[0]/b Tanh Net[0]/a", "other Neg in/x"), nil)
 	for query, want := range map[string]int{"net[0": 3, "NET[0]/a": 1, "^other$|tanh": 2, "nothing": 0} {

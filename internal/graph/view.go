@@ -33,7 +33,8 @@ type Link struct {
 	Elements float64 `json:"elements"`
 
 	from, to *item
-	carried  map[outlet]bool
+	first    outlet // most links carry one tensor, and need no map
+	others   map[outlet]bool
 }
 
 type outlet struct {
@@ -42,13 +43,17 @@ type outlet struct {
 }
 
 func (l *Link) carry(w *wire) {
-	if w.control || l.carried[outlet{w.from, w.port}] {
+	tensor := outlet{w.from, w.port}
+	switch {
+	case w.control || tensor == l.first || l.others[tensor]:
 		return
+	case l.Tensors == 0:
+		l.first = tensor
+	case l.others == nil:
+		l.others = map[outlet]bool{tensor: true}
+	default:
+		l.others[tensor] = true
 	}
-	if l.carried == nil {
-		l.carried = map[outlet]bool{}
-	}
-	l.carried[outlet{w.from, w.port}] = true
 	l.Tensors++
 	l.Shape = ""
 	if shape := w.shape(); shape != nil && !shape.UnknownRank {
