@@ -1,0 +1,205 @@
+"""JupyterLab, Notebook 7 and JupyterHub, as a user meets them."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import Error, FrameLocator, Page, expect, sync_playwright
+
+from support import PATIENCE, Account, Jupyter, alive, fetch, free_port, log_point, log_run, program, wait_for
+
+expect.set_options(timeout=PATIENCE * 1000)
+
+
+@contextlib.contextmanager
+def browse(account: Account, reachable: str = "EXCLUDE 127.0.0.1, EXCLUDE localhost") -> Iterator[Page]:
+    """Open a browser that resolves no name but those that `reachable` allows."""
+    settings = account.home / ".jupyter/lab/user-settings/@jupyterlab/apputils-extension"
+    settings.mkdir(parents=True)
+    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false", "checkForUpdates": false}')
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=os.environ.get("CHROMIUM") or program("chromium"),
+            args=["--no-proxy-server", "--disable-gpu", f"--host-resolver-rules={reachable}, MAP * ~NOTFOUND"],
+        )
+        context = browser.new_context(viewport={"width": 1400, "height": 850})
+        context.set_default_timeout(PATIENCE * 1000)
+        violations: list[str] = []
+        context.on("console", lambda m: violations.append(m.text) if "Content Security Policy" in m.text else None)
+        yield context.new_page()
+        browser.close()
+        assert violations == []
+
+
+def write_notebook(account: Account, *cells: str) -> None:
+    blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    notebook = {
+        "nbformat": 4,
+        "nbformat_minor": 4,
+        "metadata": {"kernelspec": {"name": "python3", "display_name": "Python 3"}},
+        "cells": [blank | {"source": source} for source in cells],
+    }
+    (account.home / "train.ipynb").write_text(json.dumps(notebook))
+
+
+def run_cell(page: Page, index: int) -> None:
+    # Until the kernel has answered, running a cell may only ask which kernel to use.
+    session = "window.jupyterapp?.shell.currentWidget?.sessionContext"
+    page.wait_for_function(f"{session}?.isReady && {session}.session?.kernel?.status === 'idle'")
+    page.locator(".jp-Notebook .cm-content").nth(index).click()
+    page.keyboard.press("Control+Enter")
+
+
+def drawing(frame: FrameLocator | Page) -> str:
+    """Return the chart's picture, once a curve's colour is in it."""
+    script = """canvas => {
+        const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width || 1, canvas.height || 1);
+        let coloured = 0;
+        for (let at = 0; at < data.length; at += 4) {
+            coloured += data[at + 3] > 200 && Math.abs(data[at] - data[at + 2]) > 60;
+        }
+        return coloured > 100 ? canvas.toDataURL() : "";
+    }"""
+    return wait_for(lambda: frame.locator(".card canvas").first.evaluate(script), "a curve")
+
+
+def expect_live(frame: FrameLocator, run: Path) -> None:
+    """Append a point, and see it in the picture and under the pointer."""
+    before = drawing(frame)
+    log_point(run, 77, 4242)
+    wait_for(lambda: drawing(frame) != before, "the new point to be drawn")
+    chart = frame.locator(".card canvas").last
+
+    def tooltip() -> str:
+        chart.hover(position={"x": chart.bounding_box()["width"] - 20, "y": 40})
+        return " ".join(frame.get_by_role("tooltip").all_inner_texts())
+
+    wait_for(lambda: "4242" in tooltip(), "the new point's value")
+
+
+def test_jupyterlab(account: Account) -> None:
+    log_run(account.home / "study/baseline")
+    run = log_run(account.home / "results/live")
+    write_notebook(account, "%tbgo --logdir results --height 450", "import time; print('training'); time.sleep(600)")
+    jupyter = Jupyter(account, "--LabApp.expose_app_in_browser=True", app="jupyterlab")
+    with browse(account) as page:
+        page.goto(f"{jupyter.url}lab?token={jupyter.TOKEN}")
+        page.locator(".jp-LauncherCard", has_text="tbgo").click()
+        tile = page.frame_locator(".jp-IFrame iframe")
+        expect(tile.locator(".empty")).to_contain_text(str(account.tf_logs))
+        tile.get_by_role("button", name="Add folder").click()
+        dialog = tile.get_by_role("dialog")
+        dialog.get_by_label("Folder to add").fill("nowhere")
+        page.keyboard.press("Enter")
+        expect(dialog.get_by_role("alert")).to_contain_text("no such file")
+        dialog.get_by_label("Folder to add").fill("st")
+        dialog.get_by_role("button", name="study").click()
+        page.keyboard.press("Enter")
+        drawing(tile)
+        (account.home / "study").rename(account.home / "expired")
+        expect(dialog.get_by_role("listitem")).to_contain_text("Gone, last seen")
+        dialog.get_by_role("button", name="Unlink study").click()
+        expect(dialog.get_by_role("listitem")).to_have_count(0)
+        assert list(account.tf_logs.iterdir()) == []
+
+        page.locator(".jp-DirListing-item", has_text="train.ipynb").dblclick()
+        run_cell(page, 0)
+        cell = page.frame_locator(".jp-OutputArea iframe")
+        drawing(cell)
+        run_cell(page, 1)
+        expect(page.locator(".jp-OutputArea-output").last).to_contain_text("training")
+        expect_live(cell, run)
+
+
+def test_jupyterhub_with_notebook_7(account: Account) -> None:
+    port, hub_port = free_port(), free_port()
+    settings = {
+        "JupyterHub": {
+            "bind_url": f"http://127.0.0.1:{port}/site/",
+            "hub_port": hub_port,
+            "authenticator_class": "dummy",
+            "spawner_class": "simple",
+        },
+        "ConfigurableHTTPProxy": {
+            "command": [program("configurable-http-proxy")],
+            "api_url": f"http://127.0.0.1:{free_port()}",
+        },
+        "Authenticator": {"allow_all": True},
+        "SimpleLocalProcessSpawner": {"home_dir_template": str(account.home)},
+        "Spawner": {
+            "args": ["--allow-root", "--JupyterNotebookApp.expose_app_in_browser=True"],
+            "env_keep": list(account.env),
+            "default_url": "/notebooks/train.ipynb",
+            "http_timeout": PATIENCE,
+        },
+    }
+    (account.home / "hub.json").write_text(json.dumps(settings))
+    run = log_run(account.home / "results/live")
+    write_notebook(account, "%load_ext tbgo\n%tensorboard --logdir results --height 450")
+    account.start(sys.executable, "-m", "jupyterhub", "--config", account.home / "hub.json")
+    wait_for(lambda: fetch(f"http://127.0.0.1:{port}/site/hub/health")[0] == 200, "the Hub")
+
+    # Browsers treat *.localhost as they do HTTPS, and send the headers that turn the Hub's XSRF checks on.
+    with browse(account, reachable=f"MAP hub.localhost:80 127.0.0.1:{port}") as page:
+        with pytest.raises(Error, match="ERR_NAME_NOT_RESOLVED"):
+            page.context.new_page().goto(f"http://127.0.0.1:{hub_port}/site/hub/health")
+        page.goto("http://hub.localhost/site/")
+        page.get_by_label("Username").fill("someone")
+        page.get_by_label("Password").fill("any")
+        page.keyboard.press("Enter")
+        run_cell(page, 0)
+        cell = page.frame_locator(".jp-OutputArea iframe")
+        expect_live(cell, run)
+        link = page.get_by_role("link", name="Open in a new tab")
+        expect(link).to_have_attribute("href", re.compile(r"/site/user/someone/tbgo/\?board=\w+$"))
+
+        page.goto("http://hub.localhost/site/user/someone/tree")
+        page.get_by_role("menuitem", name="New").click()
+        with page.expect_popup() as opened:
+            page.get_by_role("menuitem", name="tbgo").click()
+        drawing(opened.value)
+
+        assert "login" in fetch(f"http://127.0.0.1:{port}/site/user/someone/tbgo/data/runs")[1]
+        server = account.tbgo_pid()
+        page.goto("http://hub.localhost/site/hub/home")
+        page.get_by_role("button", name="Stop My Server").click()
+        wait_for(lambda: not alive(server), "tbgo to end with the user's server")
+
+
+def test_tokens_and_tickets(account: Account) -> None:
+    log_run(account.home / "results/live")
+    code = "import tbgo, time; tbgo.notebook.start('--logdir results'); time.sleep(600)"
+    _, output = account.start(sys.executable, "-uc", code)
+    with_ticket = wait_for(lambda: re.search(r"http\S+#ticket=\w+", output.read_text()), "the link")[0]
+    (server,) = account.servers()
+    bare, token = server["link"].split("#token=")
+    with browse(account) as page:
+        page.goto(with_ticket)
+        drawing(page)
+        assert "ticket" not in page.url
+        assert page.context.cookies() == []
+
+        page = page.context.browser.new_page()
+        page.goto(with_ticket)
+        expect(page.locator(".empty")).to_contain_text("Run the cell again")
+        page.goto(bare)
+        expect(page.locator(".empty")).to_contain_text("tbgo list")
+        page.get_by_label("Token").fill("wrong")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("alert")).to_contain_text("not this server's token")
+        page.get_by_label("Token").fill(server["read_only_link"])
+        page.keyboard.press("Enter")
+        expect(page.locator(".header .status")).to_have_text("Live, read-only")
+
+        page.goto(server["link"])  # Only the fragment changes, so the page does not reload.
+        expect(page.locator(".header .status")).to_have_text("Live")
+        page.reload()
+        drawing(page)
+        assert token not in page.url
