@@ -170,6 +170,10 @@ class Account:
         return listener_pid(control)
 
     def close(self) -> None:
+        detached = []  # Servers that the magic started, which notice their owner's end a moment later.
+        for control in [*self.temp.glob("tbgo-*/control"), *self.temp.glob("tbgo-*/*/control")]:
+            with contextlib.suppress(OSError):
+                detached.append(listener_pid(control))
         for process, output in reversed(self._started):
             process.terminate()
             with contextlib.suppress(subprocess.TimeoutExpired):
@@ -178,6 +182,7 @@ class Account:
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
             print(f"--- {process.args}\n{output.read_text(errors='replace')[-6000:]}")  # pytest shows it on failure
+        wait_for(lambda: not any(map(alive, detached)), "the account's servers to end")
         shutil.rmtree(self.tf_logs.parent, ignore_errors=True)
 
 
