@@ -62,6 +62,7 @@ func New(options Options) *API {
 		projectorDashboard(),
 		a.viewsDashboard(),
 		metricsDashboard(),
+		mediaDashboard(),
 	}
 	for _, d := range a.dashboards {
 		a.Add(d.methods...)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"tbgo/internal/logdir"
+	"tbgo/internal/media"
 	"tbgo/internal/metrics"
 	"tbgo/internal/tfevent"
 )
@@ -101,7 +102,7 @@ var cardKinds = []tfevent.Kind{
 }
 
 func boardTags(_ context.Context, call *Call, _ struct{}) (*logdir.Catalog, error) {
-	return call.Snapshot.Catalog(cardKinds...), nil
+	return media.GroupMeshes(call.Snapshot, call.Snapshot.Catalog(cardKinds...)), nil
 }
 
 type linkParams struct {

@@ -54,6 +54,14 @@ func New(options Options) http.Handler {
 		graphsPlugin(),
 		projectorPlugin(),
 		customScalarsPlugin(),
+		imagesPlugin(),
+		audioPlugin(),
+		histogramsPlugin(),
+		distributionsPlugin(),
+		textPlugin(),
+		prCurvesPlugin(),
+		meshPlugin(),
+		timeSeriesPlugin(),
 	}
 	h.routes = h.coreRoutes()
 	for _, p := range h.plugins {

@@ -1,0 +1,78 @@
+package media
+
+import (
+	"math"
+	"slices"
+)
+
+// Span is a range of values, both ends included.
+type Span [2]float64
+
+var noSpan = Span{math.Inf(1), math.Inf(-1)}
+
+func (s Span) with(other Span) Span { return Span{min(s[0], other[0]), max(s[1], other[1])} }
+
+// roomy gives a constant some width, and nothing a range of its own.
+func (s Span) roomy() Span {
+	switch room := math.Abs(s[1]) / 10; {
+	case !(s[0] <= s[1]):
+		return Span{0, 1}
+	case s[1]/2-s[0]/2 > room*1e-12 && s[1]/2-s[0]/2 > 1e-300:
+		return s
+	case room < 1e-300:
+		return Span{-1, 1}
+	default:
+		return Span{finite(s[0] - room), finite(s[1] + room)}
+	}
+}
+
+const (
+	// overflowEdge is about where the writers' own buckets end; beyond it lies one catch-all bucket.
+	overflowEdge = 1e18
+	// openEnded is how many times wider than all the inner buckets an outer one must be to be a catch-all.
+	openEnded = 1000
+	// farOut is how many usual widths beyond the usual range a step must reach to be an outlier.
+	farOut = 3
+)
+
+// body is the range of a histogram without its catch-all buckets. It has no empty outer ones.
+func (h Histogram) body() Span {
+	first, last := h[0], h[len(h)-1]
+	inner := last.Left - first.Right
+	body := noSpan
+	for i, b := range h {
+		outer := i == 0 || i == len(h)-1
+		catchAll := max(-b.Left, b.Right) > overflowEdge || (outer && inner > 0 && b.Right-b.Left > openEnded*inner)
+		if b.Count > 0 && !catchAll {
+			body = body.with(Span{b.Left, b.Right})
+		}
+	}
+	if body == noSpan {
+		return Span{first.Left, last.Right}
+	}
+	return body
+}
+
+// usualSpan covers the steps' ranges, except for the few that lie far outside the others'.
+func usualSpan(steps []Span) Span {
+	var lows, highs []float64
+	for _, step := range steps {
+		lows, highs = append(lows, step[0]), append(highs, step[1])
+	}
+	slices.Sort(lows)
+	slices.Sort(highs)
+	fence := Span{math.Inf(-1), math.Inf(1)}
+	if len(steps) >= 3 {
+		spared := max(1, len(steps)/10)
+		if low, high := lows[spared], highs[len(steps)-1-spared]; high > low {
+			fence = Span{low - farOut*(high-low), high + farOut*(high-low)}
+		}
+	}
+	usual := noSpan
+	for _, end := range slices.Concat(lows, highs) {
+		if end >= fence[0] && end <= fence[1] {
+			usual = usual.with(Span{end, end})
+		}
+	}
+	return usual
+}

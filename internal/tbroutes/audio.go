@@ -1,0 +1,42 @@
+package tbroutes
+
+import (
+	"net/url"
+
+	"tbgo/internal/media"
+	"tbgo/internal/tfevent"
+)
+
+func audioPlugin() plugin {
+	return plugin{"audio", hasKind(tfevent.Audio), map[string]route{
+		"tags":            tagsRoute(tfevent.Audio, true),
+		"audio":           audio,
+		"individualAudio": individualAudio,
+	}}
+}
+
+func audio(r *request) (any, error) {
+	type entry struct {
+		stamp
+		Label       string `json:"label"`
+		ContentType string `json:"contentType"`
+		Query       string `json:"query"`
+	}
+	samples, err := r.requestedSamples(tfevent.Audio)
+	entries := make([]entry, len(samples))
+	for i, sample := range samples {
+		query := url.Values{"blob_key": {sample.key}, "content_type": {media.WAV}}
+		entries[i] = entry{sample.stamp, "", media.WAV, query.Encode()}
+	}
+	return entries, err
+}
+
+// individualAudio types the bytes by what they are, whatever the query's content_type.
+func individualAudio(r *request) (any, error) {
+	address, err := r.address("blob_key")
+	if err != nil {
+		return nil, err
+	}
+	data, _, err := address.Audio(r.snapshot)
+	return body{media.AudioType(data), data}, missingAsNotFound(err)
+}

@@ -1,0 +1,54 @@
+package tbroutes
+
+import (
+	"tbgo/internal/jsonnum"
+	"tbgo/internal/logdir"
+	"tbgo/internal/media"
+	"tbgo/internal/tfevent"
+)
+
+const histogramSteps, distributionSteps = 51, 501
+
+func histogramsPlugin() plugin {
+	return plugin{"histograms", hasKind(tfevent.Histograms), map[string]route{
+		"tags": tagsRoute(tfevent.Histograms, false),
+		"histograms": histogramRoute(histogramSteps, func(h media.Histogram) any {
+			rows := make([][3]jsonnum.Float, len(h))
+			for i, b := range h {
+				rows[i] = [3]jsonnum.Float{jsonnum.Float(b.Left), jsonnum.Float(b.Right), jsonnum.Float(b.Count)}
+			}
+			return rows
+		}),
+	}}
+}
+
+func distributionsPlugin() plugin {
+	return plugin{"distributions", hasKind(tfevent.Histograms), map[string]route{
+		"tags": tagsRoute(tfevent.Histograms, false),
+		"distributions": histogramRoute(distributionSteps, func(h media.Histogram) any {
+			var pairs [][2]any
+			for i, value := range h.Percentiles() {
+				pairs = append(pairs, [2]any{media.BasisPoints[i], jsonnum.Float(value)})
+			}
+			return pairs
+		}),
+	}}
+}
+
+// histogramRoute answers [[wall_time, step, view(histogram)], ...].
+func histogramRoute(steps int, view func(media.Histogram) any) route {
+	return func(r *request) (any, error) {
+		s, err := r.series(tfevent.Histograms)
+		if err != nil {
+			return nil, err
+		}
+		blobs, err := r.spread(s, steps)
+		if err != nil {
+			return nil, err
+		}
+		return readEach(blobs, func(reader *logdir.BlobReader, b logdir.Blob) ([3]any, error) {
+			h, err := media.ReadHistogram(reader, b)
+			return [3]any{jsonnum.Float(b.Wall), b.Step, view(h)}, err
+		})
+	}
+}

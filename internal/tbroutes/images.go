@@ -1,0 +1,39 @@
+package tbroutes
+
+import (
+	"tbgo/internal/media"
+	"tbgo/internal/tfevent"
+)
+
+func imagesPlugin() plugin {
+	return plugin{"images", hasKind(tfevent.Images), map[string]route{
+		"tags":            tagsRoute(tfevent.Images, true),
+		"images":          images,
+		"individualImage": imageRoute("blob_key"),
+	}}
+}
+
+func images(r *request) (any, error) {
+	type entry struct {
+		stamp
+		Query string `json:"query"`
+	}
+	samples, err := r.requestedSamples(tfevent.Images)
+	entries := make([]entry, len(samples))
+	for i, sample := range samples {
+		entries[i] = entry{sample.stamp, "blob_key=" + sample.key}
+	}
+	return entries, err
+}
+
+// imageRoute gives the bytes as they were logged, typed as an image only if they are one.
+func imageRoute(parameter string) route {
+	return func(r *request) (any, error) {
+		address, err := r.address(parameter)
+		if err != nil {
+			return nil, err
+		}
+		data, err := address.Image(r.snapshot)
+		return body{media.ImageType(data), data}, missingAsNotFound(err)
+	}
+}

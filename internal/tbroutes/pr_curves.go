@@ -1,0 +1,40 @@
+package tbroutes
+
+import (
+	"fmt"
+
+	"tbgo/internal/media"
+	"tbgo/internal/tfevent"
+)
+
+func prCurvesPlugin() plugin {
+	return plugin{"pr_curves", hasKind(tfevent.PRCurves), map[string]route{
+		"tags":      tagsRoute(tfevent.PRCurves, false),
+		"pr_curves": prCurves,
+	}}
+}
+
+func prCurves(r *request) (any, error) {
+	tag, err := r.required("tag")
+	if err == nil {
+		_, err = r.required("run")
+	}
+	if err != nil {
+		return nil, err
+	}
+	curves := map[string][]*media.PRCurve{}
+	for _, run := range r.Form["run"] {
+		s := r.snapshot.Run(run).Find(tfevent.PRCurves, tag)
+		if s == nil {
+			return nil, fmt.Errorf("the run %q has no PR curves tagged %q", run, tag)
+		}
+		blobs, err := r.spread(s, 100)
+		if err == nil {
+			curves[run], err = readEach(blobs, media.ReadPRCurve)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return curves, nil
+}

@@ -1,0 +1,49 @@
+package tbroutes
+
+import (
+	"errors"
+
+	"tbgo/internal/logdir"
+	"tbgo/internal/media"
+	"tbgo/internal/tfevent"
+)
+
+func textPlugin() plugin {
+	return plugin{"text", hasKind(tfevent.Text), map[string]route{
+		"tags": func(r *request) (any, error) { return tagsByRun(r.snapshot, tfevent.Text), nil },
+		"text": text,
+	}}
+}
+
+func tagsByRun(snapshot *logdir.Snapshot, kind tfevent.Kind) map[string][]string {
+	tags := map[string][]string{}
+	for _, run := range snapshot.Runs {
+		for _, s := range run.Series {
+			if s.Kind == kind {
+				tags[run.Name] = append(tags[run.Name], s.Tag)
+			}
+		}
+	}
+	return tags
+}
+
+func text(r *request) (any, error) {
+	type entry struct {
+		stamp
+		Text string `json:"text"`
+	}
+	s, err := r.series(tfevent.Text)
+	if _, unknown := errors.AsType[notFound](err); unknown {
+		return []entry{}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	blobs, err := r.spread(s, 1000)
+	if err != nil {
+		return nil, err
+	}
+	return readEach(blobs, func(reader *logdir.BlobReader, b logdir.Blob) (entry, error) {
+		doc, err := media.ReadText(reader, b)
+		return entry{stampOf(b), doc.HTML(r.FormValue("markdown") != "false")}, err
+	})
+}
