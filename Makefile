@@ -96,3 +96,37 @@ bench-projector: node_modules/.package-lock.json $(VENV)
 	npx vitest run --config tests/bench/pictures/vitest.config.ts orbit.measure
 	.venv/bin/pip install --quiet --disable-pip-version-check scikit-learn umap-learn
 	.venv/bin/python tests/bench/pictures/projections.py build/tbgo
+
+# The engine beside TensorBoard. The directories take 3 GB under build/bench, and 13 GB more with bench-scale.
+BENCH := build/bench
+TENSORBOARD := $(BENCH)/venv/bin/tensorboard
+
+.PHONY: bench bench-tools bench-scale bench-soak bench-page
+bench: bench-tools $(TENSORBOARD)
+	set -e; for shape in long wide tags media; do \
+		$(BENCH)/engine generate $$shape $(BENCH)/$$shape; \
+		$(BENCH)/engine race $(BENCH)/$$shape tbgo=build/tbgo tensorboard=$(TENSORBOARD); \
+	done
+	$(BENCH)/engine poll build/tbgo
+	go test -run '^$$' -bench Chart ./internal/metrics
+
+bench-scale: bench-tools
+	set -e; for shape in long wide; do for scale in 1 10; do \
+		$(BENCH)/engine generate $$shape $(BENCH)/$$shape-$$scale $$scale; \
+		$(BENCH)/engine race $(BENCH)/$$shape-$$scale 'tbgo=build/tbgo --max_memory 512MB'; \
+	done; done
+
+bench-soak: bench-tools
+	$(BENCH)/engine soak build/tbgo 10m
+
+bench-page: bench-tools $(TENSORBOARD) node_modules/.package-lock.json
+	for shape in wide tags; do $(BENCH)/engine generate $$shape $(BENCH)/$$shape; done
+	npx vitest run --config tests/bench/pictures/vitest.config.ts workspace.measure
+
+bench-tools:
+	go build -o build/tbgo ./cmd/tbgo
+	go build -o $(BENCH)/engine ./tests/bench/engine
+
+$(TENSORBOARD):
+	python3 -m venv $(BENCH)/venv
+	$(BENCH)/venv/bin/pip install --quiet --disable-pip-version-check tensorboard 'setuptools<80'

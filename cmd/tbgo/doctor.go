@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
 
 	"tbgo/internal/flags"
 	"tbgo/internal/logdir"
+	"tbgo/internal/profile"
 )
 
 func runDoctor(ctx context.Context, args []string) error {
@@ -36,11 +36,11 @@ func runDoctor(ctx context.Context, args []string) error {
 func printDiagnosis(out io.Writer, snapshot *logdir.Snapshot) {
 	problems := snapshot.Diagnosis()
 	for _, problem := range problems {
-		place := printable(problem.Path)
+		place := profile.Printable(problem.Path)
 		if problem.Offset > 0 {
 			place += fmt.Sprintf(", at byte %d", problem.Offset)
 		}
-		fmt.Fprintf(out, "%s\n  %s\n  %s\n\n", place, printable(problem.Cause), printable(problem.Remedy))
+		fmt.Fprintf(out, "%s\n  %s\n  %s\n\n", place, profile.Printable(problem.Cause), profile.Printable(problem.Remedy))
 	}
 	files, series := 0, 0
 	for _, run := range snapshot.Runs {
@@ -49,12 +49,3 @@ func printDiagnosis(out io.Writer, snapshot *logdir.Snapshot) {
 	fmt.Fprintf(out, "Runs: %d. Event files: %d (%d bytes). Series: %d. Problems: %d.\n", len(snapshot.Runs), files, snapshot.Bytes, series, len(problems))
 }
 
-// printable keeps a file's name from sending escape sequences to the terminal.
-func printable(text string) string {
-	for _, char := range text {
-		if !strconv.IsGraphic(char) {
-			return strconv.QuoteToGraphic(text)
-		}
-	}
-	return text
-}

@@ -35,6 +35,8 @@ export interface Server {
   home: string;
   /** Calls an API method by POST. */
   call<T>(method: string, params?: unknown): Promise<T>;
+  /** A series from TensorBoard's route, as [wall time, step, value]. */
+  scalars(run: string, tag: string): Promise<[number, number, number][]>;
   stop(): Promise<void>;
 }
 
@@ -47,12 +49,12 @@ export async function startServer(logdir: string, options: { flags?: string[]; p
   });
   const exited = once(child, "exit");
   const url = `http://127.0.0.1:${port}/`;
+  const headers = { Authorization: `token ${TOKEN}` };
   const server: Server = {
     url,
     port,
     home,
     async call(method, params = {}) {
-      const headers = { Authorization: `token ${TOKEN}` };
       const response = await fetch(`${url}api/call/${method}`, {
         method: "POST",
         headers,
@@ -60,6 +62,10 @@ export async function startServer(logdir: string, options: { flags?: string[]; p
       });
       if (!response.ok) throw new Error(await response.text());
       return response.json();
+    },
+    async scalars(run, tag) {
+      const query = new URLSearchParams({ run, tag });
+      return (await fetch(`${url}data/plugin/scalars/scalars?${query}`, { headers })).json();
     },
     async stop() {
       child.kill("SIGTERM");

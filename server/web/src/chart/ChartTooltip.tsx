@@ -11,7 +11,7 @@ export const tooltipRows = viewSetting("tooltipRows", 10, (rows) => rows >= 1);
 export function LineKey({ line }: { line: Pick<StyledLine, "color" | "dash"> }) {
   return (
     <svg class="chart-key" width="16" height="6" aria-hidden="true">
-      <path d="M0 3h16" stroke={line.color} stroke-width="2.500" stroke-dasharray={line.dash?.join(" ")} />
+      <path d="M0 3h16" stroke={line.color} stroke-width="2.5" stroke-dasharray={line.dash?.join(" ")} />
     </svg>
   );
 }

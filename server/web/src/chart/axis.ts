@@ -78,17 +78,18 @@ function labelNumbers(values: number[]): Tick[] {
   return values.map((value) => ({ value, text: exact(value) }));
 }
 
-function labelCount(value: number): string {
-  for (const [size, suffix] of [
-    [1e12, "T"],
-    [1e9, "B"],
-    [1e6, "M"],
-    [1e3, "k"],
-  ] as const) {
-    if (Math.abs(value) >= size && value % (size / 100) === 0 && Math.abs(value) < 1e15)
-      return `${value / size}${suffix}`;
-  }
-  return String(value);
+function abbreviate(value: number): string | undefined {
+  const power = Math.min(Math.floor(Math.log10(Math.abs(value) || 1) / 3), 4);
+  const size = 1000 ** power;
+  return value % (size / 100) === 0 && Math.abs(value) < 1e15
+    ? `${value / size}${["", "k", "M", "B", "T"][power]}`
+    : undefined;
+}
+
+/** Abbreviates all of the labels or none. */
+function labelCounts(values: number[]): Tick[] {
+  const short = values.map((value) => (Math.abs(value) < 1000 ? String(value) : abbreviate(value)));
+  return values.map((value, i) => ({ value, text: (short.every(Boolean) && short[i]) || String(value) }));
 }
 
 export function ticksOf({ domain, log }: Pick<Scale, "domain" | "log">, unit: Unit, count: number): Tick[] {
@@ -108,7 +109,7 @@ export function ticksOf({ domain, log }: Pick<Scale, "domain" | "log">, unit: Un
   const values = log ? logTicks(domain, count) : linearTicks(domain[0] / 10, domain[1] / 10, count).map(timesTen);
   if (unit === "duration") return values.map((value) => ({ value, text: formatDuration(value) }));
   if (unit === "number") return labelNumbers(values);
-  return values.filter(Number.isInteger).map((value) => ({ value, text: labelCount(value) }));
+  return labelCounts(values.filter(Number.isInteger));
 }
 
 /** Without the rounding error that a multiplication would add. */

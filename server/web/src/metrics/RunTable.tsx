@@ -29,6 +29,15 @@ const tableStatistics = viewSetting<string[]>("tableStatistics", [...STATISTICS]
 const baseline = viewSetting<string>("baseline", "");
 const tableSort = viewSetting<{ id: string; descending: boolean }>("tableSort", { id: "run", descending: false });
 
+function commonestTags(): string[] {
+  const matches = matcher(tagFilter.value);
+  const found = [...scalarTags.value.values()].filter(({ tag }) => matches(tag));
+  return found
+    .sort((a, b) => b.runs.size - a.runs.size)
+    .slice(0, 3)
+    .map(({ tag }) => tag);
+}
+
 function metricColumn(
   data: Summaries | undefined,
   runs: readonly ShownRun[],
@@ -65,7 +74,7 @@ function metricColumn(
 export function RunTable() {
   const runs = selectedRuns.value;
   const allTags = [...scalarTags.value.keys()];
-  const tags = tableTags.value ?? allTags.filter(matcher(tagFilter.value)).slice(0, 3);
+  const tags = tableTags.value ?? commonestTags();
   const hparams = tableHParams.value ?? hparamNames.value.varying.slice(0, 3);
   const { data, error } = useQuery<Summaries>(
     "metrics.summary",
@@ -77,7 +86,10 @@ export function RunTable() {
     {
       id: "run",
       title: "Run",
-      width: 200,
+      width: Math.min(
+        runs.reduce((most, { title }) => Math.max(most, 90 + 6.5 * title.length), 140),
+        320,
+      ),
       value: (run) => run.title,
       render: (run) => (
         <span class="row">

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/png"
+	"log"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+
+	"tbgo/internal/eventtest"
+)
+
+type shape struct {
+	runs, tags, steps int
+	asTensors         bool // as TensorFlow 2 writes scalars
+	withImages        bool // one of 128 KB a step
+}
+
+var shapes = map[string]shape{
+	"long":  {8, 10, 250_000, false, false},
+	"wide":  {2000, 20, 200, false, false},
+	"tags":  {2, 10_000, 200, true, false},
+	"media": {4, 5, 2000, false, true},
+}
+
+// generate leaves a finished directory alone. The scale multiplies wide's runs, and the others' steps.
+func generate(name, dir string, scale int) {
+	s, known := shapes[name]
+	if !known {
+		log.Fatal("the shapes are long, wide, tags and media")
+	}
+	if name == "wide" {
+		s.runs *= scale
+	} else {
+		s.steps *= scale
+	}
+	finished := filepath.Join(dir, ".finished")
+	if _, err := os.Stat(finished); err == nil {
+		return
+	}
+	for run := range s.runs {
+		s.write(filepath.Join(dir, fmt.Sprintf("run%05d", run), eventtest.FileName), rand.NewChaCha8([32]byte{byte(run), byte(run >> 8)}))
+	}
+	eventtest.Write(fatal{}, finished)
+}
+
+// write ends the run with the tag "done", by which a viewer shows that it has read it all.
+func (s shape) write(path string, source *rand.ChaCha8) {
+	rng, wall := rand.New(source), float64(eventtest.Epoch)
+	tags := make([]string, s.tags)
+	for i := range tags {
+		tags[i] = fmt.Sprintf("group%d/metric%d", i/10, i%10)
+	}
+	var picture []byte
+	if s.withImages {
+		pixels, encoded := image.NewGray(image.Rect(0, 0, 360, 360)), new(bytes.Buffer)
+		must(source.Read(pixels.Pix))
+		must(0, png.Encode(encoded, pixels))
+		picture = eventtest.Summary("samples", eventtest.Field(4, eventtest.Int(1, 360), eventtest.Int(2, 360), eventtest.Field(4, encoded.Bytes())))
+	}
+	eventtest.Write(fatal{}, path, eventtest.Record(0, wall, eventtest.Text(3, "brain.Event:2")))
+	var pending []byte
+	for step := range int64(s.steps) {
+		wall += 0.05 + rng.Float64()/100
+		for i, tag := range tags {
+			wall += (2 + rng.Float64()) / 1e5
+			value := float32(3/math.Sqrt(float64(step+1)) + rng.Float64()/10)
+			if i == 0 && step == int64(s.steps)*2/3 {
+				value = 50
+			}
+			pending = append(pending, s.scalar(tag, step, wall, value)...)
+		}
+		if picture != nil {
+			pending = append(pending, eventtest.Record(step, wall, picture)...)
+		}
+		if len(pending) > 1<<20 {
+			eventtest.Append(fatal{}, path, pending)
+			pending = pending[:0]
+		}
+	}
+	eventtest.Append(fatal{}, path, pending, eventtest.Scalar("done", int64(s.steps), wall, 1))
+}
+
+func (s shape) scalar(tag string, step int64, wall float64, value float32) []byte {
+	if !s.asTensors {
+		return eventtest.Scalar(tag, step, wall, value)
+	}
+	content := eventtest.Field(4, eventtest.Float(1, value)[1:])
+	return eventtest.Record(step, wall, eventtest.Summary(tag, eventtest.Tensor(1, nil, content), eventtest.Plugin("scalars", nil)))
+}

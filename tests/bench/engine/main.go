@@ -1,0 +1,60 @@
+// Command engine measures the engine from outside, beside other viewers.
+//
+//	engine generate SHAPE DIR [SCALE]   write a benchmark directory
+//	engine race DIR NAME=COMMAND...     load, memory, reopening, idle CPU and freshness
+//	engine poll TBGO                    how soon changes show without notifications
+//	engine soak TBGO [DURATION]         many pages and jobs at once
+//
+// It reads /proc, and so runs on Linux.
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+)
+
+func main() {
+	log.SetFlags(0)
+	args := append(os.Args[1:], "", "", "", "")
+	switch {
+	case args[0] == "generate" && args[2] != "":
+		scale, _ := strconv.Atoi(args[3])
+		generate(args[1], args[2], max(scale, 1))
+	case args[0] == "race" && args[2] != "":
+		fmt.Println(args[1])
+		for _, viewer := range os.Args[3:] {
+			name, command, _ := strings.Cut(viewer, "=")
+			race(name, command, args[1])
+		}
+	case args[0] == "poll" && args[1] != "":
+		poll(args[1])
+	case args[0] == "soak" && args[1] != "":
+		duration, _ := time.ParseDuration(args[2])
+		soak(args[1], max(duration, 20*time.Second))
+	default:
+		log.Fatal("usage: engine generate SHAPE DIR [SCALE] | race DIR NAME=COMMAND... | poll TBGO | soak TBGO [DURATION]")
+	}
+}
+
+// fatal lets eventtest report to the terminal.
+type fatal struct{}
+
+func (fatal) Helper()           {}
+func (fatal) Fatal(args ...any) { panic(fmt.Sprint(args...)) }
+
+// must panics, so that deferred calls still stop the viewers.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func scratchDir() (dir string, remove func()) {
+	dir = must(os.MkdirTemp("", "tbgo-bench-"))
+	return dir, func() { _ = os.RemoveAll(dir) }
+}

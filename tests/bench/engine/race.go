@@ -1,0 +1,65 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"tbgo/internal/eventtest"
+)
+
+func race(name, command, logdir string) {
+	var runs []string
+	for _, path := range must(filepath.Glob(filepath.Join(logdir, "run*", eventtest.FileName))) {
+		runs = append(runs, filepath.Base(filepath.Dir(path)))
+		file := must(os.Open(path))
+		must(io.Copy(io.Discard, file)) // warms the page cache
+		_ = file.Close()
+	}
+	live := filepath.Join(logdir, "live", eventtest.FileName)
+	eventtest.Write(fatal{}, live, eventtest.Points("live", 0, 1, 0))
+	defer os.RemoveAll(filepath.Dir(live))
+	home, remove := scratchDir()
+	defer remove()
+
+	report := firstStart(command, logdir, home, runs, live)
+	v := start(command, logdir, home)
+	defer v.stop()
+	fmt.Printf("  %-12s %s, reopened %.3f s\n", name, report, v.loaded(runs).Seconds())
+}
+
+func firstStart(command, logdir, home string, runs []string, live string) string {
+	v := start(command, logdir, home)
+	defer v.stop()
+	up := await(v.started, func() bool { return v.get("/data/environment", new(any)) })
+	loaded := v.loaded(runs)
+	spike := slices.ContainsFunc(v.scalars(runs[0], "group0/metric0"), func(point [3]float64) bool { return point[2] == 50 })
+	time.Sleep(5 * time.Second)
+	busy := v.usage().cpu
+	time.Sleep(10 * time.Second)
+	idle := (v.usage().cpu - busy).Seconds() / 10
+	var delays []time.Duration
+	for step := int64(1); step <= 5; step++ {
+		time.Sleep(time.Duration(step) * 370 * time.Millisecond)
+		eventtest.Append(fatal{}, live, eventtest.Points("live", step, step+1, 0))
+		delays = append(delays, v.delayOf("live", "live", step))
+	}
+	slices.Sort(delays)
+	return fmt.Sprintf("first answer %.3f s, loaded %.3f s, peak %d MB, spike kept %v, idle %.1f%%, new point %d ms",
+		up.Seconds(), loaded.Seconds(), v.usage().peakMB, spike, 100*idle, delays[2].Milliseconds())
+}
+
+// loaded returns the time from the start until every run's last record is served and listed.
+func (v *viewer) loaded(runs []string) time.Duration {
+	// A sample first, since listing every tag would slow the load.
+	for i := len(runs) - 1; i >= 0; i -= max(1, len(runs)/20) {
+		await(v.started, func() bool { return len(v.scalars(runs[i], "done")) == 1 })
+	}
+	return await(v.started, func() bool {
+		var tags map[string]struct{ Done *struct{} }
+		return v.get("/data/plugin/scalars/tags", &tags) && !slices.ContainsFunc(runs, func(run string) bool { return tags[run].Done == nil })
+	})
+}

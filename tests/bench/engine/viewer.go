@@ -1,0 +1,110 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const token = "benchmark-token"
+
+// viewer is a running program that takes TensorBoard's flags and serves its routes.
+type viewer struct {
+	process *exec.Cmd
+	address string
+	started time.Time
+}
+
+func start(command, logdir, home string, env ...string) *viewer {
+	probe := must(net.Listen("tcp", "127.0.0.1:0"))
+	address := probe.Addr().String()
+	_ = probe.Close()
+	words := append(strings.Fields(command), "--logdir", logdir, "--host", "127.0.0.1", "--port", address[len("127.0.0.1:"):])
+	process := exec.Command(words[0], words[1:]...)
+	process.Env = append(append(os.Environ(), env...), "TBGO_TOKEN="+token, "XDG_CACHE_HOME="+home, "XDG_STATE_HOME="+filepath.Join(home, "state"))
+	process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	v := &viewer{process, address, time.Now()}
+	must(0, process.Start())
+	return v
+}
+
+func (v *viewer) stop() {
+	_ = syscall.Kill(-v.process.Process.Pid, syscall.SIGTERM)
+	_ = v.process.Wait()
+}
+
+var client = http.Client{Transport: &http.Transport{DisableCompression: true}, Timeout: 2 * time.Minute}
+
+func (v *viewer) get(route string, into any) bool {
+	request := must(http.NewRequest(http.MethodGet, "http://"+v.address+route, nil))
+	request.Header.Set("Authorization", "token "+token)
+	response, err := client.Do(request)
+	if err != nil {
+		return false
+	}
+	defer response.Body.Close()
+	return response.StatusCode == http.StatusOK && json.NewDecoder(response.Body).Decode(into) == nil
+}
+
+func (v *viewer) scalars(run, tag string) (points [][3]float64) {
+	v.get("/data/plugin/scalars/scalars?"+url.Values{"run": {run}, "tag": {tag}}.Encode(), &points)
+	return points
+}
+
+// await returns the time from since until holds is true.
+func await(since time.Time, holds func() bool) time.Duration {
+	for !holds() {
+		if time.Since(since) > 10*time.Minute {
+			panic("no answer after ten minutes")
+		}
+		time.Sleep(3 * time.Millisecond)
+	}
+	return time.Since(since)
+}
+
+// delayOf returns how long a step that was just written takes to be served.
+func (v *viewer) delayOf(run, tag string, step int64) time.Duration {
+	return await(time.Now(), func() bool {
+		return slices.ContainsFunc(v.scalars(run, tag), func(point [3]float64) bool { return point[1] == float64(step) })
+	})
+}
+
+type usage struct {
+	cpu           time.Duration
+	peakMB, nowMB int
+	descriptors   int
+}
+
+// usage adds up the viewer's process group.
+func (v *viewer) usage() (total usage) {
+	for _, dir := range must(filepath.Glob("/proc/[0-9]*")) {
+		stat, _ := os.ReadFile(dir + "/stat")
+		fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
+		if len(fields) < 13 || fields[2] != strconv.Itoa(v.process.Process.Pid) {
+			continue
+		}
+		total.cpu += time.Duration(must(strconv.Atoi(fields[11]))+must(strconv.Atoi(fields[12]))) * 10 * time.Millisecond
+		status, _ := os.ReadFile(dir + "/status")
+		for line := range strings.Lines(string(status)) {
+			var kilobytes int
+			if _, err := fmt.Sscanf(line, "VmHWM: %d", &kilobytes); err == nil {
+				total.peakMB += kilobytes >> 10
+			} else if _, err := fmt.Sscanf(line, "VmRSS: %d", &kilobytes); err == nil {
+				total.nowMB += kilobytes >> 10
+			}
+		}
+		open, _ := os.ReadDir(dir + "/fd")
+		total.descriptors += len(open)
+	}
+	return total
+}
