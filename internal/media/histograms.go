@@ -114,7 +114,7 @@ func (spec HistogramSpec) readRun(ctx context.Context, snapshot *logdir.Snapshot
 	out := &HistogramRun{Slices: []Slice{}, Count: len(blobs)}
 	var reader logdir.BlobReader
 	defer reader.Close()
-	for _, blob := range Spread(blobs, spec.Steps) {
+	for _, blob := range stride(blobs, spec.Steps) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -137,6 +137,18 @@ func (spec HistogramSpec) readRun(ctx context.Context, snapshot *logdir.Snapshot
 		out.Slices = append(out.Slices, slice)
 	}
 	return out, nil
+}
+
+// stride keeps every nth value and the last, so that ridges are evenly spaced and stay put as a run grows.
+func stride(blobs []logdir.Blob, limit int) (kept []logdir.Blob) {
+	if len(blobs) <= limit {
+		return blobs
+	}
+	last := len(blobs) - 1
+	for i := 0; i < last; i += (last + limit - 2) / (limit - 1) {
+		kept = append(kept, blobs[i])
+	}
+	return append(kept, blobs[last])
 }
 
 func (spec HistogramSpec) axis(snapshot *logdir.Snapshot, run Run) func(logdir.Blob) float64 {

@@ -14,4 +14,11 @@ export interface CardKind {
 }
 
 /** The cards for every kind of tag but scalars, by the server's name of the kind. */
-export const MEDIA_KINDS: Record<string, CardKind> = {};
+export const MEDIA_KINDS: Record<string, CardKind> = {
+  images: { title: "Images", load: async () => (await import("../media/ImageCard")).ImageCard },
+  histograms: { title: "Histograms", load: async () => (await import("../media/HistogramCard")).HistogramCard },
+  text: { title: "Text", load: async () => (await import("../media/TextCard")).TextCard },
+  audio: { title: "Audio", load: async () => (await import("../media/AudioCard")).AudioCard },
+  pr_curves: { title: "PR curves", load: async () => (await import("../media/PRCard")).PRCard },
+  mesh: { title: "Meshes", load: async () => (await import("../media/MeshCard")).MeshCard },
+};

@@ -1,0 +1,183 @@
+import { extent } from "d3-array";
+import { Scan } from "lucide";
+import { useEffect, useState } from "preact/hooks";
+import type { Range } from "../chart/axis";
+import type { Zoom } from "../chart/gestures";
+import { Badge, Button, Checkbox, Select } from "../components/controls";
+import { Notice } from "../components/layout";
+import { formatCount } from "../core/format";
+import { own } from "../core/view";
+import { CardFrame } from "../metrics/CardFrame";
+import type { CardSpec } from "../metrics/cards";
+import type { CardProps } from "../metrics/kinds";
+import { linked, optionsOf, setOptions, xAxis, zoom } from "../metrics/settings";
+import { runColor } from "../runs/groups";
+import type { ShownRun } from "../runs/model";
+import { hoveredRun } from "../runs/selection";
+import { chooseStep, chosenStep, type Timeline, useRuns, useRunsQuery } from "./data";
+import { type Slice, VIEWS, type View } from "./histogramScenes";
+import { Plot } from "./Plot";
+import { Legend } from "./RunsTable";
+import { StepBar } from "./StepBar";
+import { histogramView, showOutliers } from "./settings";
+import { Caption, Fault, Pending, Tiles, useTiles } from "./Tiles";
+
+/** See media.Histograms. */
+interface Answer {
+  values: Range;
+  clipped: boolean;
+  runs: Record<string, { slices: Slice[]; count: number; problem?: string }>;
+}
+
+type ViewName = keyof typeof VIEWS;
+
+const VIEW_NAMES = Object.entries(VIEWS).map(([id, { title }]) => [id as ViewName, title] as const);
+const TIME_UNITS = { step: "count", relative: "duration", wall: "time" } as const;
+
+/** The workspace's x axis, or the nearest that histograms have. */
+function timeAxis(): keyof typeof TIME_UNITS {
+  const axis = xAxis.value;
+  return axis === "wall" ? axis : axis === "relative" || axis === "running" ? "relative" : "step";
+}
+
+/** The zoom in time is shared with the scalar charts; that in values is the card's own. */
+function useZoom({ id }: CardSpec, view: View) {
+  const [counts, setCounts] = useState<Range>();
+  useEffect(() => setCounts(undefined), [view]);
+  const { xRange, yRange } = optionsOf(id);
+  const shared = linked.value && timeAxis() === xAxis.value;
+  const setters = {
+    counts: setCounts,
+    values: (to?: Range) => setOptions(id, { yRange: to }),
+    time: (to?: Range) => {
+      if (shared) zoom.value = to ?? null;
+      else setOptions(id, { xRange: to });
+    },
+  };
+  const onZoom = (change: Zoom | null) => {
+    if (!change) for (const set of Object.values(setters)) set(undefined);
+    if (change?.x) setters[view.x](change.x);
+    if (change?.y) setters[view.y](change.y);
+  };
+  const values = yRange?.every(Number.isFinite) ? yRange : undefined;
+  return { counts, values, time: (shared ? zoom.value : xRange) ?? undefined, onZoom };
+}
+
+function timeRange(answer: Answer, view: View): Range {
+  const [low = 0, high = 0] = extent(Object.values(answer.runs).flatMap(({ slices }) => slices.map(({ x }) => x)));
+  return low < high ? [low, high] : [low - 1, view.y === "time" ? high : high + 1];
+}
+
+function Histograms({ card, expanded, view }: CardProps & { view: View }) {
+  const runs = useRuns(card);
+  const overlaid = runs.length <= view.overlaid;
+  const grid = useTiles(runs, { least: { width: 170, height: 110 }, aspect: 1.7 });
+  const { counts, values, time, onZoom } = useZoom(card, view);
+  const [step, single] = [chosenStep(card), view.steps === 1 && overlaid];
+  const timeline = useRunsQuery<Timeline>("media.steps", card, single ? runs : []);
+  const detail = expanded && view.steps > 1 && runs.length <= 8 ? 2 : 1;
+  const { data, error } = useRunsQuery<Answer>("media.histograms", card, overlaid ? runs : grid.runsInView, {
+    x: timeAxis(),
+    range: time,
+    steps: view.steps * detail,
+    at: view.steps === 1 ? step : undefined,
+    bins: view.bins * detail,
+    values,
+    outliers: showOutliers.value,
+  });
+
+  const plot = (shown: readonly ShownRun[], answer: Answer) => {
+    const hovered = shown.length > 1 && shown.find(({ name }) => name === hoveredRun.value);
+    const stacks = shown.map((run) => ({
+      run,
+      color: runColor(run.name),
+      slices: own(answer.runs, run.name)?.slices ?? [],
+      faded: Boolean(hovered) && hovered !== run,
+    }));
+    const timeUnit = TIME_UNITS[timeAxis()];
+    return (
+      <Plot
+        label={card.title}
+        draw={(size, colors) =>
+          view.draw({ stacks, values: answer.values, time: timeRange(answer, view), timeUnit, counts }, size, colors)
+        }
+        inputs={[answer, counts, hovered, timeUnit, stacks.map(({ run, color }) => run.name + color).join()]}
+        marked={step}
+        onZoom={onZoom}
+        onPick={single ? undefined : (picked) => chooseStep(card, picked === step ? null : picked)}
+      />
+    );
+  };
+  const tileOf = (run: ShownRun, answer: Answer) => {
+    const { slices, problem } = own(answer.runs, run.name) ?? {};
+    if (problem && !slices?.length) return <Fault cause={problem} />;
+    return slices && plot([run], answer);
+  };
+
+  const read = Object.entries(data?.runs ?? {});
+  const thinned = read.find(([, { slices, count }]) => slices.length < count && count > view.steps * detail)?.[1];
+  const damaged = read.find(([, { slices, problem }]) => problem && (overlaid || slices.length > 0));
+  return (
+    <CardFrame
+      card={card}
+      expanded={expanded}
+      detail={
+        <>
+          {data?.clipped && <Badge title="The card's menu can bring them into view.">outliers clipped</Badge>}
+          {thinned && (
+            <Badge title="Evenly spaced. Zoom in for the steps between.">
+              {thinned.slices.length} of {formatCount(thinned.count)} steps
+            </Badge>
+          )}
+        </>
+      }
+      menu={
+        <Checkbox label="Fit outliers too" checked={showOutliers.value} onChange={(on) => (showOutliers.value = on)} />
+      }
+      actions={
+        <>
+          {(counts || values || time) && (
+            <Button icon={Scan} title="Fit to the data" pressed onClick={() => onZoom(null)} />
+          )}
+          <span class="media-view">
+            <Select
+              bare
+              label="Histogram view"
+              value={histogramView.value}
+              options={VIEW_NAMES}
+              onChange={(name) => (histogramView.value = name)}
+            />
+          </span>
+        </>
+      }
+    >
+      {overlaid ? (
+        <>
+          {data && runs.length > 0 ? plot(runs, data) : <Pending error={error} empty={runs.length === 0} />}
+          <Legend runs={runs} />
+        </>
+      ) : (
+        <Tiles grid={grid} error={error} ready={Boolean(data)}>
+          {({ run }) => (
+            <>
+              <Caption run={run} />
+              {data && tileOf(run, data)}
+            </>
+          )}
+        </Tiles>
+      )}
+      {damaged && (
+        <Notice tone="bad">
+          {damaged[0]}: {damaged[1].problem}
+        </Notice>
+      )}
+      {single && <StepBar card={card} steps={timeline.data?.steps} />}
+    </CardFrame>
+  );
+}
+
+export function HistogramCard(props: CardProps) {
+  const [name, runs] = [histogramView.value, useRuns(props.card)];
+  // Another view or layout starts afresh: the last answer would not fit it.
+  return <Histograms key={`${name} ${runs.length <= VIEWS[name].overlaid}`} {...props} view={VIEWS[name]} />;
+}

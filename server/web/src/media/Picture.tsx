@@ -1,0 +1,58 @@
+import { useEffect, useState } from "preact/hooks";
+import type { Size } from "../core/hooks";
+import { fileUrl } from "./data";
+import type { Sample } from "./samples";
+import { brightness, contrast } from "./settings";
+import { Fault } from "./Tiles";
+
+const NEIGHBOURS = [1, -1, 2, -2, 3];
+
+/** An img element cannot read why it failed, so this asks again. */
+async function causeOfFailure(url: string): Promise<string> {
+  try {
+    const response = await fetch(url);
+    return response.ok ? "The image is damaged: the browser cannot decode it." : await response.text();
+  } catch {
+    return "The server could not be reached.";
+  }
+}
+
+/** Fills the browser's cache with the steps around one, once that one has been shown. */
+function usePrefetch({ list, index, address }: Sample, shown: boolean): void {
+  useEffect(() => {
+    if (!shown) return;
+    for (const near of NEIGHBOURS.map((offset) => index + offset)) {
+      if (address.sample < list.samples[near])
+        Object.assign(new Image(), { fetchPriority: "low", src: fileUrl(list, near, address.sample) });
+    }
+  }, [list, index, address.sample, shown]);
+}
+
+interface PictureProps {
+  sample: Sample;
+  label: string;
+  style?: Record<string, string>;
+  onSize(size: Size): void;
+}
+
+/** The last image stays until the next has loaded, so that playing does not flicker. */
+export function Picture({ sample, label, style, onSize }: PictureProps) {
+  const url = fileUrl(sample.list, sample.index, sample.address.sample);
+  const [outcome, setOutcome] = useState<{ url: string; cause?: string }>();
+  usePrefetch(sample, outcome?.url === url);
+  if (outcome?.url === url && outcome.cause) return <Fault cause={outcome.cause} />;
+  const adjusted = brightness.value !== 1 || contrast.value !== 1;
+  return (
+    <img
+      src={url}
+      alt={`${label}, step ${sample.address.step}`}
+      draggable={false}
+      style={{ ...style, filter: adjusted ? `contrast(${contrast.value}) brightness(${brightness.value})` : "" }}
+      onLoad={({ currentTarget }) => {
+        setOutcome({ url });
+        onSize({ width: currentTarget.naturalWidth, height: currentTarget.naturalHeight });
+      }}
+      onError={async () => setOutcome({ url, cause: await causeOfFailure(url) })}
+    />
+  );
+}

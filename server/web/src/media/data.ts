@@ -1,0 +1,85 @@
+// What every media card asks of the workspace and the server.
+import { useMemo } from "preact/hooks";
+import { runs as serverRuns } from "../core/board";
+import type { JsonNumber } from "../core/format";
+import { type QueryOptions, useQuery } from "../core/query";
+import { useCardActive } from "../metrics/CardFrame";
+import type { CardSpec } from "../metrics/cards";
+import { linked, linkedSteps, optionsOf, setOptions } from "../metrics/settings";
+import { hasTag, type ShownRun, specOf } from "../runs/model";
+import { selectedRuns } from "../runs/selection";
+
+/** The selected runs that have the card's tag. */
+export function useRuns({ info }: CardSpec): ShownRun[] {
+  const [selected, having] = [selectedRuns.value, info?.runs];
+  return useMemo(() => selected.filter((run) => having && hasTag(run, having)), [selected, having]);
+}
+
+/** A run in a request; see media.Run. */
+export function runParam(run: ShownRun) {
+  const { name, joined, mode } = specOf(run);
+  return { name, joined, mode };
+}
+
+/** Asks again only when one of these runs changes. */
+export function following(runs: readonly ShownRun[]): QueryOptions {
+  const version = (name: string) => serverRuns.value.get(name)?.version ?? 0;
+  return {
+    restMs: 300,
+    refreshOn: () => runs.reduce((newest, run) => Math.max(newest, ...run.folders.map(version)), 0),
+  };
+}
+
+/** Calls a method about the card's tag in some runs, while the card is in view. */
+export function useRunsQuery<T>(method: string, card: CardSpec, runs: readonly ShownRun[], params: object = {}) {
+  const wanted = useCardActive() && runs.length > 0;
+  const request = wanted ? { kind: card.kind, tag: card.title, runs: runs.map(runParam), ...params } : null;
+  return useQuery<T>(method, request, following(runs));
+}
+
+export interface Timeline {
+  steps: string[];
+  samples: Record<string, number>;
+}
+
+/** A run's values by step; see media.Listing. */
+export interface Listing {
+  steps: string[];
+  walls: JsonNumber[];
+  samples: number[];
+  keys: string[];
+  leftOut: number;
+  link: string;
+}
+
+export const fileUrl = ({ link, steps, keys }: Listing, index: number, sample: number) =>
+  `${link}?step=${steps[index]}&key=${keys[index]}&sample=${sample}`;
+
+/** How many of the steps are at or before one. Null stands for the newest. */
+export function countUpTo(steps: readonly string[], step: number | null): number {
+  let [low, high] = [step === null ? steps.length : 0, steps.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (Number(steps[middle]) <= (step as number)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** The step that a card shows; null follows the newest. */
+export function chosenStep({ id }: CardSpec): number | null {
+  return (linked.value ? linkedSteps.value : optionsOf(id).steps)?.[1] ?? null;
+}
+
+export function chooseStep({ id }: CardSpec, step: number | null): void {
+  const steps = step === null ? undefined : ([step, step] as const);
+  if (linked.value) linkedSteps.value = steps ?? null;
+  else setOptions(id, { steps });
+}
+
+/** An error from the server as a sentence. */
+export const sentence = (text: string) =>
+  text
+    .trim()
+    .replace(/^./, (first) => first.toUpperCase())
+    .replace(/\.?$/, ".");
