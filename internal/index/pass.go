@@ -61,6 +61,12 @@ func newPass(store *series.Store, base *File, head []byte) *pass {
 	return p
 }
 
+func (p *pass) release() {
+	for _, s := range p.slots {
+		s.builder.Release()
+	}
+}
+
 func (p *pass) addSlot(entry *Entry) *slot {
 	added := &slot{entry: entry, samples: entry.Samples, record: -1}
 	p.slots = append(p.slots, added)

@@ -18,6 +18,8 @@ const (
 	rereadSize = 64 << 20
 	// progressInterval is the least time between two partial indexes.
 	progressInterval = 150 * time.Millisecond
+	// progressPerEntry is added to it, since a partial index copies every entry's last chunk.
+	progressPerEntry = 100 * time.Microsecond
 )
 
 // Job brings one file's index up to date.
@@ -25,6 +27,8 @@ type Job struct {
 	Store *series.Store
 	Path  string
 	File  source.File
+	// Alive, if set, is called every few megabytes, and stops the job by returning false.
+	Alive func() bool
 
 	base *File // the part of the earlier index that still holds
 	head []byte
@@ -115,14 +119,15 @@ func skipDamage(reader *tfevent.Reader, offset int64, scratch *tfevent.Event) (b
 }
 
 // Run reads the rest of the file. If progress is not nil, it gets partial
-// indexes on the way, and stops the job by returning false. The result is the
+// indexes on the way. The result is the
 // earlier index itself if nothing changed, and is valid even with an error.
-func (j *Job) Run(progress func(*File) bool) (*File, error) {
+func (j *Job) Run(progress func(*File)) (*File, error) {
 	info := j.File.Info()
 	if j.base.End == info.Size && j.base.Size == info.Size && j.base.ModTime.Equal(info.ModTime) && !j.base.Unfinished {
 		return j.base, nil
 	}
 	pass := newPass(j.Store, j.base, j.head)
+	defer pass.release()
 	pass.file.Size, pass.file.ModTime = info.Size, info.ModTime
 	reader := tfevent.NewReader(j.File, info.Size)
 	defer reader.Close()
@@ -134,11 +139,11 @@ func (j *Job) Run(progress func(*File) bool) (*File, error) {
 		if done || err != nil {
 			return j.keepIfSame(pass.snapshot(err != nil)), err
 		}
-		if progress != nil && time.Since(reported) > progressInterval {
-			partial := pass.snapshot(true)
-			if !progress(partial) {
-				return partial, nil
-			}
+		if j.Alive != nil && !j.Alive() {
+			return pass.snapshot(true), nil
+		}
+		if progress != nil && time.Since(reported) > progressInterval+time.Duration(len(pass.slots))*progressPerEntry {
+			progress(pass.snapshot(true))
 			reported = time.Now()
 		}
 	}

@@ -67,13 +67,21 @@ func (e *eventFile) read(l *Library, w *worker) {
 		previous = e.pending
 	}
 	job := index.Job{Store: l.store, Path: e.path, File: file}
-	unread, err := job.Prepare(previous)
+	unread := info.Size
+	if previous != nil || unread <= quickRead || w.loads {
+		unread, err = job.Prepare(previous)
+	}
 	if err != nil || unread > quickRead && !w.loads {
 		e.record(l, err, func() { e.size, e.unread, e.loading = info.Size, unread, err == nil })
 		return
 	}
-	updated, err := job.Run(func(partial *index.File) bool {
+	job.Alive = func() bool {
 		w.beat()
+		l.lock.Lock()
+		defer l.lock.Unlock()
+		return l.ctx.Err() == nil && !e.dropped
+	}
+	updated, err := job.Run(func(partial *index.File) {
 		l.lock.Lock()
 		defer l.lock.Unlock()
 		e.unread = info.Size - partial.End
@@ -82,7 +90,6 @@ func (e *eventFile) read(l *Library, w *worker) {
 			e.show(l, partial)
 		}
 		l.changed()
-		return l.ctx.Err() == nil && !e.dropped
 	})
 	if _, lost := errors.AsType[*index.LostError](err); lost {
 		updated = nil

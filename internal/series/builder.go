@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
+	"sync"
 )
 
 // Builder appends points to a column. Columns taken from it stay as they were.
@@ -12,6 +14,7 @@ type Builder struct {
 	sealed    []Chunk
 	open      Chunk
 	data      []byte // the open chunk's bytes are data[:open.size]
+	buffer    *[]byte
 	stepDelta int64
 	wallDelta int64
 }
@@ -102,10 +105,30 @@ func (c *Chunk) widen(p Point) {
 	}
 }
 
+// Buffers come in a few sizes and are used again: a sweep's small files would
+// otherwise make twice their points' size in garbage.
+var (
+	bufferSizes = [...]int{128, 512, 2048, ChunkSize*maxPointSize + padding}
+	bufferPools [len(bufferSizes)]sync.Pool
+)
+
 func (b *Builder) grow() {
-	grown := make([]byte, min(max(128, 4*len(b.data)), ChunkSize*maxPointSize+padding))
-	copy(grown, b.data)
-	b.data = grown
+	class := slices.Index(bufferSizes[:], len(b.data)) + 1
+	grown, _ := bufferPools[class].Get().(*[]byte)
+	if grown == nil {
+		grown = new(make([]byte, bufferSizes[class]))
+	}
+	copy(*grown, b.data)
+	b.Release()
+	b.data, b.buffer = *grown, grown
+}
+
+// Release gives up the builder's buffer. Call it after the last use.
+func (b *Builder) Release() {
+	if b.buffer != nil {
+		bufferPools[slices.Index(bufferSizes[:], len(b.data))].Put(b.buffer)
+		b.data, b.buffer = nil, nil
+	}
 }
 
 // Column returns the points so far; they are readable after the packer's next
