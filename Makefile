@@ -3,6 +3,7 @@
 GOLANGCI_LINT := .tools/golangci-lint
 GOLANGCI_LINT_VERSION := v2.15.0
 VENV := .venv/.installed
+MINIO := .tools/minio
 HUB_PROXY := .tools/node_modules/.bin/configurable-http-proxy
 
 .PHONY: setup setup-system test-python test-cluster lint-python dist bench-jupyter
@@ -10,7 +11,7 @@ HUB_PROXY := .tools/node_modules/.bin/configurable-http-proxy
 
 test: setup test-go test-ui test-browser test-python
 
-test-go:
+test-go: $(MINIO)
 	go test -race ./...
 
 test-ui: node_modules/.package-lock.json
@@ -64,7 +65,7 @@ proto:
 	protoc --plugin=protoc-gen-go="$$(go tool -n protoc-gen-go)" -I internal/pb \
 		--go_out=internal/pb --go_opt=paths=source_relative internal/pb/*.proto
 
-setup: setup-system node_modules/.package-lock.json $(VENV) $(HUB_PROXY)
+setup: setup-system node_modules/.package-lock.json $(VENV) $(HUB_PROXY) $(MINIO)
 
 setup-system:
 	tests/install-packages.sh chromium firefox-esr r-cran-irkernel systemd curl
@@ -74,6 +75,9 @@ $(VENV): pyproject.toml
 	python3 -m venv .venv
 	.venv/bin/pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	touch $@
+
+$(MINIO):
+	tests/install-minio.sh
 
 $(HUB_PROXY):
 	npm install --silent --no-package-lock --prefix .tools configurable-http-proxy@5.3.0

@@ -14,7 +14,7 @@ type mount struct {
 
 var (
 	mountsLock sync.RWMutex
-	mounts     []*mount
+	mounts     = []*mount{{"s3://", new(S3)}}
 )
 
 // Mount serves every path that starts with prefix from fs, until the returned
@@ -50,7 +50,7 @@ type unsupported struct{}
 
 func (unsupported) refuse(path string) error {
 	scheme, _, _ := strings.Cut(path, "://")
-	return fmt.Errorf("%s:// addresses are not supported; mount or copy the logs to a local path", scheme)
+	return fmt.Errorf("%s:// addresses are not supported; use s3://, or mount or copy the logs to a local path", scheme)
 }
 
 func (u unsupported) List(dir string) ([]Entry, error)    { return nil, u.refuse(dir) }

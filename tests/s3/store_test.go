@@ -1,0 +1,166 @@
+// Package s3 tests s3:// directories against a real MinIO server on loopback.
+package s3
+
+import (
+	"bytes"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
+
+	"tbgo/internal/source"
+)
+
+const (
+	accessKey = "tester"
+	secretKey = "not-a-secret"
+	bucket    = "lab"
+	patience  = 60 * time.Second
+)
+
+// store is a MinIO server, and a proxy in front of it that counts and breaks downloads.
+type store struct {
+	t            *testing.T
+	address, dir string
+	process      *exec.Cmd
+	admin        *minio.Client
+	endpoint     string
+
+	downloads, downloaded atomic.Int64
+	// breaks is the number of coming downloads to cut off half-way.
+	breaks atomic.Int64
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("timed out waiting for " + what)
+		}
+	}
+}
+
+func newStore(t *testing.T) *store {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	s := &store{t: t, address: listener.Addr().String(), dir: t.TempDir()}
+	check(t, listener.Close())
+	s.admin, err = minio.New(s.address, &minio.Options{Creds: credentials.NewStaticV4(accessKey, secretKey, "")})
+	check(t, err)
+	s.start()
+	t.Cleanup(s.stop)
+	check(t, s.admin.MakeBucket(t.Context(), bucket, minio.MakeBucketOptions{}))
+
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: s.address})
+	proxy.ErrorHandler = func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) }
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet && r.URL.RawQuery == "" {
+			s.downloads.Add(1)
+			w = &meter{ResponseWriter: w, store: s, broken: s.breaks.Add(-1) >= 0}
+		}
+		proxy.ServeHTTP(w, r)
+	}))
+	t.Cleanup(front.Close)
+	s.endpoint = front.URL
+	s.configure(map[string]string{"AWS_ENDPOINT_URL": s.endpoint, "AWS_ACCESS_KEY_ID": accessKey, "AWS_SECRET_ACCESS_KEY": secretKey})
+	return s
+}
+
+type meter struct {
+	http.ResponseWriter
+	store  *store
+	broken bool
+}
+
+func (m *meter) Write(data []byte) (int, error) {
+	if m.broken {
+		data = data[:len(data)/2]
+	}
+	m.store.downloaded.Add(int64(len(data)))
+	n, err := m.ResponseWriter.Write(data)
+	if m.broken {
+		_ = http.NewResponseController(m.ResponseWriter).Flush()
+		panic(http.ErrAbortHandler)
+	}
+	return n, err
+}
+
+// configure replaces every AWS setting. The config file names the loopback
+// endpoint too, so that no test can reach another store.
+func (s *store) configure(variables map[string]string) (home string) {
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") || strings.HasPrefix(name, "S3_") {
+			s.t.Setenv(name, "")
+		}
+	}
+	home = s.t.TempDir()
+	config := "[default]\nendpoint_url = " + s.endpoint + "\n"
+	check(s.t, os.WriteFile(filepath.Join(home, "config"), []byte(config), 0o600))
+	s.t.Setenv("AWS_CONFIG_FILE", filepath.Join(home, "config"))
+	s.t.Setenv("AWS_SHARED_CREDENTIALS_FILE", filepath.Join(home, "credentials"))
+	s.t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
+	for name, value := range variables {
+		s.t.Setenv(name, value)
+	}
+	s.t.Cleanup(source.Mount("s3://", new(source.S3)))
+	return home
+}
+
+func (s *store) start() {
+	binary, err := exec.LookPath("../../.tools/minio")
+	if err != nil {
+		s.t.Fatal("MinIO is not installed; run make setup")
+	}
+	s.process = exec.Command(binary, "server", "--quiet", "--address", s.address, "--certs-dir", filepath.Join(s.dir, "certs"), filepath.Join(s.dir, "data"))
+	s.process.Env = []string{
+		"HOME=" + s.dir, "MINIO_ROOT_USER=" + accessKey, "MINIO_ROOT_PASSWORD=" + secretKey,
+		"MINIO_UPDATE=off", "MINIO_BROWSER=off", "MINIO_CI_CD=1",
+	}
+	check(s.t, s.process.Start())
+	eventually(s.t, "MinIO to start", func() bool {
+		_, err := s.admin.ListBuckets(s.t.Context())
+		return err == nil
+	})
+}
+
+func (s *store) stop() {
+	_ = s.process.Process.Kill()
+	_ = s.process.Wait()
+}
+
+func (s *store) put(key string, parts ...[]byte) {
+	data := bytes.Join(parts, nil)
+	if _, err := s.admin.PutObject(s.t.Context(), bucket, key, bytes.NewReader(data), int64(len(data)), minio.PutObjectOptions{}); err != nil {
+		s.t.Error(err)
+	}
+}
+
+// upload copies a local tree to a prefix.
+func (s *store) upload(dir, prefix string) {
+	check(s.t, filepath.WalkDir(dir, func(path string, entry os.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := os.ReadFile(path)
+		s.put(prefix+strings.TrimPrefix(path, dir), data)
+		return err
+	}))
+}
