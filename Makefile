@@ -134,3 +134,7 @@ bench-tools:
 $(TENSORBOARD):
 	python3 -m venv $(BENCH)/venv
 	$(BENCH)/venv/bin/pip install --quiet --disable-pip-version-check tensorboard 'setuptools<80'
+
+.PHONY: bench-media
+bench-media: node_modules/.package-lock.json
+	npx vitest run --config tests/bench/pictures/vitest.config.ts media.measure
