@@ -7,7 +7,7 @@ MINIO := .tools/minio
 HUB_PROXY := .tools/node_modules/.bin/configurable-http-proxy
 
 .PHONY: setup setup-system test-python test-cluster lint-python dist bench-jupyter
-.PHONY: test test-go test-ui test-browser lint lint-go lint-ui ui proto
+.PHONY: test test-go test-ui test-browser lint lint-go lint-ui ui notices proto
 
 test: setup test-go test-ui test-browser test-python
 
@@ -55,10 +55,14 @@ dist: $(VENV)
 		go build -ldflags='-s -w' -o dist/tbgo-$$GOOS-$$GOARCH ./cmd/tbgo; \
 		.venv/bin/python -m hatchling build --target wheel; \
 	done; done
+	cp LICENSE THIRD_PARTY_NOTICES dist
 
 # The bundle is committed, so that building the binary needs only Go.
 ui: node_modules/.package-lock.json
 	npm run --silent build
+
+notices: node_modules/.package-lock.json
+	node packaging/notices.mjs
 
 # Needs protoc.
 proto:

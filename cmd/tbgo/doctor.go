@@ -48,4 +48,3 @@ func printDiagnosis(out io.Writer, snapshot *logdir.Snapshot) {
 	}
 	fmt.Fprintf(out, "Runs: %d. Event files: %d (%d bytes). Series: %d. Problems: %d.\n", len(snapshot.Runs), files, snapshot.Bytes, series, len(problems))
 }
-

@@ -100,19 +100,19 @@ func (w *walker) follow(k *link, relative string, p pace) (hasRuns bool) {
 	return hasRuns
 }
 
-func (w *walker) visit(real string, device uint64, relative string) (hasRuns bool) {
-	f := w.folders[real]
-	if f != nil && slices.Contains(w.ancestors, f) || !w.withinLimits(real) {
+func (w *walker) visit(resolved string, device uint64, relative string) (hasRuns bool) {
+	f := w.folders[resolved]
+	if f != nil && slices.Contains(w.ancestors, f) || !w.withinLimits(resolved) {
 		return false
 	}
 	if f == nil {
-		f = newFolder(real, device)
+		f = newFolder(resolved, device)
 		// A folder that appears while we watch is likely to be filled next.
 		if len(w.ancestors) > 0 && w.ancestors[len(w.ancestors)-1].hot && w.counts[paceHot] < 4*maxPresumedHot {
 			f.active = w.awake
 			w.heat(&f.node, time.Now().Add(30*time.Second-hotFor))
 		}
-		w.folders[real] = f
+		w.folders[resolved] = f
 	}
 	w.visited = append(w.visited, f)
 	if len(f.files)+len(f.sideNames) > 0 {
@@ -176,7 +176,7 @@ func (w *walker) nameOf(relative string) string {
 	return name
 }
 
-func (w *walker) withinLimits(real string) bool {
+func (w *walker) withinLimits(resolved string) bool {
 	var cause string
 	switch {
 	case len(w.ancestors) > MaxDepth:
@@ -187,7 +187,7 @@ func (w *walker) withinLimits(real string) bool {
 		return true
 	}
 	if !slices.ContainsFunc(w.refused, func(p Problem) bool { return p.Cause == cause }) {
-		w.refused = append(w.refused, Problem{Path: real, Cause: cause, Remedy: "Point --logdir closer to the runs, or skip folders with --exclude."})
+		w.refused = append(w.refused, Problem{Path: resolved, Cause: cause, Remedy: "Point --logdir closer to the runs, or skip folders with --exclude."})
 	}
 	return false
 }

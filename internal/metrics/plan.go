@@ -309,7 +309,7 @@ func (s origin) add(track series.Track) (err error) {
 	}
 	line.placed = s.X == "tag"
 	line.plain = !line.Banded && !line.Arrival && !smoothing.Active() && s.formula.evaluate == nil && !line.placed
-	if s.planner.plans = append(s.plans, line); len(s.plans) > MaxLines {
+	if s.plans = append(s.plans, line); len(s.plans) > MaxLines {
 		return fmt.Errorf("the chart has more than the limit of %d lines", MaxLines)
 	}
 	return nil

@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -201,24 +202,51 @@ func (r *reducer) addTrack(track series.Track, x func(series.Point) float64) err
 		return r.add(batch[:len(points)])
 	}
 	var failed error
+	addOutline := func(first, low, high, last series.Point) {
+		if high.Step < low.Step {
+			low, high = high, low
+		}
+		outline := [...]series.Point{first, low, high, last}
+		failed = cmp.Or(failed, add(slices.Compact(outline[:])))
+	}
+	var cursor series.Cursor
 	err := track.Skim(func(chunk *series.Chunk) bool {
 		first, last := float64(chunk.First.Step), float64(chunk.Last.Step)
 		if x != nil {
 			first, last = x(chunk.First), x(chunk.Last)
 		}
-		if r.of(first) != r.of(last) {
+		crossed := r.of(last) - r.of(first)
+		if crossed == 0 {
+			addOutline(chunk.First, chunk.Low, chunk.High, chunk.Last)
+			return true
+		}
+		if x != nil || crossed > chunk.Len()/8 {
 			return false
 		}
-		outline := [...]series.Point{chunk.First, chunk.Low, chunk.High, chunk.Last}
-		if chunk.High.Step < chunk.Low.Step {
-			outline[1], outline[2] = chunk.High, chunk.Low
-		}
-		if failed == nil {
-			failed = add(slices.Compact(outline[:]))
+		points, err := cursor.Decode(chunk)
+		failed = cmp.Or(failed, err)
+		for len(points) > 0 {
+			count, low, high := r.leadingColumn(points)
+			addOutline(points[0], points[low], points[high], points[count-1])
+			points = points[count:]
 		}
 		return true
 	}, add)
 	return errors.Join(failed, err)
+}
+
+// leadingColumn counts the plain points, on the step axis, that share the first one's column, and finds their extremes.
+func (c columns) leadingColumn(points []series.Point) (count, low, high int) {
+	edge := c.after(c.of(float64(points[0].Step)))
+	least, most := points[0].Value, points[0].Value
+	for count = 1; count < len(points) && float64(points[count].Step) < edge; count++ {
+		if value := points[count].Value; value < least {
+			least, low = value, count
+		} else if value > most {
+			most, high = value, count
+		}
+	}
+	return count, low, high
 }
 
 func (r *reducer) result() []Row {

@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"errors"
 	"hash/fnv"
 	"maps"
 	"path"
@@ -59,7 +60,7 @@ func (s *S3) request(bucket string, exchange func(*s3Client) error) error {
 	if err != nil {
 		return err
 	}
-	if err = client.explain(exchange(client), bucket); err != nil && err != error(errNoObject) {
+	if err = client.explain(exchange(client), bucket); err != nil && !errors.Is(err, errNoObject) {
 		s.connecting.Lock()
 		s.failed = true
 		s.connecting.Unlock()

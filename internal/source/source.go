@@ -5,6 +5,7 @@
 package source
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -87,7 +88,7 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 	}
 	data := make([]byte, size)
 	n, err := file.ReadAt(data, 0)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
 	return data[:n], nil

@@ -1,7 +1,7 @@
 import { computed } from "@preact/signals";
 import { naturalCompare } from "../core/format";
 import { categoryColor } from "../core/palette";
-import { viewChoice, viewSetting } from "../core/view";
+import { currentView, viewChoice, viewSetting } from "../core/view";
 import { hparamOf } from "./hparams";
 import { type ShownRun, shownByName, shownRuns } from "./model";
 import { settled } from "./selection";
@@ -11,6 +11,10 @@ export const groupBy = viewSetting<string>("groupBy", "");
 /** "none" colours each run by its group, and keeps its own line. */
 export const groupCenter = viewChoice("groupCenter", ["mean", "median", "none"]);
 export const groupBand = viewChoice("groupBand", ["std", "sem", "minmax", "none"]);
+
+// TensorBoard's links colour runs with `runColorGroup=regex:PATTERN`.
+const { runColorGroup = "", groupBy: ownRule } = currentView();
+if (runColorGroup.startsWith("regex:") && !ownRule) [groupBy.value, groupCenter.value] = [runColorGroup, "none"];
 
 const SEED = /(^|[/,_-])(?:seed|rep|repeat|fold)[=_-]?\d+(?=$|[/,_-])/i;
 
