@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"tbgo/internal/flags"
+	"tbgo/internal/hparams"
 	"tbgo/internal/logdir"
 	"tbgo/internal/profile"
 )
@@ -26,7 +27,7 @@ func runDoctor(ctx context.Context, args []string) error {
 		if *asJSON {
 			encoder := json.NewEncoder(os.Stdout)
 			encoder.SetIndent("", "  ")
-			return encoder.Encode(snapshot.Diagnosis())
+			return encoder.Encode(append(snapshot.Diagnosis(), hparams.Problems(snapshot)...))
 		}
 		printDiagnosis(os.Stdout, snapshot)
 		return nil
@@ -34,7 +35,7 @@ func runDoctor(ctx context.Context, args []string) error {
 }
 
 func printDiagnosis(out io.Writer, snapshot *logdir.Snapshot) {
-	problems := snapshot.Diagnosis()
+	problems := append(snapshot.Diagnosis(), hparams.Problems(snapshot)...)
 	for _, problem := range problems {
 		place := profile.Printable(problem.Path)
 		if problem.Offset > 0 {

@@ -42,6 +42,7 @@ type API struct {
 	linkKey    []byte
 	parked     parking
 	store      *views.Store
+	sideFiles  sideProblems
 }
 
 // A dashboard is a group of methods. With hasData, it is also a tab of that name.
@@ -63,6 +64,7 @@ func New(options Options) *API {
 		a.viewsDashboard(),
 		metricsDashboard(),
 		mediaDashboard(),
+		hparamsDashboard(),
 	}
 	for _, d := range a.dashboards {
 		a.Add(d.methods...)

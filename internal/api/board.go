@@ -82,6 +82,7 @@ func (a *API) boardState(ctx context.Context, call *Call, params stateParams) (*
 		Loading: snapshot.Loading, Bytes: snapshot.Bytes, Unread: snapshot.Unread, Empty: snapshot.Empty(), RunCount: len(snapshot.Runs),
 		Tabs: []string{}, Problems: append([]logdir.Problem{}, snapshot.Problems...), Runs: []runState{},
 	}
+	state.Problems = append(state.Problems, a.sideFiles.of(ctx, state.ID, snapshot, params.Loaded)...)
 	for _, d := range a.dashboards {
 		if d.hasData != nil && d.hasData(snapshot) {
 			state.Tabs = append(state.Tabs, d.name)

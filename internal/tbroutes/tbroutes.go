@@ -60,6 +60,7 @@ func New(options Options) http.Handler {
 		distributionsPlugin(),
 		textPlugin(),
 		prCurvesPlugin(),
+		hparamsPlugin(),
 		meshPlugin(),
 		timeSeriesPlugin(),
 	}

@@ -1,0 +1,198 @@
+package hparams
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"tbgo/internal/logdir"
+	"tbgo/internal/pb"
+	"tbgo/internal/tfevent"
+)
+
+// Experiment is what hp.hparams_config says of a sweep as a whole.
+type Experiment struct {
+	Name        string  `json:"name"`
+	Description string  `json:"description"`
+	User        string  `json:"user"`
+	Created     float64 `json:"timeCreatedSecs"`
+}
+
+// Column is one hyperparameter.
+type Column struct {
+	Name        string `json:"name"`
+	DisplayName string `json:"displayName,omitempty"`
+	Description string `json:"description,omitempty"`
+	// Choices and Interval are its declared domain, if it has one.
+	Choices  []Value     `json:"choices,omitempty"`
+	Interval *[2]float64 `json:"interval,omitempty"`
+	// Levels are its distinct values, in the order of Compare.
+	Levels []Value `json:"levels"`
+	// Codes give each trial's value as an index into Levels, or -1 if it has none.
+	Codes []int32 `json:"codes"`
+
+	declaredType int32
+}
+
+// Type is "number" or "bool" if every value is one, and otherwise "string".
+func (c *Column) Type() string {
+	if len(c.Levels) == 0 {
+		return cmp.Or(map[int32]string{2: "bool", 3: "number"}[c.declaredType], "string")
+	}
+	if first := rank(c.Levels[0]); first == rank(c.Levels[len(c.Levels)-1]) {
+		return []string{"number", "bool", "string"}[first]
+	}
+	return "string"
+}
+
+// Metric is a scalar tag of trials, or of their sub-runs.
+type Metric struct {
+	// Name is Group/Tag, or the tag alone.
+	Name string `json:"name"`
+	// Group is the sub-run's path below its trial, such as "validation"; "" for the trial's own run.
+	Group       string `json:"group"`
+	Tag         string `json:"tag"`
+	DisplayName string `json:"displayName,omitempty"`
+	Description string `json:"description,omitempty"`
+	// Declared is set if hparams_config or add_hparams named it as a metric.
+	Declared bool `json:"declared,omitempty"`
+	// Dataset is "training", "validation" or "".
+	Dataset string `json:"dataset,omitempty"`
+	// Trials is the number of trials that have it.
+	Trials int `json:"trials"`
+}
+
+func metricName(group, tag string) string {
+	if group == "" {
+		return tag
+	}
+	return group + "/" + tag
+}
+
+// declarations are the union of every run's experiment summaries.
+type declarations struct {
+	Experiment
+	columns map[string]*Column
+	metrics []Metric
+}
+
+func (r *reader) declarations() declarations {
+	d := declarations{columns: map[string]*Column{}}
+	seenContent, seenMetrics := map[string]bool{}, map[string]bool{}
+	for _, run := range r.snapshot.Runs {
+		s := run.Find(tfevent.HParams, experimentTag)
+		if s == nil {
+			continue
+		}
+		if content, sole := soleContent(s); sole { // add_hparams repeats one for each trial
+			if seenContent[content] {
+				continue
+			}
+			seenContent[content] = true
+		}
+		pick := func(record *pb.HParamsRecord, _ float64) *pb.HParamsExperiment { return record.GetExperiment() }
+		for _, experiment := range recordsOf(r, run, experimentTag, &experiments, pick) {
+			d.add(experiment, seenMetrics)
+		}
+	}
+	return d
+}
+
+func (d *declarations) add(experiment *pb.HParamsExperiment, seenMetrics map[string]bool) {
+	d.Experiment = cmp.Or(d.Experiment, Experiment{
+		textOf(experiment.GetName()), textOf(experiment.GetDescription()), textOf(experiment.GetUser()), seconds(experiment.GetTimeCreatedSecs()),
+	})
+	for _, info := range experiment.GetHparams() {
+		name := textOf(info.GetName())
+		if d.columns[name] == nil {
+			d.columns[name] = &Column{Name: name}
+		}
+		d.columns[name].declare(info)
+	}
+	for _, info := range experiment.GetMetrics() {
+		group, tag := strings.TrimPrefix(path.Clean("/"+textOf(info.GetName().GetGroup())), "/"), textOf(info.GetName().GetTag())
+		if name := metricName(group, tag); !seenMetrics[name] {
+			seenMetrics[name] = true
+			d.metrics = append(d.metrics, Metric{
+				Name: name, Group: group, Tag: tag, DisplayName: textOf(info.GetDisplayName()), Description: textOf(info.GetDescription()),
+				Declared: true, Dataset: map[int32]string{1: "training", 2: "validation"}[info.GetDatasetType()],
+			})
+		}
+	}
+}
+
+func (c *Column) declare(info *pb.HParamsExperiment_HParam) {
+	c.DisplayName = cmp.Or(c.DisplayName, textOf(info.GetDisplayName()))
+	c.Description = cmp.Or(c.Description, textOf(info.GetDescription()))
+	c.declaredType = cmp.Or(c.declaredType, info.GetType())
+	for _, choice := range info.GetDiscrete().GetValues() {
+		c.Choices = append(c.Choices, valueOf(choice))
+	}
+	slices.SortFunc(c.Choices, Compare)
+	c.Choices = slices.Compact(c.Choices)
+	if low, high := info.GetInterval().GetMin(), info.GetInterval().GetMax(); low < high && !math.IsInf(high-low, 0) {
+		if c.Interval != nil {
+			low, high = min(low, c.Interval[0]), max(high, c.Interval[1])
+		}
+		c.Interval = &[2]float64{low, high}
+	}
+}
+
+// MaxColumns is the most hyperparameters in a table; those that the fewest trials have are left out.
+const MaxColumns = 2000
+
+// columnsOf returns the union of what was declared and what the rows hold, by name.
+func (r *reader) columnsOf(declared map[string]*Column, rows []Values) []*Column {
+	counts := map[string]int{}
+	for name := range declared {
+		counts[name] = 0
+	}
+	for _, row := range rows {
+		for name := range row {
+			counts[name]++
+		}
+	}
+	names := slices.Sorted(maps.Keys(counts))
+	if len(names) > MaxColumns {
+		r.note(logdir.Problem{
+			Path:   r.snapshot.Roots()[0].Path,
+			Cause:  tooMany("The trials have", MaxColumns) + "; the rarest are left out.",
+			Remedy: "Open one sweep at a time.",
+		})
+		slices.SortStableFunc(names, func(a, b string) int { return counts[b] - counts[a] })
+		names = slices.Sorted(slices.Values(names[:MaxColumns]))
+	}
+	columns := make([]*Column, len(names))
+	inParallel(len(names), func(i int) {
+		columns[i] = cmp.Or(declared[names[i]], &Column{Name: names[i]})
+		columns[i].fill(rows)
+	})
+	return columns
+}
+
+func (c *Column) fill(rows []Values) {
+	c.Levels, c.Codes = []Value{}, make([]int32, len(rows))
+	codes := map[Value]int32{nil: -1}
+	for i, row := range rows {
+		value := row[c.Name]
+		code, known := codes[value]
+		if !known {
+			code = int32(len(c.Levels))
+			codes[value], c.Levels = code, append(c.Levels, value)
+		}
+		c.Codes[i] = code
+	}
+	slices.SortFunc(c.Levels, Compare)
+	sorted := make([]int32, len(c.Levels))
+	for i, value := range c.Levels {
+		sorted[codes[value]] = int32(i)
+	}
+	for i, code := range c.Codes {
+		if code >= 0 {
+			c.Codes[i] = sorted[code]
+		}
+	}
+}
