@@ -14,14 +14,14 @@ func textAt(step int64, shape []int64, cells ...string) []byte {
 
 func TestTextForms(t *testing.T) {
 	for want, logs := range map[string][]byte{
-		"<p><em>a</em></p>": textAt(0, []int64{1}, "*a*"),
-		"<p>a\uFFFD</p>":    textAt(0, nil, "a\xff<script>alert(1)</script><img src=x onerror=alert(1)>"),
+		"<p><em>a</em></p>":                                   textAt(0, []int64{1}, "*a*"),
+		"<p>a\uFFFD&lt;unk&gt;<em>[image]</em></p>":           textAt(0, nil, "a\xff<unk><img src=x onerror=alert(1)>"),
 		"<tr><td><p>a</p></td></tr><tr><td><p>b</p></td>":     textAt(0, []int64{2}, "a", "b"),
 		"<tr><td><p>a</p></td><td><p>b</p></td></tr></tbody>": textAt(0, []int64{2, 1, 2}, "a", "b", "c", "d"),
-		"the shape [2 1 2]":               textAt(0, []int64{2, 1, 2}, "a", "b", "c", "d"),
-		"<tbody></tbody>":                 textAt(0, []int64{3, 0}),
-		"needs 4 strings, but it holds 3": textAt(0, []int64{2, 2}, "a", "b", "c"),
-		"more than the limit":             textAt(0, []int64{1 << 30, 1 << 30}, "a"),
+		"the shape [2 1 2]":                                   textAt(0, []int64{2, 1, 2}, "a", "b", "c", "d"),
+		"<tbody></tbody>":                                     textAt(0, []int64{3, 0}),
+		"needs 4 strings, but it holds 3":                     textAt(0, []int64{2, 2}, "a", "b", "c"),
+		"more than the limit":                                 textAt(0, []int64{1 << 30, 1 << 30}, "a"),
 	} {
 		if entry := must(Address{Run: run, Tag: "t"}.Text(logged(t, logs), false)); !strings.Contains(entry.HTML+entry.Error, want) {
 			t.Errorf("got %+v, want %q", entry, want)

@@ -35,7 +35,7 @@ func TestCoreAndScalarRoutes(t *testing.T) {
 		{"/data/runs", "", 200, `["z \"early\"","late"]`},
 		{"/experiment/1/data/logdir/", "", 200, `{"logdir":"~/logs"}`},
 		{"/data/plugins_listing", "", 200, `"scalars":{"disable_reload":false,"enabled":true`},
-		{plugin + "tags", "", 200, `"z \"early\"":{"é":{"displayName":"","description":"<p><em>Mean</em></p>"}}}`},
+		{plugin + "tags", "", 200, `"z \"early\"":{"é":{"displayName":"","description":"<p><em>Mean</em>&lt;script&gt;x&lt;/script&gt;</p>"}}}`},
 		{plugin + "scalars" + early, "", 200, `[[1.5,1,0.10000000149011612],[2.0,4611686018427387904,"-Infinity"]]`},
 		{plugin + "scalars" + early + "&format=csv", "", 200, "Wall time,Step,Value\r\n1.5,1,0.10000000149011612\r\n2.0,4611686018427387904,-inf\r\n"},
 		{plugin + "scalars_multirun", "tag=loss&runs=late&runs=none", 200, `{"late":[[1700000050.0,0,50.0],[1700000149.0,99,149.0]]}`},
