@@ -3,6 +3,7 @@ package media
 import (
 	"math"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -44,6 +45,17 @@ func TestOutliersDoNotFlattenTheRest(t *testing.T) {
 	}
 	if got := read(t, HistogramSpec{}, histogramAt(0, -1, 2, 29, 2, 1e308, 1)); got.Values != (Span{-1, 2}) {
 		t.Errorf("a catch-all in every step: %v", got.Values)
+	}
+}
+
+func TestADivergedRunDoesNotFlattenAComparison(t *testing.T) {
+	dir, spec := t.TempDir(), HistogramSpec{Tag: "h", Steps: 1, Bins: 3}
+	for name, record := range map[string][]byte{"a": usualAt(0), "b": histogramAt(0, -1e6, 1e6, 30), "c": usualAt(0)} {
+		eventtest.Write(t, filepath.Join(dir, name, eventtest.FileName), record)
+		spec.Runs = append(spec.Runs, Run{Name: name})
+	}
+	if got := must(spec.Read(t.Context(), load(t, dir))); got.Values != (Span{-1, 2}) || !got.Clipped {
+		t.Errorf("%v, clipped %v", got.Values, got.Clipped)
 	}
 }
 

@@ -70,6 +70,7 @@ func (spec HistogramSpec) Read(ctx context.Context, snapshot *logdir.Snapshot) (
 	}
 	out := &Histograms{Runs: map[string]*HistogramRun{}}
 	whole, usual, room := noSpan, noSpan, maxHeldBuckets
+	var perRun []Span
 	for _, run := range spec.Runs {
 		read, err := spec.readRun(ctx, snapshot, run, &room)
 		if err != nil {
@@ -82,6 +83,12 @@ func (spec HistogramSpec) Read(ctx context.Context, snapshot *logdir.Snapshot) (
 			}
 		}
 		out.Runs[run.Name], usual = read, usual.with(usualSpan(bodies))
+		if spec.Steps == 1 {
+			perRun = append(perRun, bodies...)
+		}
+	}
+	if spec.Steps == 1 { // a lone step can stand out only from the other runs'
+		usual = usualSpan(perRun)
 	}
 	switch {
 	case spec.Values != nil:

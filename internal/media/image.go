@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"image"
 	"image/gif"
 	"image/jpeg"
@@ -94,8 +95,8 @@ var errCutShort = errors.New("it is cut short")
 func imageSize(contentType string, data []byte) (image.Config, error) {
 	switch contentType {
 	case "image/png":
-		if bytes.LastIndex(data, []byte("IEND")) < 0 {
-			return image.Config{}, errCutShort
+		if err := checkChunks(data); err != nil {
+			return image.Config{}, err
 		}
 		return png.DecodeConfig(bytes.NewReader(data))
 	case "image/gif":
@@ -119,6 +120,26 @@ func imageSize(contentType string, data []byte) (image.Config, error) {
 		}
 	}
 	return image.Config{}, nil
+}
+
+// checkChunks follows a PNG's chunks to the last.
+func checkChunks(data []byte) error {
+	const signature, framing = 8, 12
+	for rest := data[signature:]; len(rest) >= framing; {
+		size := int(binary.BigEndian.Uint32(rest))
+		if size < 0 || size > len(rest)-framing {
+			break
+		}
+		name := string(rest[4:8])
+		if name == "IEND" {
+			return nil
+		}
+		if name == "IDAT" && crc32.ChecksumIEEE(rest[4:8+size]) != binary.BigEndian.Uint32(rest[8+size:]) {
+			return errors.New("its pixels do not match their checksum")
+		}
+		rest = rest[framing+size:]
+	}
+	return errCutShort
 }
 
 func describe(data []byte) string {

@@ -1,6 +1,7 @@
 package media
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -78,6 +79,8 @@ type PRSpec struct {
 	Tag  string   `json:"tag"`
 	Runs []Run    `json:"runs"`
 	At   *float64 `json:"at"`
+	// RunAt replaces At for the runs that it names.
+	RunAt map[string]*float64 `json:"runAt"`
 }
 
 // RunCurve is a run's curve, or why it cannot be read.
@@ -98,7 +101,7 @@ func (spec PRSpec) Read(ctx context.Context, snapshot *logdir.Snapshot) (map[str
 		if err != nil {
 			return nil, err
 		}
-		for _, blob := range latest(blobs, spec.At) {
+		for _, blob := range latest(blobs, cmp.Or(spec.RunAt[run.Name], spec.At)) {
 			curve, err := ReadPRCurve(&reader, blob)
 			if err != nil {
 				curves[run.Name] = RunCurve{Step: blob.Step, Problem: err.Error()}

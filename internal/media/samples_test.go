@@ -63,7 +63,10 @@ func TestCheckImage(t *testing.T) {
 	huge := pngOf(1)
 	copy(huge[16:], []byte{0, 0, 0xff, 0xff, 0, 0, 0xff, 0xff})
 	binary.BigEndian.PutUint32(huge[29:], crc32.ChecksumIEEE(huge[12:29]))
+	flipped := pngOf(1)
+	flipped[bytes.Index(flipped, []byte("IDAT"))+6] ^= 1
 	for cause, data := range map[string][]byte{
+		"match their checksum":  flipped,
 		"looks like text/html":  []byte("<html><script>1</script>"),
 		"looks like SVG":        []byte(`<?xml version="1.0"?><svg/>`),
 		"it is empty":           nil,
@@ -165,7 +168,7 @@ func TestPRCurves(t *testing.T) {
 		record("pr", 1, plugin, doubles([]int64{6, 3}, 4, 2, 0, 4, 0, 0, 0, 4, 4, 0, 2, 4, 0.5, 1, 0, 1, 0.5, 0)),
 		record("pr", 2, plugin, doubles([]int64{6, 3}, 1, 2)))
 	at := func(step float64) map[string]RunCurve {
-		return must(PRSpec{"pr", []Run{run}, &step}.Read(t.Context(), snapshot))
+		return must(PRSpec{Tag: "pr", Runs: []Run{run}, At: &step}.Read(t.Context(), snapshot))
 	}
 	if got := at(1.5)["run"]; got.Area != 0.75 || !slices.Equal(got.Curve.Thresholds, []float64{0, 0.5}) {
 		t.Errorf("%+v of %+v", got, got.Curve)
@@ -175,5 +178,9 @@ func TestPRCurves(t *testing.T) {
 	}
 	if got := at(0); len(got) != 0 {
 		t.Errorf("before the first step: %v", got)
+	}
+	own := PRSpec{Tag: "pr", Runs: []Run{run}, RunAt: map[string]*float64{"run": new(1.0)}}
+	if got := must(own.Read(t.Context(), snapshot))["run"]; got.Step != 1 {
+		t.Errorf("at the run's own step: %+v", got)
 	}
 }

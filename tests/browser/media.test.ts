@@ -17,7 +17,7 @@ import {
   testdata,
   texts,
 } from "./harness";
-import { histogram, image, png, tensor, text } from "./mediaEvents";
+import { histogram, image, png, tensor, text, wav } from "./mediaEvents";
 
 const card = (id: string) => `[data-card="${id}"]`;
 const textOf = async (page: Page, selector: string) => (await texts(page, selector)).join("|");
@@ -49,7 +49,7 @@ async function ink(page: Page, selector: string) {
   await page.waitForSelector(selector);
   return page.$eval(selector, (element) => {
     const canvas = element as HTMLCanvasElement;
-    const { data } = canvas.getContext("2d")?.getImageData(0, 0, canvas.width || 1, canvas.height || 1) as ImageData;
+    const data = canvas.getContext("2d")?.getImageData(0, 0, canvas.width || 1, canvas.height || 1).data ?? [];
     const [hues, found] = [new Set<number>(), { count: 0, sum: 0 }];
     for (let i = 0; i < data.length; i += 4) {
       const rgb = [data[i], data[i + 1], data[i + 2]];
@@ -82,7 +82,7 @@ test("images of every writer follow one slider, play, and zoom exactly", async (
   await slide(page, `${card("images:input/image/0")} input[type=range]`, 2);
   await shown(page, ".grid").toBe("2,2,2,0,2,2,2");
   const fetched = () => page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name));
-  await expect.poll(async () => (await fetched()).some((url) => url.includes("step=5&"))).toBe(true);
+  await expect.poll(async () => (await fetched()).some((url) => url.includes("step=1&"))).toBe(true);
   await press(page, "Play the steps", card("images:digits"));
   await shown(page, ".grid").toBe("3,3,3,0,4,29,29");
 
@@ -108,7 +108,10 @@ test("values at one step, new steps, and animations all show", async () => {
     [1, 2, 3].map((width) => image("same", 0, png(width), 1e9 + width)),
   );
   append(dir, [image("video", 0, Buffer.from(redThenBlue, "hex"))]);
-  const page = await openPage(await startServer(dir), { size: [700, 600] });
+  const server = await startServer(dir);
+  const inline = await server.call("media.image", { run: { name: "." }, tag: "same", step: "0" });
+  expect(inline).toEqual({ type: "image/png", data: png(3).toString("base64") });
+  const page = await openPage(server, { size: [700, 600] });
   const same = card("images:same");
   await shown(page, same, true).toBe("0:3");
   for (const width of [2, 1]) {
@@ -122,6 +125,54 @@ test("values at one step, new steps, and animations all show", async () => {
   const looks = new Set<string>();
   const look = () => page.screenshot({ clip: { x, y, width: 2, height: 2 }, encoding: "base64" });
   await expect.poll(async () => looks.add(await look()).size).toBe(2);
+});
+
+test("playing waits for slow images", async () => {
+  const dir = scratchDir();
+  append(
+    dir,
+    [0, 1, 2, 3].map((step) => image("slow", step, png(step + 1))),
+  );
+  const page = await openPage(await startServer(dir));
+  await shown(page, ".grid").toBe("3");
+  await page.setCacheEnabled(false);
+  await page.emulateNetworkConditions({ latency: 350, download: -1, upload: -1 });
+  await page.$eval(".media-image img", (img) =>
+    img.addEventListener(
+      "load",
+      () => (document.body.dataset.seen = (document.body.dataset.seen ?? "") + img.naturalWidth),
+    ),
+  );
+  await press(page, "Play the steps");
+  await expect.poll(() => page.evaluate(() => document.body.dataset.seen)).toBe("1234");
+});
+
+test("a new step waits until the clip that is playing stops", async () => {
+  const dir = scratchDir();
+  const clip = (step: number, label: string) => tensor("audio", "speech", step, [1, 2], [wav(60), label]);
+  append(dir, [clip(0, "first")]);
+  const page = await openPage(await startServer(dir));
+  await sees(page, ".media-label").toBe("first");
+  await page.click(".media-clip button");
+  await page.waitForSelector("[title='Pause the clip']");
+  append(dir, [clip(1, "second")]);
+  await sees(page, ".media-steps output").toBe("Step 1");
+  await sees(page, ".media-when span").toBe("step 0");
+  await press(page, "Pause the clip");
+  await sees(page, ".media-label").toBe("second");
+});
+
+test("each run's PR curve has its own step at full size", async () => {
+  const dir = scratchDir();
+  const curve = (step: number, precision: number) =>
+    tensor("pr_curves", "pr", step, [6, 1], Float64Array.of(1, 1, 0, 0, precision, 1));
+  for (const run of ["a", "b"]) append(join(dir, run), [curve(0, 0.25), curve(10, 0.5)]);
+  const page = await openPage(await startServer(dir));
+  await press(page, "Full size");
+  await slide(page, "[aria-label='Step of b']", 0);
+  await sees(page, ".media-sliders .media-area").toBe("area 0.500|area 0.250");
+  await sees(page, ".media-sliders output").toMatch(/^Step 10 .*\+10 s\|Step 0 /);
+  expect(await accessibilityFaults(page)).toEqual([]);
 });
 
 test.each(BROWSERS)("audio, PR curves and meshes in %s", async (browser) => {
@@ -193,6 +244,7 @@ test("text renders, is searched, and is compared", async () => {
   await press(page, "Close");
   await press(page, "Raw text");
   await page.type(`${notes} input[type=search]`, "STEP 1");
+  await expect.poll(() => page.evaluate(() => CSS.highlights.get("media-match")?.size)).toBe(1);
   await sees(page, `${notes} pre`).toBe("## Step 1\n\nVerlust *fällt* 損失 <script>alert(1)</script>");
   expect(await accessibilityFaults(page)).toEqual([]);
 });

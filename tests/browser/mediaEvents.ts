@@ -23,6 +23,17 @@ export function png(width: number, height = 1, rows = Buffer.alloc((width + 1) *
   return Buffer.concat([Buffer.from("\x89PNG\r\n\x1a\n", "latin1"), ...chunks]);
 }
 
+/** Silence, at 8 kHz. */
+export function wav(seconds: number) {
+  const out = Buffer.alloc(44 + 16_000 * seconds);
+  out.write("RIFF....WAVEfmt ");
+  out.writeUInt32LE(out.length - 8, 4);
+  out.write("1000000001000100401f0000803e000002001000", 16, "hex");
+  out.write("data", 36);
+  out.writeUInt32LE(out.length - 44, 40);
+  return out;
+}
+
 export const image = (tag: string, step: number, data: Buffer | string, wall = EPOCH + step) =>
   summary(tag, step, wall, field(4, field(4, data)));
 

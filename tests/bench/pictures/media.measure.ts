@@ -1,6 +1,7 @@
 // Scrubs through 8,000 images of 128 KB, and scrolls 100,000 texts. MEDIA_LOGDIR names images to use in place of generated ones.
 import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { loadavg } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -32,9 +33,10 @@ function report(what: string, times: number[]) {
   return at(0.5);
 }
 
-function residentMegabytes(port: number) {
-  const processes = execFileSync("ps", ["-e", "-ww", "-o", "rss=,args="], { encoding: "utf8" }).split("\n");
-  return Number.parseInt(processes.find((line) => line.includes(`--port ${port}`)) ?? "", 10) / 1024;
+function peakMegabytes(port: number) {
+  const processes = execFileSync("ps", ["-e", "-ww", "-o", "pid=,args="], { encoding: "utf8" }).split("\n");
+  const pid = Number.parseInt(processes.find((line) => line.includes(`--port ${port}`)) ?? "", 10);
+  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
 }
 
 test("moving the slider", async () => {
@@ -83,8 +85,8 @@ test("moving the slider", async () => {
       }
     }),
   );
-  const memory = residentMegabytes(server.port);
-  console.log(`The server after ${viewed} images: ${memory.toFixed(0)} MB (target 80)`);
+  const memory = peakMegabytes(server.port);
+  console.log(`The server's peak after ${viewed} images: ${memory.toFixed(0)} MB (target 80)`);
   expect(viewed).toBe(RUNS * STEPS);
   expect(memory).toBeLessThan(80);
   expect(Math.max(next, far)).toBeLessThan(50);

@@ -6,9 +6,9 @@ import { useQuery } from "../core/query";
 import { CardFrame } from "../metrics/CardFrame";
 import type { CardProps } from "../metrics/kinds";
 import { runColor } from "../runs/groups";
-import { fileUrl } from "./data";
+import { fileUrl, type Listing } from "./data";
 import { StepBar } from "./StepBar";
-import { type Sample, SampleAtStep, useSamples } from "./samples";
+import { type Sample, SampleAtStep, type SampleProps, useSamples } from "./samples";
 import { Fault, Tiles } from "./Tiles";
 
 interface Clip {
@@ -29,7 +29,7 @@ function outline(peaks: readonly number[]): string {
 /** Starting one clip stops the last. */
 let sounding: HTMLAudioElement | undefined;
 
-function Player({ sample, color }: { sample: Sample; color: string }) {
+function Player({ sample, color, onPlaying }: { sample: Sample; color: string; onPlaying(playing: boolean): void }) {
   const ref = useRef<HTMLAudioElement>(null);
   const url = fileUrl(sample.list, sample.index, sample.address.sample);
   const { data: clip, error } = useQuery<Clip>("media.clip", sample.address, { refreshOn: () => 0 });
@@ -48,8 +48,13 @@ function Player({ sample, color }: { sample: Sample; color: string }) {
       setTime(ref.current?.currentTime ?? 0);
       frame = requestAnimationFrame(follow);
     };
-    if (playing) follow();
-    return () => cancelAnimationFrame(frame);
+    if (!playing) return;
+    follow();
+    onPlaying(true);
+    return () => {
+      cancelAnimationFrame(frame);
+      onPlaying(false);
+    };
   }, [playing]);
 
   if (error || undecodable === url) return <Fault cause={error ?? "The browser cannot play this clip."} />;
@@ -77,6 +82,7 @@ function Player({ sample, color }: { sample: Sample; color: string }) {
         <div class="media-wave" style={{ color, "--played": time > 0 ? played : "-2px" }}>
           {wave({ opacity: "0.55" })}
           {wave({ clipPath: `inset(0 calc(100% - ${played}) 0 0)` })}
+          <span class="media-facts muted number">{facts.filter(Boolean).join(" · ")}</span>
           <input
             type="range"
             aria-label="Position"
@@ -90,12 +96,11 @@ function Player({ sample, color }: { sample: Sample; color: string }) {
           />
         </div>
       </div>
-      <p class="media-facts row">
-        <span class="media-label grow ellipsis" title={clip?.label}>
-          {clip?.label}
-        </span>
-        <span class="muted number">{facts.filter(Boolean).join(" · ")}</span>
-      </p>
+      {clip?.label && (
+        <p class="media-label ellipsis" title={clip.label}>
+          {clip.label}
+        </p>
+      )}
       {/* biome-ignore lint/a11y/useMediaCaption: logs have no captions */}
       <audio
         ref={ref}
@@ -117,17 +122,27 @@ function Player({ sample, color }: { sample: Sample; color: string }) {
   );
 }
 
+/** While a clip plays, its tile takes no new steps: they would cut it off. */
+function AudioTile({ list, ...props }: Omit<SampleProps, "children">) {
+  const [held, setHeld] = useState<Listing>();
+  return (
+    <SampleAtStep {...props} list={held ?? list}>
+      {(sample) => (
+        <Player
+          sample={sample}
+          color={runColor(props.place.run.name)}
+          onPlaying={(playing) => setHeld(playing ? list : undefined)}
+        />
+      )}
+    </SampleAtStep>
+  );
+}
+
 export function AudioCard({ card, expanded }: CardProps) {
-  const { steps, tiles, listOf } = useSamples(card, { least: { width: 240, height: 76 }, aspect: 5 });
+  const { steps, tiles, listOf } = useSamples(card, { least: { width: 240, height: 60 }, aspect: 5 });
   return (
     <CardFrame card={card} expanded={expanded}>
-      <Tiles {...tiles}>
-        {(place) => (
-          <SampleAtStep card={card} place={place} list={listOf(place)} steps={steps}>
-            {(sample) => <Player sample={sample} color={runColor(place.run.name)} />}
-          </SampleAtStep>
-        )}
-      </Tiles>
+      <Tiles {...tiles}>{(place) => <AudioTile card={card} place={place} list={listOf(place)} steps={steps} />}</Tiles>
       <StepBar card={card} steps={steps} />
     </CardFrame>
   );

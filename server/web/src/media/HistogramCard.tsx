@@ -63,20 +63,20 @@ function useZoom({ id }: CardSpec, view: View) {
   return { counts, values, time: (shared ? zoom.value : xRange) ?? undefined, onZoom };
 }
 
-function timeRange(answer: Answer, view: View): Range {
+function timeRange(answer: Answer): Range {
   const [low = 0, high = 0] = extent(Object.values(answer.runs).flatMap(({ slices }) => slices.map(({ x }) => x)));
-  return low < high ? [low, high] : [low - 1, view.y === "time" ? high : high + 1];
+  return low < high ? [low, high] : [low - 1, high + 1];
 }
 
 function Histograms({ card, expanded, view }: CardProps & { view: View }) {
   const runs = useRuns(card);
   const overlaid = runs.length <= view.overlaid;
-  const grid = useTiles(runs, { least: { width: 170, height: 110 }, aspect: 1.7 });
+  const grid = useTiles(runs, { least: { width: 150, height: 92 }, aspect: 1.7 });
   const { counts, values, time, onZoom } = useZoom(card, view);
   const [step, single] = [chosenStep(card), view.steps === 1 && overlaid];
   const timeline = useRunsQuery<Timeline>("media.steps", card, single ? runs : []);
   const detail = expanded && view.steps > 1 && runs.length <= 8 ? 2 : 1;
-  const { data, error } = useRunsQuery<Answer>("media.histograms", card, overlaid ? runs : grid.runsInView, {
+  const { data, error, loading } = useRunsQuery<Answer>("media.histograms", card, overlaid ? runs : grid.runsInView, {
     x: timeAxis(),
     range: time,
     steps: view.steps * detail,
@@ -99,19 +99,29 @@ function Histograms({ card, expanded, view }: CardProps & { view: View }) {
       <Plot
         label={card.title}
         draw={(size, colors) =>
-          view.draw({ stacks, values: answer.values, time: timeRange(answer, view), timeUnit, counts }, size, colors)
+          view.draw({ stacks, values: answer.values, time: timeRange(answer), timeUnit, counts }, size, colors)
         }
         inputs={[answer, counts, hovered, timeUnit, stacks.map(({ run, color }) => run.name + color).join()]}
         marked={step}
-        onZoom={onZoom}
+        busy={single && loading}
+        // A lone ridge has no axis of time to zoom.
+        onZoom={(change) =>
+          onZoom(change && view.y === "time" && stacks[0].slices.length === 1 ? { x: change.x } : change)
+        }
         onPick={single ? undefined : (picked) => chooseStep(card, picked === step ? null : picked)}
       />
     );
   };
   const tileOf = (run: ShownRun, answer: Answer) => {
     const { slices, problem } = own(answer.runs, run.name) ?? {};
-    if (problem && !slices?.length) return <Fault cause={problem} />;
-    return slices && plot([run], answer);
+    return (
+      <>
+        <Caption run={run}>
+          {slices?.length === 1 && <span class="muted number">step {formatCount(BigInt(slices[0].step))}</span>}
+        </Caption>
+        {problem && !slices?.length ? <Fault cause={problem} /> : slices && plot([run], answer)}
+      </>
+    );
   };
 
   const read = Object.entries(data?.runs ?? {});
@@ -121,49 +131,23 @@ function Histograms({ card, expanded, view }: CardProps & { view: View }) {
     <CardFrame
       card={card}
       expanded={expanded}
-      detail={
-        <>
-          {data?.clipped && <Badge title="The card's menu can bring them into view.">outliers clipped</Badge>}
-          {thinned && (
-            <Badge title="Evenly spaced. Zoom in for the steps between.">
-              {thinned.slices.length} of {formatCount(thinned.count)} steps
-            </Badge>
-          )}
-        </>
-      }
       menu={
         <Checkbox label="Fit outliers too" checked={showOutliers.value} onChange={(on) => (showOutliers.value = on)} />
       }
       actions={
-        <>
-          {(counts || values || time) && (
-            <Button icon={Scan} title="Fit to the data" pressed onClick={() => onZoom(null)} />
-          )}
-          <span class="media-view">
-            <Select
-              bare
-              label="Histogram view"
-              value={histogramView.value}
-              options={VIEW_NAMES}
-              onChange={(name) => (histogramView.value = name)}
-            />
-          </span>
-        </>
+        (counts || values || time) && (
+          <Button icon={Scan} title="Fit to the data" pressed onClick={() => onZoom(null)} />
+        )
       }
     >
       {overlaid ? (
         <>
           {data && runs.length > 0 ? plot(runs, data) : <Pending error={error} empty={runs.length === 0} />}
-          <Legend runs={runs} />
+          {single && <Legend runs={runs} />}
         </>
       ) : (
         <Tiles grid={grid} error={error} ready={Boolean(data)}>
-          {({ run }) => (
-            <>
-              <Caption run={run} />
-              {data && tileOf(run, data)}
-            </>
-          )}
+          {({ run }) => data && tileOf(run, data)}
         </Tiles>
       )}
       {damaged && (
@@ -171,7 +155,24 @@ function Histograms({ card, expanded, view }: CardProps & { view: View }) {
           {damaged[0]}: {damaged[1].problem}
         </Notice>
       )}
-      {single && <StepBar card={card} steps={timeline.data?.steps} />}
+      <div class="media-view row">
+        <Select
+          bare
+          label="Histogram view"
+          value={histogramView.value}
+          options={VIEW_NAMES}
+          onChange={(name) => (histogramView.value = name)}
+        />
+        <div class="grow">
+          {single ? <StepBar card={card} steps={timeline.data?.steps} /> : overlaid && <Legend runs={runs} />}
+        </div>
+        {data?.clipped && <Badge title="The card's menu can bring them into view.">outliers clipped</Badge>}
+        {thinned && (
+          <Badge title="Evenly spaced. Zoom in for the steps between.">
+            {thinned.slices.length} of {formatCount(thinned.count)} steps
+          </Badge>
+        )}
+      </div>
     </CardFrame>
   );
 }

@@ -55,7 +55,7 @@ function MeshView({ sample, color, expanded }: { sample: Sample; color: string; 
   const size = useSize(ref);
   const ownCamera = useSignal(sharedCamera.peek());
   const camera = shareViewpoint.value ? sharedCamera : ownCamera;
-  const { data, error } = useQuery<WireMesh>("media.mesh", sample.address, { refreshOn: () => 0 });
+  const { data, error, loading } = useQuery<WireMesh>("media.mesh", sample.address, { refreshOn: () => 0 });
   const mesh = useMemo(() => data && decode(data), [data]);
   const fitted = useMemo(() => mesh && boundsOf(mesh.vertices), [mesh]);
   const bounds = useRef<Bounds | undefined>(undefined);
@@ -83,6 +83,7 @@ function MeshView({ sample, color, expanded }: { sample: Sample; color: string; 
       ) : (
         <canvas
           ref={canvas}
+          aria-busy={loading}
           aria-label="Mesh. Arrow keys orbit, and with Shift pan; plus and minus zoom; 0 resets."
           title="Drag to orbit, Shift-drag to pan, Ctrl-scroll to zoom"
           tabIndex={0}
@@ -109,8 +110,9 @@ function MeshView({ sample, color, expanded }: { sample: Sample; color: string; 
         />
       )}
       {mesh && (
-        <span class="media-facts muted number">
-          {faces ? `${formatCount(vertices)} vertices, ${plural(faces, "face")}` : plural(vertices, "point")}
+        <span class="media-facts ellipsis muted number">
+          {faces > 0 && <span class="media-vertices">{formatCount(vertices)} vertices, </span>}
+          {faces ? plural(faces, "face") : plural(vertices, "point")}
         </span>
       )}
     </div>
@@ -118,7 +120,7 @@ function MeshView({ sample, color, expanded }: { sample: Sample; color: string; 
 }
 
 export function MeshCard({ card, expanded }: CardProps) {
-  const { steps, tiles, listOf } = useSamples(card, { least: { width: 150, height: 140 }, aspect: 1.1 });
+  const { steps, tiles, listOf } = useSamples(card, { least: { width: 105, height: 110 }, aspect: 1 });
   const moved = shareViewpoint.value && sharedCamera.value !== HOME;
   return (
     <CardFrame

@@ -1,6 +1,6 @@
 import { minIndex } from "d3-array";
 import { Scan } from "lucide";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { Zoom } from "../chart/gestures";
 import type { Shape } from "../chart/shapes";
 import { Button } from "../components/controls";
@@ -14,9 +14,10 @@ import type { CardProps } from "../metrics/kinds";
 import { runColor } from "../runs/groups";
 import type { ShownRun } from "../runs/model";
 import { hoveredRun } from "../runs/selection";
-import { chosenStep, sentence, type Timeline, useRuns, useRunsQuery } from "./data";
+import { chosenStep, countUpTo, sentence, type Timeline, useRuns, useRunsQuery } from "./data";
 import { frame, line, type Scene, within } from "./frame";
 import { Plot } from "./Plot";
+import { RunSliders } from "./RunSliders";
 import { Legend, RunsTable } from "./RunsTable";
 import { StepBar } from "./StepBar";
 import { Pending } from "./Tiles";
@@ -83,8 +84,8 @@ function prScene(all: Drawn[], zoom: Zoom, hovered: string | undefined, size: Si
     ];
   });
   shapes.unshift(
-    { ...label, text: "Recall", x: box.plot.right - 8, y: box.plot.bottom - 9, align: "end" },
-    { ...label, text: "Precision", x: box.plot.left + 6, y: (box.plot.top + box.plot.bottom) / 2, align: "start" },
+    { ...label, text: "Recall →", x: box.plot.right - 8, y: box.plot.bottom - 9, align: "end" },
+    { ...label, text: "↑ Precision", x: box.plot.left + 6, y: box.plot.bottom - 9, align: "start" },
   );
   const probe = (x: number, y: number) => {
     const distance = (point: number[]) => Math.hypot(point[0] - x, point[1] - y);
@@ -108,9 +109,11 @@ export function PRCard({ card, expanded }: CardProps) {
   const runs = useRuns(card);
   const [zoom, setZoom] = useState<Zoom>({});
   const timeline = useRunsQuery<Timeline>("media.steps", card, runs);
-  const { data, error } = useRunsQuery<Record<string, RunCurve>>("media.prCurves", card, runs, {
-    at: chosenStep(card),
-  });
+  const at = chosenStep(card);
+  const [runAt, setRunAt] = useState<Record<string, number>>();
+  useEffect(() => setRunAt(undefined), [at]);
+  const { data, error, loading } = useRunsQuery<Record<string, RunCurve>>("media.prCurves", card, runs, { at, runAt });
+  const steps = timeline.data?.steps ?? [];
   const drawn = runs.flatMap((run): Drawn[] => {
     const { curve, step = "" } = own(data, run.name) ?? {};
     return curve ? [{ run, curve, step, color: runColor(run.name) }] : [];
@@ -125,6 +128,17 @@ export function PRCard({ card, expanded }: CardProps) {
       </span>
     );
   };
+  // A run names its step only where that is not the slider's.
+  const note = (run: ShownRun) => {
+    const step = own(data, run.name)?.step;
+    const named = step && !loading && timeline.data && (steps.length < 2 || steps[countUpTo(steps, at) - 1] !== step);
+    return (
+      <>
+        {area(run)}
+        {named && <span class="media-area muted number">step {formatCount(BigInt(step))}</span>}
+      </>
+    );
+  };
   return (
     <CardFrame
       card={card}
@@ -134,6 +148,7 @@ export function PRCard({ card, expanded }: CardProps) {
       {data && runs.length > 0 ? (
         <Plot
           label={card.title}
+          busy={loading}
           draw={(size, colors) => prScene(drawn, zoom, hovered, size, colors)}
           inputs={[data, runs, zoom, hovered, drawn.map(({ color }) => color).join()]}
           onZoom={(change) => setZoom(change ? { x: change.x ?? zoom.x, y: change.y ?? zoom.y } : {})}
@@ -146,8 +161,18 @@ export function PRCard({ card, expanded }: CardProps) {
           {damaged[0]}: {sentence(damaged[1].problem ?? "")}
         </Notice>
       )}
-      <Legend runs={runs} note={area} />
-      <StepBar card={card} steps={timeline.data?.steps} />
+      {expanded ? (
+        <RunSliders
+          card={card}
+          runs={runs}
+          note={area}
+          stepOf={(run) => own(runAt, run.name) ?? at}
+          onChoose={(run, step) => setRunAt({ ...runAt, [run.name]: step })}
+        />
+      ) : (
+        <Legend runs={runs} note={note} />
+      )}
+      <StepBar card={card} steps={steps} />
     </CardFrame>
   );
 }

@@ -1,11 +1,12 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { Size } from "../core/hooks";
 import { fileUrl } from "./data";
 import type { Sample } from "./samples";
 import { brightness, contrast } from "./settings";
 import { Fault } from "./Tiles";
 
-const NEIGHBOURS = [1, -1, 2, -2, 3];
+/** How long the slider rests after a jump before its neighbours are fetched. While it is dragged they would be wasted. */
+const REST_MS = 80;
 
 /** An img element cannot read why it failed, so this asks again. */
 async function causeOfFailure(url: string): Promise<string> {
@@ -17,14 +18,22 @@ async function causeOfFailure(url: string): Promise<string> {
   }
 }
 
-/** Fills the browser's cache with the steps around one, once that one has been shown. */
+/** Once a step is shown, fills the browser's cache: ahead of a walk, or on both sides of a jump. */
 function usePrefetch({ list, index, address }: Sample, shown: boolean): void {
+  const last = useRef(index);
   useEffect(() => {
     if (!shown) return;
-    for (const near of NEIGHBOURS.map((offset) => index + offset)) {
-      if (address.sample < list.samples[near])
-        Object.assign(new Image(), { fetchPriority: "low", src: fileUrl(list, near, address.sample) });
-    }
+    const move = index - last.current;
+    last.current = index;
+    const load = (offsets: number[]) => {
+      for (const near of offsets.map((offset) => index + offset)) {
+        if (address.sample < list.samples[near])
+          Object.assign(new Image(), { fetchPriority: "low", src: fileUrl(list, near, address.sample) });
+      }
+    };
+    if (Math.abs(move) === 1) return load([move, 2 * move]);
+    const timer = setTimeout(load, REST_MS, [1, -1]);
+    return () => clearTimeout(timer);
   }, [list, index, address.sample, shown]);
 }
 
@@ -46,6 +55,7 @@ export function Picture({ sample, label, style, onSize }: PictureProps) {
     <img
       src={url}
       alt={`${label}, step ${sample.address.step}`}
+      aria-busy={outcome?.url !== url}
       draggable={false}
       style={{ ...style, filter: adjusted ? `contrast(${contrast.value}) brightness(${brightness.value})` : "" }}
       onLoad={({ currentTarget }) => {

@@ -19,13 +19,15 @@ interface PlotProps {
   /** The scene is drawn again when one of these changes. */
   inputs: readonly unknown[];
   marked?: number | null;
+  /** Set while what is drawn is about to be replaced. */
+  busy?: boolean;
   /** Null resets. */
   onZoom(zoom: Zoom | null): void;
   onPick?(step: number): void;
 }
 
 /** Draws a scene, and handles hovering, picking, and zooming on both axes. */
-export function Plot({ label, draw, inputs, marked, onZoom, onPick }: PlotProps) {
+export function Plot({ label, draw, inputs, marked, busy, onZoom, onPick }: PlotProps) {
   const ref = useRef<HTMLDivElement>(null);
   const base = useRef<HTMLCanvasElement>(null);
   const overlay = useRef<HTMLCanvasElement>(null);
@@ -80,7 +82,7 @@ export function Plot({ label, draw, inputs, marked, onZoom, onPick }: PlotProps)
   const origin = pointer && ref.current?.getBoundingClientRect();
   return (
     <div ref={ref} class="chart">
-      <canvas ref={base} class="chart-canvas media-plot" />
+      <canvas ref={base} class="chart-canvas media-plot" aria-busy={busy} />
       <canvas
         ref={overlay}
         class="chart-canvas chart-input"

@@ -13,6 +13,7 @@ const player = signal<object | null>(null);
 
 /** Chooses among a card's steps. At its right end it follows the newest. */
 export function StepBar({ card, steps = [] }: { card: CardSpec; steps?: readonly string[] }) {
+  const ref = useRef<HTMLDivElement>(null);
   const latest = useRef(steps);
   latest.current = steps;
   const playing = player.value === latest;
@@ -24,6 +25,8 @@ export function StepBar({ card, steps = [] }: { card: CardSpec; steps?: readonly
     let index = countUpTo(latest.current, chosenStep(card));
     if (index >= latest.current.length) index = 0;
     const advance = () => {
+      // A slow disk lowers the rate; moving on would drop each step before it had loaded.
+      if (ref.current?.closest(".card-frame")?.querySelector("[aria-busy=true]")) return;
       moveTo(index++);
       if (index >= latest.current.length) player.value = null;
     };
@@ -36,7 +39,7 @@ export function StepBar({ card, steps = [] }: { card: CardSpec; steps?: readonly
   const at = Math.max(countUpTo(steps, chosenStep(card)) - 1, 0);
   const label = (index: number) => `Step ${formatCount(BigInt(steps[index]))}`;
   return (
-    <div class="media-steps row">
+    <div ref={ref} class="media-steps row">
       <Button
         icon={playing ? Pause : Play}
         title={playing ? "Pause" : "Play the steps"}

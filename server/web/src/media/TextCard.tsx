@@ -11,6 +11,7 @@ import type { CardSpec } from "../metrics/cards";
 import type { CardProps } from "../metrics/kinds";
 import type { ShownRun } from "../runs/model";
 import { chosenStep, following, runParam, useRuns } from "./data";
+import { useHighlight } from "./highlight";
 import { rawText } from "./settings";
 import { type Entry, EntryBody, type Picked, TextDiff, WholeText } from "./TextDialogs";
 import { Caption, Pending, Tiles, useTiles } from "./Tiles";
@@ -66,6 +67,8 @@ function EntryList({ card, run, search, picked, onPick, onOpen }: ListProps) {
     else if (place === 0) ref.current?.scrollTo(0, 0);
   }, [step === null ? 0 : found.data, search, total > 0]);
 
+  useHighlight(ref, ".media-markdown, .media-raw", search);
+
   const marked = found.data && found.data.total - found.data.place;
   const noun = search ? ["match", "matches"] : ["entry", "entries"];
   return (
@@ -91,9 +94,9 @@ function EntryList({ card, run, search, picked, onPick, onOpen }: ListProps) {
                 class={step !== null && key === marked ? "media-entry marked" : "media-entry"}
                 style={px({ top: start })}
               >
-                <div class="media-entry-head row number">
+                <div class="media-entry-head row number" title={formatTime(Number(entry.wall))}>
                   <b>Step {formatCount(BigInt(entry.step))}</b>
-                  <time class="muted grow ellipsis">{formatTime(Number(entry.wall))}</time>
+                  <time class="muted ellipsis">{formatTime(Number(entry.wall))}</time>
                   <Button
                     icon={GitCompareArrows}
                     title="Compare"

@@ -102,11 +102,11 @@ export function Fault({ cause }: { cause: string }) {
   );
 }
 
-export function RunName({ run }: { run: ShownRun }) {
+export function RunName({ run, detail }: { run: ShownRun; detail?: string }) {
   return (
     <span
       class={hoveredRun.value === run.name ? "media-run row hovered" : "media-run row"}
-      title={run.title}
+      title={detail ? `${run.title}\n${detail}` : run.title}
       onPointerEnter={() => (hoveredRun.value = run.name)}
       onPointerLeave={() => (hoveredRun.value = null)}
     >
@@ -118,10 +118,10 @@ export function RunName({ run }: { run: ShownRun }) {
   );
 }
 
-export function Caption({ run, children }: { run: ShownRun; children?: ComponentChildren }) {
+export function Caption({ run, title, children }: { run: ShownRun; title?: string; children?: ComponentChildren }) {
   return (
-    <figcaption class="media-caption row">
-      <RunName run={run} />
+    <figcaption class="media-caption row" title={title}>
+      <RunName run={run} detail={title} />
       {children}
     </figcaption>
   );

@@ -54,7 +54,7 @@ export function frame(size: Size, across: Axis, up: Axis, colors: ThemeColors, h
     shapes.push({ kind: "text", x: left - 6, y: at, text, align: "end", color: colors.muted });
   }
   let free = 0;
-  for (const { value, text } of ticksOf(x, across.unit, Math.max(2, Math.floor((plot.right - left) / 64)))) {
+  for (const { value, text } of ticksOf(x, across.unit, Math.max(3, Math.floor((plot.right - left) / 64)))) {
     const [at, half] = [Math.round(x.toPixel(value)) + 0.5, textWidth(text, colors.font) / 2];
     const middle = Math.min(at, size.width - half);
     shapes.push(line([at, top, at, bottom], colors.grid));

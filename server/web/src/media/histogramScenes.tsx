@@ -41,6 +41,7 @@ const countsOf = (slice: Slice) => slice.counts ?? [];
 const stepText = (slice: Slice) => formatCount(BigInt(slice.step));
 const valueAxis = ({ values }: Histograms): Axis => ({ domain: values, unit: "number" });
 const timeAxis = ({ time, timeUnit }: Histograms): Axis => ({ domain: time, unit: timeUnit });
+const countAxis = (domain: Range): Axis => ({ domain, unit: domain[1] - domain[0] >= 5 ? "count" : "number" });
 const upTo = (slices: Slice[], step: number) => slices.findLast((slice) => Number(slice.step) <= step);
 const nearest = (slices: Slice[], time: Scale, pixel: number) =>
   least(slices, (slice) => Math.abs(time.toPixel(slice.x) - pixel));
@@ -58,6 +59,13 @@ function profile(slice: Slice, { plot }: Frame, level: (count: number) => number
   const width = (plot.right - plot.left) / counts.length;
   const tops = counts.flatMap((count, bin) => [plot.left + (bin + 0.5) * width, level(count)]);
   return [plot.left, level(0), ...tops, plot.right, level(0)];
+}
+
+/** The part of a profile that rises from its floor. */
+function withoutFlatEnds(points: number[]): number[] {
+  const raised = (value: number, index: number) => index % 2 === 1 && value < points[1] - 0.3;
+  const first = points.findIndex(raised);
+  return first < 0 ? [] : points.slice(first - 3, points.findLastIndex(raised) + 3);
 }
 
 function binAt(slice: Slice, { values: [low, high] }: Histograms, value: number) {
@@ -120,18 +128,22 @@ function profileMark({ slices }: Stack, box: Frame, color: string, level: (slice
 
 const ridge: Draw = (data, size, colors) => {
   const [stack] = data.stacks;
-  const lone = stack.slices.length === 1;
-  const rise = (size.height - 24) * (lone ? 0.9 : 0.4);
+  if (stack.slices.length === 1) return compare(data, size, colors);
+  const rise = (size.height - 24) * 0.4;
   const box = frame(size, valueAxis(data), timeAxis(data), colors, rise);
   const peak = usualPeak(stack.slices);
   const level = (slice: Slice, count: number) => box.y.toPixel(slice.x) - rise * Math.min(count / peak, 2.5);
+  // Close outlines are fainter, or they would merge into a block.
+  const strength = Math.max(0.3, Math.min((size.height - 24 - rise) / stack.slices.length / 5, 1));
   const shapes = stack.slices.flatMap((slice, index): Shape[] => {
     const points = profile(slice, box, (count) => level(slice, count));
+    const body = withoutFlatEnds(points);
     const alpha = 0.22 + (0.5 * (index + 1)) / stack.slices.length;
     return [
       { kind: "path", points, color: colors.surface, alpha: 0.9 },
       { kind: "path", points, color: stack.color, alpha },
-      line(points, stack.color, 0.9),
+      line(points, stack.color, 0.9, 0.3 * strength),
+      line(body, stack.color, 0.9, strength),
     ];
   });
   const [probe, mark] = [profileProbe(data, box, colors, level), profileMark(stack, box, colors.text, level)];
@@ -141,7 +153,7 @@ const ridge: Draw = (data, size, colors) => {
 const overlay: Draw = (data, size, colors) => {
   const [stack] = data.stacks;
   const domain = data.counts ?? [0, usualPeak(stack.slices) * 1.05];
-  const box = frame(size, valueAxis(data), { domain, unit: "number" }, colors);
+  const box = frame(size, valueAxis(data), countAxis(domain), colors);
   const level = (_: Slice, count: number) => box.y.toPixel(count);
   const shapes = stack.slices.map((slice, index) => {
     const age = (index + 1) / stack.slices.length;
@@ -153,7 +165,7 @@ const overlay: Draw = (data, size, colors) => {
 
 const compare: Draw = (data, size, colors) => {
   const peak = usualPeak(data.stacks.flatMap(({ slices }) => slices));
-  const box = frame(size, valueAxis(data), { domain: data.counts ?? [0, peak * 1.05], unit: "number" }, colors);
+  const box = frame(size, valueAxis(data), countAxis(data.counts ?? [0, peak * 1.05]), colors);
   const shapes = data.stacks.flatMap(({ slices, color, faded }) =>
     slices.flatMap((slice): Shape[] => {
       const points = profile(slice, box, box.y.toPixel);

@@ -29,7 +29,7 @@ export interface Sample {
   address: { run: object; tag: string; step: string; key: string; sample: number };
 }
 
-interface SampleProps {
+export interface SampleProps {
   card: CardSpec;
   place: Place;
   list?: Listing;
@@ -62,10 +62,11 @@ export function SampleAtStep({ card, place, list, steps = [], children, ...props
   const back = Math.min(wantedBack, count - 1);
   const index = end - 1 - back;
   const named = steps.length < 2 || steps[countUpTo(steps, chosen) - 1] !== step;
+  const time = formatTime(Number(list.walls[index]));
   const address = { run: runParam(run), tag: card.title, step, key: list.keys[index], sample };
   return (
     <>
-      <Caption run={run}>
+      <Caption run={run} title={`Step ${formatCount(BigInt(step))}, ${time}`}>
         {number}
         {count > 1 && (
           <span class="media-values number" title={`${formatCount(count)} values were logged at this step`}>
@@ -76,7 +77,7 @@ export function SampleAtStep({ card, place, list, steps = [], children, ...props
         )}
         <span class="media-when muted number">
           {named && <span>step {formatCount(BigInt(step))}</span>}
-          <time>{formatTime(Number(list.walls[index]))}</time>
+          <time>{time}</time>
         </span>
       </Caption>
       {sample < list.samples[index] ? (
