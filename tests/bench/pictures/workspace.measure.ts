@@ -102,7 +102,7 @@ test("hovering 2,000 runs", async () => {
     await page.mouse.move(...(await pointIn(page, card(tag), 0.1 + move / 75, 0.85)));
     await nextFrame(page);
   }
-  expect(await page.$eval(".chart-tooltip", (tooltip) => tooltip.textContent)).toContain("1,990 more");
+  expect(await page.$eval(".chart-tooltip", (table) => table.parentElement?.textContent)).toContain("1,990 more");
   const delays = (await page.evaluate("delays")) as number[];
   const [median, slow] = [quantile(delays, 0.5), quantile(delays, 0.95)];
   report(`2,000 runs: drawn after ${drawn.toFixed(0)} ms; hover ${median.toFixed(0)} ms, 95% ${slow.toFixed(0)} ms`);
