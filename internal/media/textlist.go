@@ -15,8 +15,10 @@ import (
 
 const (
 	maxPage = 200
-	// MaxPreview is how much of an entry a list shows, and MaxText how much can be shown at all.
-	MaxPreview, MaxText = 16 << 10, 4 << 20
+	// MaxPreview is how much of an entry a list shows.
+	MaxPreview = 16 << 10
+	// MaxText is how much of an entry can be shown at all.
+	MaxText = 4 << 20
 )
 
 // TextSpec asks for part of a run's entries, newest first.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"net/http"
 	"net/http/httptest"
 	"net/url"
 	"path/filepath"
@@ -27,7 +28,7 @@ func serveMedia(t *testing.T, dir string) func(route string, into any) *httptest
 	routes := New(Options{Library: library, Default: board})
 	return func(route string, into any) *httptest.ResponseRecorder {
 		answer := httptest.NewRecorder()
-		routes.ServeHTTP(answer, httptest.NewRequest("GET", "/data/plugin/"+route, nil))
+		routes.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/data/plugin/"+route, nil))
 		if into != nil && json.Unmarshal(answer.Body.Bytes(), into) != nil {
 			t.Fatalf("%s: %.200s", route, answer.Body)
 		}

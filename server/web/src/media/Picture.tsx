@@ -62,7 +62,10 @@ export function Picture({ sample, label, style, onSize }: PictureProps) {
         setOutcome({ url });
         onSize({ width: currentTarget.naturalWidth, height: currentTarget.naturalHeight });
       }}
-      onError={async () => setOutcome({ url, cause: await causeOfFailure(url) })}
+      onError={async ({ currentTarget }) => {
+        const cause = await causeOfFailure(url);
+        if (currentTarget.getAttribute("src") === url) setOutcome({ url, cause });
+      }}
     />
   );
 }

@@ -26,7 +26,7 @@ export function StepBar({ card, steps = [] }: { card: CardSpec; steps?: readonly
     if (index >= latest.current.length) index = 0;
     const advance = () => {
       // A slow disk lowers the rate; moving on would drop each step before it had loaded.
-      if (ref.current?.closest(".card-frame")?.querySelector("[aria-busy=true]")) return;
+      if (ref.current?.closest(".card-frame, dialog")?.querySelector("[aria-busy=true]")) return;
       moveTo(index++);
       if (index >= latest.current.length) player.value = null;
     };

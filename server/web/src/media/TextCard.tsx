@@ -1,5 +1,5 @@
 import { Code, GitCompareArrows } from "lucide";
-import { useCallback, useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Button, SearchBox } from "../components/controls";
 import { Notice } from "../components/layout";
 import { useVirtual } from "../components/virtual";
@@ -27,6 +27,18 @@ interface Page {
 /** Three blocks are asked for: the one at the top of the view, and those around it. */
 const BLOCK = 30;
 const USUAL_HEIGHT = 56;
+
+function EntryHead({ entry, chosen, onPick }: { entry: Entry; chosen: boolean; onPick(): void }) {
+  // Scrolling renders every frame, and dates are slow to format.
+  const time = useMemo(() => formatTime(Number(entry.wall)), [entry.wall]);
+  return (
+    <div class="media-entry-head row number" title={time}>
+      <b>Step {formatCount(BigInt(entry.step))}</b>
+      <time class="muted ellipsis">{time}</time>
+      <Button icon={GitCompareArrows} title="Compare" pressed={chosen} onClick={onPick} />
+    </div>
+  );
+}
 
 interface ListProps {
   card: CardSpec;
@@ -94,16 +106,7 @@ function EntryList({ card, run, search, picked, onPick, onOpen }: ListProps) {
                 class={step !== null && key === marked ? "media-entry marked" : "media-entry"}
                 style={px({ top: start })}
               >
-                <div class="media-entry-head row number" title={formatTime(Number(entry.wall))}>
-                  <b>Step {formatCount(BigInt(entry.step))}</b>
-                  <time class="muted ellipsis">{formatTime(Number(entry.wall))}</time>
-                  <Button
-                    icon={GitCompareArrows}
-                    title="Compare"
-                    pressed={chosen}
-                    onClick={() => onPick({ run, entry })}
-                  />
-                </div>
+                <EntryHead entry={entry} chosen={chosen} onPick={() => onPick({ run, entry })} />
                 <EntryBody entry={entry} />
                 {entry.shortened && <Button onClick={() => onOpen({ run, entry })}>Show all</Button>}
               </div>
