@@ -7,7 +7,7 @@ MINIO := .tools/minio
 HUB_PROXY := .tools/node_modules/.bin/configurable-http-proxy
 
 .PHONY: setup setup-system test-python test-cluster lint-python dist bench-jupyter
-.PHONY: test test-go test-ui test-browser lint lint-go lint-ui ui notices proto
+.PHONY: test test-go test-ui test-browser fuzz lint lint-go lint-ui ui notices proto
 
 test: setup test-go test-ui test-browser test-python
 
@@ -27,6 +27,9 @@ test-python: setup-system $(VENV) $(HUB_PROXY)
 test-cluster: setup-system $(VENV) $(HUB_PROXY)
 	tests/install-packages.sh slurmctld slurmd slurm-client iproute2
 	unshare --net --uts --mount --pid --fork --mount-proc .venv/bin/pytest tests/cluster
+
+fuzz:
+	tests/fuzz.sh
 
 lint: lint-go lint-ui lint-python
 

@@ -125,3 +125,14 @@ func FuzzLabels(f *testing.F) {
 		}
 	})
 }
+
+func FuzzNumbers(f *testing.F) {
+	for _, text := range savedAs("1.5\t2\n3\t4e2\n5\t6\n") {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if got, err := readNumbers(t, text); err == nil && len(got.Values) != min(got.Rows, 2)*got.Cols {
+			t.Fatalf("%d values were kept of %d rows of %d", len(got.Values), got.Rows, got.Cols)
+		}
+	})
+}
