@@ -145,3 +145,7 @@ $(TENSORBOARD):
 .PHONY: bench-media
 bench-media: node_modules/.package-lock.json
 	npx vitest run --config tests/bench/pictures/vitest.config.ts media.measure
+
+.PHONY: bench-hparams
+bench-hparams: node_modules/.package-lock.json
+	npx vitest run --config tests/bench/pictures/vitest.config.ts hparams.measure

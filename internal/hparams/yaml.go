@@ -51,8 +51,8 @@ func (c *converter) convert(node *yaml.Node) (tree any) {
 		tree = scalar(node)
 	}
 	if kind, isPython := strings.CutPrefix(node.Tag, "!!python/"); isPython && c.copied <= maxVisits {
-		if _, name, named := strings.Cut(kind, ":"); named {
-			tree = c.python(name, tree)
+		if how, name, named := strings.Cut(kind, ":"); named {
+			tree = c.python(name, how != "object", tree)
 		}
 	}
 	if node.Anchor != "" {
@@ -124,7 +124,8 @@ func scalar(node *yaml.Node) any {
 }
 
 // python makes data of an object that PyYAML pickled: its items or public attributes, or else its class's name.
-func (c *converter) python(class string, tree any) any {
+// One that is reduced keeps these under "dictitems" and "state".
+func (c *converter) python(class string, reduced bool, tree any) any {
 	fields := map[string]any{}
 	switch tree := tree.(type) {
 	case []any:
@@ -134,14 +135,12 @@ func (c *converter) python(class string, tree any) any {
 		if arguments, _ := tree["args"].([]any); class == "numpy.dtype" && len(arguments) > 0 {
 			return arguments[0]
 		}
-		state := tree
-		for _, part := range []string{"dictitems", "state", "args", "listitems"} {
-			if _, reduced := tree[part]; reduced && len(tree) <= 3 {
-				state = nil
-				c.inherit(fields, tree[part], false)
-			}
+		if reduced {
+			c.inherit(fields, tree["dictitems"], false)
+			c.inherit(fields, tree["state"], false)
+		} else {
+			c.inherit(fields, tree, false)
 		}
-		c.inherit(fields, state, false)
 	}
 	if len(fields) == 0 {
 		return text(class)

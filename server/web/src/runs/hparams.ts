@@ -18,8 +18,12 @@ const query = sharedQuery<Record<string, Values>>("hparams.byRun", () => (availa
 });
 const byRun = computed(() => query.value.data);
 
+/** Ray Tune's folder names round values and run into their neighbours. */
+const RAY_FOLDER = /[^/]*_\d+_[^/=]+=[^/]*_\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d[^/]*/g;
+
+/** The plain key=value parts of a name, which add to what a run has logged. */
 function fromPath(name: string): Values {
-  const pairs = [...name.matchAll(/(?:^|[/,])([A-Za-z_][\w.]*)=([^/,]+)/g)];
+  const pairs = [...name.replace(RAY_FOLDER, "").matchAll(/(?:^|[/,])([A-Za-z_][\w.]*)=([^/,=]+)(?=$|[/,])/g)];
   return Object.fromEntries(pairs.map(([, key, text]) => [key, Number.isFinite(Number(text)) ? Number(text) : text]));
 }
 

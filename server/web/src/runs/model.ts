@@ -142,7 +142,7 @@ export function hasTag(run: ShownRun, runsWithTag: ReadonlySet<string>): boolean
 }
 
 /** Writers flush every two minutes by default. */
-const RUNNING_SECONDS = 300;
+export const RUNNING_SECONDS = 300;
 
 export interface RunStatus {
   running: boolean;

@@ -17,7 +17,12 @@ export const TABS: readonly Tab[] = [
     load: async () => (await import("../metrics/MetricsTab")).MetricsTab,
   },
 
-  // hparams
+  {
+    id: "hparams",
+    title: "HParams",
+    hint: "Log with add_hparams or hp.hparams, put a config.yaml beside each run, or name runs like lr=0.1,batch=32.",
+    load: async () => (await import("../hparams/HParamsTab")).HParamsTab,
+  },
 
   {
     id: "graph",

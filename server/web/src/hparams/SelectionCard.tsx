@@ -1,0 +1,137 @@
+import { batch } from "@preact/signals";
+import { ChartLine, X } from "lucide";
+import { LineKey } from "../chart/ChartTooltip";
+import { Button } from "../components/controls";
+import { Card } from "../components/layout";
+import { formatCount } from "../core/format";
+import { isStringList, tab, viewSetting } from "../core/view";
+import { runColor } from "../runs/groups";
+import { shownByFolder } from "../runs/model";
+import { runFilter, selectOnly } from "../runs/selection";
+import { Curves, looksOf, runOf } from "./Curves";
+import * as model from "./model";
+import { hovered, selection } from "./settings";
+import { cellText } from "./TrialsCard";
+import type { Field, Metric, Trial } from "./types";
+
+const MAX_CURVES = 50;
+const MAX_COMPARED = 12;
+const curveNames = viewSetting<string[]>("hparams.curves", [], isStringList);
+
+function openInMetrics(trials: Trial[]): void {
+  const names = trials.flatMap(({ runs }) => runs.flatMap((name) => shownByFolder.value.get(name)?.name ?? []));
+  batch(() => {
+    selectOnly([...new Set(names)]);
+    runFilter.value = "";
+    tab.value = "metrics";
+  });
+}
+
+/** The objective and a training loss, until the user picks others. */
+function curveMetrics(): Metric[] {
+  const all = model.metrics.value;
+  const named = (name?: string) => all.find((metric) => metric.name === name);
+  const first = named(curveNames.value[0]) ?? named(model.objectiveMeasure.value?.metric);
+  const others = all.filter((metric) => metric !== first);
+  const loss = others.find(({ name, declared }) => !declared && /loss/i.test(name));
+  return [first ?? [], named(curveNames.value[1]) ?? loss ?? others[0] ?? []].flat();
+}
+
+function sourceOf({ sources }: Trial, { id }: Field): string {
+  return (sources.find(({ keys }) => keys?.includes(id.slice("h:".length))) ?? sources[sources.length - 1]).name;
+}
+
+/** For one row, all of its values and their sources; for several, only what differs. */
+function Comparison({ selected, metric }: { selected: number[]; metric?: Metric }) {
+  const rows = selected.slice(0, MAX_COMPARED);
+  const alone = rows.length === 1;
+  const differs = ({ values }: Field) =>
+    alone ? values[rows[0]] !== undefined : rows.some((row) => values[row] !== values[rows[0]]);
+  const hparams = [...model.varying.value, ...model.constants.value].filter(differs);
+  const looks = metric && looksOf(model.trialsIn(selected).slice(0, MAX_CURVES), metric);
+  const heading = (row: number) => {
+    const runs = model.trialsIn([row]).flatMap((trial) => (metric && runOf(trial, metric)?.name) ?? []);
+    return (
+      <th
+        key={row}
+        scope="col"
+        onPointerEnter={() => (hovered.value = row)}
+        onPointerLeave={() => (hovered.value = null)}
+      >
+        <span class="row">
+          {runs.slice(0, 5).map((run) => (
+            <LineKey key={run} line={looks?.get(run) ?? { color: runColor(run) }} />
+          ))}
+          <span class="ellipsis">{model.rows.value[row].name}</span>
+        </span>
+      </th>
+    );
+  };
+  const source = (field: Field, row: number) =>
+    field.measure || field.values[row] === undefined ? "" : sourceOf(model.trialsIn([row])[0], field);
+  return (
+    <>
+      <table class="plain-table hparams-comparison" aria-label={alone ? "Details" : "What differs"}>
+        <thead>
+          <tr>
+            <th scope="col">{alone ? "Details" : "What differs"}</th>
+            {rows.map(heading)}
+            {alone && <th scope="col">Source</th>}
+          </tr>
+        </thead>
+        <tbody>
+          {[...model.metricFields.value, ...hparams].map((field) => (
+            <tr key={field.id} class={field.measure ? "metric" : ""}>
+              <th scope="row">{field.title}</th>
+              {rows.map((row) => (
+                <td key={row} title={[field.values[row], source(field, row)].join("\n").trim()}>
+                  {(field.measure ? cellText(field, row) : field.values[row]?.toString()) || "–"}
+                </td>
+              ))}
+              {alone && <td class="muted">{source(field, rows[0])}</td>}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {!alone && !hparams.length && <p class="muted">Their hyperparameters are equal.</p>}
+      {selected.length > rows.length && <p class="muted">The first {MAX_COMPARED} are compared.</p>}
+    </>
+  );
+}
+
+export function SelectionCard() {
+  const selected = model.selectedRows.value;
+  const trials = model.trialsIn(selected);
+  const metrics = curveMetrics();
+  const actions = (
+    <>
+      <Button icon={ChartLine} title="Show just these runs in the Metrics tab" onClick={() => openInMetrics(trials)}>
+        Open in Metrics
+      </Button>
+      <Button icon={X} title="Clear the selection" onClick={() => (selection.value = [])} />
+    </>
+  );
+  return (
+    <Card
+      title={`${formatCount(trials.length)} selected`}
+      class="hparams-selection"
+      detail={trials.length > MAX_CURVES && `Curves of the first ${MAX_CURVES}`}
+      actions={actions}
+    >
+      <div class="hparams-charts">
+        {metrics.map((metric, index) => (
+          <Curves
+            key={`${index} ${metric.name}`}
+            trials={trials.slice(0, MAX_CURVES)}
+            metric={metric}
+            onMetric={(name) => (curveNames.value = metrics.map((shown) => shown.name).with(index, name))}
+          />
+        ))}
+      </div>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a scrolling region must be reachable by keyboard */}
+      <div class="hparams-differences" tabIndex={0}>
+        <Comparison selected={selected} metric={metrics[0]} />
+      </div>
+    </Card>
+  );
+}

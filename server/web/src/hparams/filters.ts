@@ -1,0 +1,56 @@
+import { matcher } from "../core/format";
+import { compareValues, formatValue } from "./fields";
+import type { Field, Value } from "./types";
+
+/** A row passes if it meets every condition that is set. */
+export interface Filter {
+  /** Inclusive bounds, in the order of compareValues. */
+  from?: Value;
+  to?: Value;
+  oneOf?: Value[];
+  pattern?: string;
+  /** Also keep rows without a value. */
+  missing?: boolean;
+}
+
+export type Filters = Record<string, Filter>;
+
+const isValue = (value: unknown) => ["number", "string", "boolean"].includes(typeof value);
+
+export function areFilters(filters: Filters): boolean {
+  return Object.values(filters).every(
+    ({ from = 0, to = 0, oneOf = [], pattern = "" }) =>
+      [from, to, ...oneOf].every(isValue) && Array.isArray(oneOf) && typeof pattern === "string",
+  );
+}
+
+export const isBounded = (filter?: Filter) => filter?.from !== undefined || filter?.to !== undefined;
+export const isEmpty = (filter: Filter) => !isBounded(filter) && !filter.oneOf && !filter.pattern;
+
+export function passes({ from, to, oneOf, pattern, missing }: Filter): (value: Value | undefined) => boolean {
+  const [matches, allowed] = [pattern ? matcher(pattern) : undefined, oneOf && new Set(oneOf)];
+  // Bounds that are numbers admit only numbers, though text sorts above them.
+  const numbersOnly = typeof (from ?? 0) === "number" && typeof (to ?? 0) === "number" && (from ?? to) !== undefined;
+  return (value) => {
+    if (value === undefined || Number.isNaN(value)) return Boolean(missing);
+    if (numbersOnly && typeof value !== "number") return false;
+    return (
+      (from === undefined || compareValues(value, from) >= 0) &&
+      (to === undefined || compareValues(value, to) <= 0) &&
+      (!allowed || allowed.has(value)) &&
+      (!matches || matches(String(value)))
+    );
+  };
+}
+
+export function describeFilter({ title }: Field, { from, to, oneOf, pattern, missing }: Filter): string {
+  const [low, high] = [formatValue(from), formatValue(to)];
+  const conditions = [
+    from !== undefined && to !== undefined && (from === to ? `= ${low}` : `${low} to ${high}`),
+    from !== undefined && to === undefined && `≥ ${low}`,
+    from === undefined && to !== undefined && `≤ ${high}`,
+    oneOf && `is ${oneOf.map((value) => formatValue(value)).join(", ") || "nothing"}`,
+    pattern && `matches ${pattern}`,
+  ];
+  return `${title} ${conditions.filter(Boolean).join(" and ")}${missing ? ", or is missing" : ""}`;
+}

@@ -1,0 +1,194 @@
+// What the views share: the rows, their fields, and which rows pass the filters or are selected.
+import { computed, type ReadonlySignal } from "@preact/signals";
+import { runs, serverNow } from "../core/board";
+import { matcher } from "../core/format";
+import { type QueryState, sharedQuery } from "../core/query";
+import { own } from "../core/view";
+import { RUNNING_SECONDS, shownRuns, specOf } from "../runs/model";
+import { groupTrials, hparamField, measureId, metricField, rankMetrics, textField, varies } from "./fields";
+import { passes } from "./filters";
+import { type Axis, makeAxis } from "./scales";
+import * as settings from "./settings";
+import type { Field, Measure, MetricValues, Trial, TrialTable } from "./types";
+
+/** Side files can change without the board's doing so. */
+const REFRESH = { pollMs: 20_000, restMs: 1000 };
+
+function choices() {
+  const chosen = shownRuns.value.map(specOf).filter(({ joined, mode }) => joined || mode);
+  return chosen.length ? { runs: chosen.map(({ name, joined, mode }) => ({ name, joined, mode })) } : {};
+}
+
+export const tableQuery = sharedQuery<TrialTable>("hparams.table", choices, REFRESH);
+export const table = computed(() => tableQuery.value.data);
+export const trials = computed(() => table.value?.trials ?? []);
+export const metrics = computed(() => rankMetrics(table.value?.metrics ?? [], trials.value.length));
+
+export const rows = computed(() => groupTrials(trials.value, table.value?.columns ?? [], settings.grouping.value));
+export const allRows = computed(() => rows.value.map((_, index) => index));
+export const isGrouped = computed(() => rows.value.length < trials.value.length);
+
+/** A column that differs within a group, as its seed does, has no value for the group. */
+const hparams = computed(() =>
+  (table.value?.columns ?? [])
+    .filter(
+      ({ codes }) =>
+        !isGrouped.value || rows.value.every((row) => row.trials.every((i) => codes[i] === codes[row.trials[0]])),
+    )
+    .map((column) => hparamField(column, rows.value)),
+);
+/** Those that differ only in being set come last. */
+export const varying = computed(() =>
+  hparams.value
+    .filter((field) => rows.value.length === 1 || varies(field))
+    .sort((a, b) => Number(a.levels.length < 2) - Number(b.levels.length < 2)),
+);
+export const constants = computed(() => hparams.value.filter((field) => !varying.value.includes(field)));
+
+const isKnown = ({ metric, at = metric }: Measure) =>
+  [metric, at].every((name) => metrics.value.some((known) => known.name === name));
+const lastOf = (metric: string): Measure => ({ metric, statistic: "last" });
+
+export const objectiveMeasure = computed(() => {
+  const [chosen, likeliest] = [settings.chosenObjective.value, metrics.value.at(0)];
+  return chosen && isKnown(chosen) ? chosen : likeliest && lastOf(likeliest.name);
+});
+
+/** The metric columns that stay when the objective changes. */
+export const keptMeasures = computed(
+  () => settings.chosenMeasures.value?.filter(isKnown) ?? metrics.value.slice(0, 3).map(({ name }) => lastOf(name)),
+);
+
+const measured = new Map<string, { query: ReadonlySignal<QueryState<MetricValues>>; field: ReadonlySignal<Field> }>();
+const queries = new Map<string, ReadonlySignal<QueryState<MetricValues>>>();
+
+function follow(measure: Measure) {
+  const { metric, at, statistic } = measure;
+  const [id, key] = [measureId(measure), JSON.stringify([metric, at])];
+  const query =
+    queries.get(key) ?? sharedQuery<MetricValues>("hparams.values", () => ({ ...choices(), metric, at }), REFRESH);
+  const answer = computed(() => query.value.data);
+  const field = computed(() => {
+    // The answer may be of a later moment than the table, so names match them up.
+    const list = answer.value?.[statistic] ?? [];
+    const byName = new Map(answer.value?.trials.map((name, index) => [name, list[index]]));
+    const byTrial = trials.value.map(({ name }) => {
+      const value = byName.get(name) ?? undefined;
+      return value === undefined ? value : Number(value);
+    });
+    return metricField(measure, metrics.value, byTrial, rows.value);
+  });
+  const followed = measured.get(id) ?? { query, field };
+  queries.set(key, query);
+  measured.set(id, followed);
+  return followed;
+}
+
+const followed = computed(() => [
+  ...new Set([objectiveMeasure.value ?? [], keptMeasures.value].flat().map((measure) => follow(measure))),
+]);
+/** The objective comes first. */
+export const metricFields = computed(() => followed.value.map(({ field }) => field.value));
+export const objective = computed(() => metricFields.value.at(0));
+export const objectiveReady = computed(() => {
+  const state = followed.value.at(0)?.query.value;
+  return !state || Boolean(state.data ?? state.error);
+});
+export const metricError = computed(() => followed.value.map(({ query }) => query.value.error).find(Boolean));
+
+/** PyTorch's writers state success as a trial starts, so events after that mean that it still runs. */
+function statusOf({ status, ended = 0, runs: names }: Trial): string {
+  const latest = Math.max(...names.map((name) => runs.value.get(name)?.latest ?? 0));
+  const active = serverNow() - latest < RUNNING_SECONDS && latest > ended + 1;
+  if (status === "failure") return "failed";
+  if (status === "running" || active) return "running";
+  return status === "success" ? "finished" : "unknown";
+}
+
+// As text, so that nothing is redrawn until a status changes.
+const statuses = computed(() => trials.value.map(statusOf).join());
+export const status = computed(() => {
+  const all = statuses.value.split(",");
+  const worst = (members: number[]) =>
+    ["running", "failed", "unknown"].find((name) => members.some((trial) => all[trial] === name)) ?? "finished";
+  return textField(
+    "status",
+    "Status",
+    rows.value.map((row) => worst(row.trials)),
+  );
+});
+
+export const allFields = computed(() => [...metricFields.value, ...varying.value, ...constants.value, status.value]);
+export const fieldOf = (id: string) => allFields.value.find((field) => field.id === id);
+
+export const shownHParams = computed(() => {
+  const places = new Map(settings.order.value.map((id, index) => [id, index]));
+  const placeOf = ({ id }: Field) => places.get(id) ?? places.size;
+  return [...varying.value, ...(settings.showConstants.value ? constants.value : [])]
+    .filter(({ id }) => !settings.hidden.value.includes(id))
+    .sort((a, b) => placeOf(a) - placeOf(b));
+});
+
+export function moveHParam(id: string, by: number): void {
+  const ids = shownHParams.value.map((field) => field.id);
+  const from = ids.indexOf(id);
+  if (from >= 0) settings.order.value = ids.toSpliced(from, 1).toSpliced(Math.max(from + by, 0), 0, id);
+}
+
+export const activeFilters = computed(() =>
+  Object.entries(settings.filters.value).flatMap(([id, filter]) => {
+    const field = fieldOf(id);
+    return field ? [{ field, filter }] : [];
+  }),
+);
+
+const searched = computed(() => {
+  const matches = matcher(settings.search.value);
+  const found = (row: number) => rows.value[row].trials.some((trial) => matches(trials.value[trial].name));
+  return settings.search.value ? allRows.value.filter(found) : allRows.value;
+});
+
+/** The rows that pass the search and every filter. */
+export const passing = computed(() =>
+  activeFilters.value.reduce((kept, { field, filter }) => {
+    const test = passes(filter);
+    return kept.filter((row) => test(field.values[row]));
+  }, searched.value),
+);
+
+/** The passing row with the best objective. */
+export const best = computed(() => {
+  const field = objective.value;
+  if (!field) return undefined;
+  const sign = settings.goalOf(field) === "low" ? -1 : 1;
+  const score = (row: number) => sign * (field.values[row] as number);
+  const scored = passing.value.filter((row) => Number.isFinite(score(row)));
+  return scored.length ? scored.reduce((a, b) => (score(b) > score(a) ? b : a)) : undefined;
+});
+
+export const selectedRows = computed(() => {
+  const names = new Set(settings.selection.value);
+  return allRows.value.filter((row) => rows.value[row].trials.some((trial) => names.has(trials.value[trial].name)));
+});
+
+export const trialsIn = (some: readonly number[]) =>
+  some.flatMap((row) => rows.value[row].trials.map((trial) => trials.value[trial]));
+
+export function select(some: readonly number[]): void {
+  settings.selection.value = trialsIn(some).map(({ name }) => name);
+}
+
+export function toggleRow(row: number): void {
+  const now = selectedRows.value;
+  select(now.includes(row) ? now.filter((other) => other !== row) : [...now, row]);
+}
+
+const axes = new WeakMap<Field, { chosen: unknown; axis: Axis }>();
+
+export function axisOf(field: Field): Axis {
+  const [chosen, known] = [own(settings.scales.value, field.id), axes.get(field)];
+  if (known && known.chosen === chosen) return known.axis;
+  const axis = makeAxis(field, chosen);
+  axes.set(field, { chosen, axis });
+  return axis;
+}
