@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { cpSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -22,6 +23,13 @@ import { histogram, image, png, tensor, text, wav } from "./mediaEvents";
 const card = (id: string) => `[data-card="${id}"]`;
 const textOf = async (page: Page, selector: string) => (await texts(page, selector)).join("|");
 const sees = (page: Page, selector: string) => expect.poll(() => textOf(page, selector));
+
+function writersLogs() {
+  const dir = scratchDir();
+  for (const name of ["keras-fit", "tensorboardx", "tf1-session", "tf2-media", "torch-everything"])
+    cpSync(testdata(name), join(dir, name), { recursive: true });
+  return dir;
+}
 
 /** The loaded images, as "step" or "step:width". */
 const shown = (page: Page, scope: string, widths = false) =>
@@ -76,7 +84,7 @@ async function drag(page: Page, selector: string) {
 }
 
 test("images of every writer follow one slider, play, and zoom exactly", async () => {
-  const server = await startServer(testdata(""));
+  const server = await startServer(writersLogs());
   const page = await openPage(server, { view: "#metrics&kind=images" });
   await shown(page, ".grid").toBe("3,3,3,0,4,29,29");
   await slide(page, `${card("images:input/image/0")} input[type=range]`, 2);
@@ -176,7 +184,7 @@ test("each run's PR curve has its own step at full size", async () => {
 });
 
 test.each(BROWSERS)("audio, PR curves and meshes in %s", async (browser) => {
-  const server = await startServer(testdata(""));
+  const server = await startServer(writersLogs());
   const page = await openPage(server, { browser, view: "#metrics&tagFilter=tone|is_three|tetra" });
   const tone = card("audio:tone");
   await sees(page, `${tone} .media-facts`).toBe("500 ms · 8 kHz · mono|250 ms · 8 kHz · mono");
@@ -207,7 +215,7 @@ test.each(BROWSERS)("audio, PR curves and meshes in %s", async (browser) => {
 });
 
 test("histograms draw in every view, read out, and zoom on both axes", async () => {
-  const page = await openPage(await startServer(testdata("")), {
+  const page = await openPage(await startServer(writersLogs()), {
     view: "#metrics&tagFilter=relu_1|^normal$|^weights$",
   });
   const relu = card("histograms:layer1/relu_1");
@@ -233,7 +241,7 @@ test("histograms draw in every view, read out, and zoom on both axes", async () 
 });
 
 test("text renders, is searched, and is compared", async () => {
-  const page = await openPage(await startServer(testdata("")), { view: "#metrics&kind=text" });
+  const page = await openPage(await startServer(writersLogs()), { view: "#metrics&kind=text" });
   const notes = card("text:notes");
   await sees(page, `${notes} h2`).toMatch(/^Step 3\|Step 2/);
   await sees(page, `${card("text:table")} td`).toContain("name|value|lr|0.025");
