@@ -42,7 +42,7 @@ func TestGraphAndProjectorRoutes(t *testing.T) {
 		{"graphs/graph?run=keras-fit/train&tag=keras&conceptual=true", 200, `input: "sequential/hidden"`},
 		{"graphs/graph?run=nope", 404, "has no graph"},
 		{"graphs/run_metadata?run=tf1-session&tag=step10", 200, `node_name: "_SOURCE"`},
-		{"projector/runs", 200, `["tf-projector","torch-everything"]`},
+		{"projector/runs", 200, `["demo/lr=0.1/seed=0","tf-projector","torch-everything"]`},
 		{"projector/info?run=torch-everything", 200, `"tensorShape":[500,`},
 		{"projector/info?run=tf1-session", 400, "has no embeddings"},
 		{"projector/tensor?run=tf-projector&name=nope", 400, "no embedding named"},
