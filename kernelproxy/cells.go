@@ -18,6 +18,8 @@ type cells struct {
 	key   signer
 	magic func(line string) Reply
 
+	pictures pictures
+
 	mu     sync.Mutex
 	recent []*cell
 }
@@ -68,6 +70,7 @@ func (c *cells) toKernel(frames [][]byte) [][][]byte {
 	if h.Type != "execute_request" {
 		return unchanged(frames)
 	}
+	c.pictures.noteClient(m)
 	code := m.text("code")
 	arguments, rest, found := splitCell(code)
 	if !found {
@@ -75,7 +78,10 @@ func (c *cells) toKernel(frames [][]byte) [][][]byte {
 	}
 	c.remember(&cell{id: h.ID, code: code, replies: sync.OnceValue(func() (replies []Reply) {
 		for _, line := range arguments {
-			replies = append(replies, c.magic(expandEnvironment(line)))
+			reply := c.magic(expandEnvironment(line))
+			if replies = append(replies, reply); reply.Picture != nil {
+				c.pictures.follow(reply.Picture)
+			}
 		}
 		return replies
 	})})
@@ -89,6 +95,9 @@ func (c *cells) fromKernel(frames [][]byte) [][][]byte {
 		return unchanged(frames)
 	}
 	kind := m.header(headerPart).Type
+	if kind == "status" {
+		return c.withPictures(m)
+	}
 	if kind != "execute_input" && kind != "execute_reply" {
 		return unchanged(frames)
 	}
@@ -114,8 +123,10 @@ func (c *cells) outputs(input message, cell *cell) (outputs [][][]byte) {
 		if reply.Error != "" {
 			outputs = append(outputs, c.key.sibling(input, "error", errorContent(reply)))
 		} else {
-			content := map[string]any{"data": reply.Data, "metadata": struct{}{}, "transient": struct{}{}}
-			outputs = append(outputs, c.key.sibling(input, "display_data", content))
+			outputs = append(outputs, c.key.sibling(input, "display_data", displayContent(reply.Data, reply.Metadata, "")))
+		}
+		if picture := reply.Picture; picture != nil {
+			outputs = append(outputs, c.key.sibling(input, "display_data", displayContent(picture.Data, nil, picture.ID)))
 		}
 	}
 	return outputs

@@ -25,8 +25,19 @@ type Request struct {
 
 // Reply is what the cell shows: a Jupyter display bundle, or an error.
 type Reply struct {
-	Data  map[string]any `json:"data,omitempty"` // by MIME type
-	Error string         `json:"error,omitempty"`
+	Data     map[string]any `json:"data,omitempty"` // by MIME type
+	Metadata map[string]any `json:"metadata,omitempty"`
+	Picture  *Picture       `json:"picture,omitempty"`
+	Error    string         `json:"error,omitempty"`
+}
+
+// Picture is a second output, which the kernel keeps current. Updating the first would reload its frame.
+type Picture struct {
+	ID string `json:"id"` // Jupyter's display_id
+	// Data is nil if the output should stay as it is.
+	Data map[string]any `json:"data,omitempty"`
+	// Refresh is the line that asks for the next Picture. The answer has none if nothing has changed.
+	Refresh string `json:"refresh"`
 }
 
 // Magic answers a Request.

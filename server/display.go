@@ -1,12 +1,14 @@
 package server
 
 import (
+	"context"
 	"fmt"
 	"html"
 	"net/url"
 	"strings"
 
 	"tbgo/internal/logdir"
+	"tbgo/kernelproxy"
 )
 
 // bundle is a cell's output in several forms, by MIME type. A front end shows the richest that it trusts.
@@ -15,13 +17,23 @@ type bundle = map[string]any
 func plainText(text string) bundle { return bundle{"text/plain": strings.TrimRight(text, "\n")} }
 
 // display is the output of a cell that shows a board.
-func (m *magic) display(board *logdir.Board, call *invocation) bundle {
-	link, title := m.link(board), describe(board.Roots())
+func (m *magic) display(ctx context.Context, board *logdir.Board, call *invocation) (kernelproxy.Reply, error) {
+	if call.static {
+		return static(ctx, board, call)
+	}
+	link, title, separator := m.link(board), describe(board.Roots()), "#"
+	if len(call.settings) > 0 {
+		fragment := url.Values{}
+		for key, value := range call.settings {
+			fragment.Set(key, value)
+		}
+		link, separator = link+"#"+fragment.Encode(), "&"
+	}
 	frame, textLink := link, link
 	if m.proxied {
 		frame = localPart(link)
 	} else {
-		frame += "#ticket=" + m.guard.newTicket()
+		frame += separator + "ticket=" + m.guard.newTicket()
 		if call.Terminal {
 			textLink = frame
 		}
@@ -29,10 +41,32 @@ func (m *magic) display(board *logdir.Board, call *invocation) bundle {
 			call.note("To reach this node from your own computer, run: " + m.tunnel)
 		}
 	}
-	return bundle{
-		"text/plain": strings.Join(append(call.notes, fmt.Sprintf("tbgo is showing %s at %s", title, textLink)), "\n"),
-		"text/html":  frameHTML(frame, title, call.height) + captionHTML(link, title, call.notes),
+	order := pictureOrder{Board: board.ID(), Settings: call.settings}
+	var reply kernelproxy.Reply
+	attributes, style := "", ""
+	if !call.noSnapshot && !call.Terminal {
+		reply.Picture = order.blank()
+		attributes, style = pictureSwitch(order.id())
 	}
+	reply.Data = bundle{
+		"text/plain": strings.Join(append(call.notes, fmt.Sprintf("tbgo is showing %s at %s", title, textLink)), "\n"),
+		"text/html":  frameHTML(frame, title, call.height, attributes) + style + captionHTML(link, title, call.notes),
+	}
+	return reply, nil
+}
+
+// watchFrame asks a frame that has loaded whether it is tbgo's page (see
+// server/web/src/report/frame.ts), and notes the answer or the silence on the frame.
+const watchFrame = `const frame=this,timer=setTimeout(()=>frame.dataset.tbgo='gone',1000);` +
+	`window.addEventListener('message',({source,data})=>{if(source===frame.contentWindow&&/^tbgo:/.test(data))` +
+	`{clearTimeout(timer);frame.dataset.tbgo=data.slice(5)}});frame.contentWindow.postMessage('tbgo:ask','*')`
+
+// pictureSwitch hides the picture beside a frame that works, and a frame whose
+// server is gone. Where frames or styles are removed, the picture simply shows.
+func pictureSwitch(id string) (attributes, style string) {
+	return fmt.Sprintf(` class="%s" data-tbgo="live" onload="%s"`, id, html.EscapeString(watchFrame)),
+		fmt.Sprintf(`<style>body:has(iframe.%[1]s[data-tbgo=live]) .%[1]s-picture,`+
+			`body:has(.%[1]s-picture) iframe.%[1]s[data-tbgo=gone]{display:none!important}</style>`, id)
 }
 
 func (m *magic) link(board *logdir.Board) string { return m.address + "?board=" + board.ID() }
@@ -40,15 +74,16 @@ func (m *magic) link(board *logdir.Board) string { return m.address + "?board=" 
 // localPart keeps a frame on whichever origin the notebook is opened from.
 func localPart(link string) string {
 	if parsed, err := url.Parse(link); err == nil {
-		return parsed.RequestURI()
+		parsed.Scheme, parsed.User, parsed.Host = "", nil, ""
+		return parsed.String()
 	}
 	return link
 }
 
-func frameHTML(source, title string, height int) string {
+func frameHTML(source, title string, height int, attributes string) string {
 	return fmt.Sprintf(`<iframe src="%s" title="tbgo: %s" width="100%%" height="%d" allow="clipboard-write; fullscreen" `+
-		`style="display:block;box-sizing:border-box;border:1px solid var(--jp-border-color2,#8884);border-radius:4px"></iframe>`,
-		html.EscapeString(source), html.EscapeString(title), height)
+		`style="display:block;box-sizing:border-box;border:1px solid var(--jp-border-color2,#8884);border-radius:4px"%s></iframe>`,
+		html.EscapeString(source), html.EscapeString(title), height, attributes)
 }
 
 // captionHTML is what remains in a notebook that is not trusted, where frames are removed.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/shlex"
 
+	"tbgo/internal/export/view"
 	"tbgo/internal/flags"
 	"tbgo/internal/logdir"
 	"tbgo/internal/version"
@@ -32,7 +33,8 @@ var (
 	// portFlags would change how the server is reached.
 	portFlags = []string{"port", "host", "bind_all", "reuse_port", "unix_socket", "path_prefix", "no_auth"}
 	// cellFlags concern one cell. All others concern the server, which the cells share.
-	cellFlags = []string{"logdir", "logdir_spec", "height", "inspect", "event_file", "tag", "version", "version_tb"}
+	cellFlags = []string{"logdir", "logdir_spec", "height", "inspect", "event_file", "tag", "version", "version_tb",
+		"static", "no_snapshot", "tags", "runs", "view"}
 )
 
 // magic answers %tbgo.
@@ -52,23 +54,34 @@ type invocation struct {
 	height int
 	roots  []logdir.Root
 	notes  []string
+
+	settings           view.Settings
+	static, noSnapshot bool
 }
 
 func (m *magic) answer(ctx context.Context, request kernelproxy.Request) kernelproxy.Reply {
-	data, err := m.run(ctx, request)
+	reply, err := m.run(ctx, request)
 	if help, ok := errors.AsType[*flags.Help](err); ok {
-		data, err = plainText(help.Text), nil
+		reply, err = only(plainText(help.Text), nil)
 	}
 	if err != nil {
 		return kernelproxy.Reply{Error: err.Error()}
 	}
-	return kernelproxy.Reply{Data: data}
+	return reply
 }
 
-func (m *magic) run(ctx context.Context, request kernelproxy.Request) (bundle, error) {
+func only(data bundle, err error) (kernelproxy.Reply, error) {
+	return kernelproxy.Reply{Data: data}, err
+}
+
+func (m *magic) run(ctx context.Context, request kernelproxy.Request) (reply kernelproxy.Reply, err error) {
 	args, err := shlex.Split(request.Line)
 	if err != nil {
-		return nil, fmt.Errorf("a quote or an escape is not closed in: %s", request.Line)
+		return reply, fmt.Errorf("a quote or an escape is not closed in: %s", request.Line)
+	}
+	if len(args) > 0 && args[0] == refreshVerb {
+		reply.Picture, err = m.refresh(ctx, args[1:])
+		return reply, err
 	}
 	verb, target := "", ""
 	if len(args) > 0 && slices.Contains([]string{"list", "stop", "display", "serve"}, args[0]) {
@@ -80,38 +93,48 @@ func (m *magic) run(ctx context.Context, request kernelproxy.Request) (bundle, e
 	call, err := parseInvocation(request, args)
 	switch {
 	case err != nil:
-		return nil, err
+		return reply, err
 	case call.flags.Version:
-		return plainText(version.Number), nil
+		return only(plainText(version.Number), nil)
 	case call.flags.Inspect:
-		return inspect(ctx, call)
+		return only(inspect(ctx, call))
 	case verb == "list":
-		return m.listing(), nil
+		return only(m.listing(), nil)
 	case verb == "stop":
-		return m.stop(call, target)
+		return only(m.stop(call, target))
 	case verb == "display":
 		boards, err := m.choose(call, target)
 		if err != nil {
-			return nil, err
+			return reply, err
 		}
-		return m.display(m.app.boards.track(boards[len(boards)-1].Roots()), call), nil
+		return m.display(ctx, m.app.boards.track(boards[len(boards)-1].Roots()), call)
 	}
-	return m.display(m.open(call), call), nil
+	return m.display(ctx, m.open(call), call)
 }
 
 func parseInvocation(request kernelproxy.Request, args []string) (call *invocation, err error) {
 	call = &invocation{Request: request, args: args}
-	set := flags.New("%tbgo [--logdir DIR]... [--height PIXELS]", "Shows a dashboard in the cell's output.\n\n"+
+	set := flags.New("%tbgo [--logdir DIR]... [--height PIXELS] [--static] [--tags REGEX] [--runs REGEX]", "Shows a dashboard in the cell's output.\n\n"+
 		"  %tbgo list                  list the open boards\n"+
 		"  %tbgo display [DIR|ID]      show one again (default: the latest)\n"+
 		"  %tbgo stop [DIR|ID|all]     close one (default: the latest)")
 	set.IntVar(&call.height, "height", defaultHeight, "the frame's height in `PIXELS` (default 800)")
+	set.BoolVar(&call.static, "static", false, "show only a picture of the charts as they are now")
+	set.BoolVar(&call.noSnapshot, "no_snapshot", false, "keep no picture of the charts in the notebook")
+	var chosen view.Flags
+	chosen.RegisterFilters(set)
 	set.Shown = cellFlags
 	if call.flags, err = flags.ParseServe(set, args); err != nil {
 		return nil, err
 	}
 	if call.height < leastHeight || call.height > mostHeight {
 		return nil, fmt.Errorf("--height must be from %d to %d pixels", leastHeight, mostHeight)
+	}
+	if call.static && (call.noSnapshot || call.Terminal) {
+		return nil, errors.New("--static is a picture in a notebook; for a file, use tbgo plot")
+	}
+	if call.settings, err = chosen.Settings(storedValues()); err != nil {
+		return nil, err
 	}
 	var ports, shared []string
 	for _, name := range set.Given() {

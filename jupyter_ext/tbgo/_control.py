@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import socket as sockets
 import subprocess
 import sys
 from typing import Any
@@ -13,14 +14,25 @@ _PATIENCE_SECONDS = 30
 
 
 def call(line: str) -> dict[str, Any]:
-    """Run one line of the magic, and return its display bundle."""
-    import zmq
-
+    """Run one line of the magic. The reply has a display bundle as "data", and the server's "socket"."""
     try:
-        request = {"line": line, "cwd": os.getcwd(), "terminal": not in_kernel()}
+        directory = os.getcwd()
     except FileNotFoundError:
         raise Error("the working directory has been deleted; change to another with %cd") from None
     path = _start_server()
+    return ask(path, line, directory) | {"socket": path}
+
+
+def ask(path: str, line: str, directory: str = "/") -> dict[str, Any]:
+    """Send a line to a server that is running."""
+    import zmq
+
+    try:  # ZeroMQ would wait in silence for one that is not.
+        with sockets.socket(sockets.AF_UNIX) as probe:
+            probe.connect(path)
+    except OSError as error:
+        raise Error(f"the server at {path} has ended: {error}") from None
+    request = {"line": line, "cwd": directory, "terminal": not in_kernel()}
     with zmq.Context() as context, context.socket(zmq.REQ) as socket:
         socket.linger = 0
         socket.connect(f"ipc://{path}")
@@ -30,7 +42,7 @@ def call(line: str) -> dict[str, Any]:
         reply: Any = socket.recv_json()
     if reply.get("error"):
         raise Error(reply["error"])
-    return dict(reply["data"])
+    return dict(reply)
 
 
 def in_kernel() -> bool:

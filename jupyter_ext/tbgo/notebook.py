@@ -5,20 +5,22 @@ from __future__ import annotations
 import os
 import shlex
 
-from tbgo import _control
+from tbgo import _control, _pictures
 
 __all__ = ["display", "list", "start"]
 
 
 def start(args_string: str = "") -> None:
     """Do what `%tbgo ARGS` does, such as `start("--logdir logs")`."""
-    bundle = _control.call(os.path.expandvars(args_string))
+    reply = _control.call(os.path.expandvars(args_string))
     if _control.in_kernel():
         from IPython.display import publish_display_data
 
-        publish_display_data(bundle)
+        publish_display_data(reply["data"], metadata=reply.get("metadata"))
+        if "picture" in reply:
+            _pictures.show(reply["picture"], reply["socket"])
     else:
-        print(bundle["text/plain"])
+        print(reply["data"]["text/plain"])
 
 
 def display(port: int | None = None, height: int | None = None, *, board: str | None = None) -> None:
@@ -32,4 +34,4 @@ def display(port: int | None = None, height: int | None = None, *, board: str | 
 
 def list() -> None:
     """Print the open boards."""
-    print(_control.call("list")["text/plain"])
+    print(_control.call("list")["data"]["text/plain"])

@@ -1,0 +1,85 @@
+package figure
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// labelledBar is the least height of a bar that has its name beside it.
+const labelledBar = 13
+
+// onePointEach reports whether bars would compare the lines better.
+func onePointEach(lines []line) bool {
+	return len(lines) > 0 && !slices.ContainsFunc(lines, func(l line) bool { return !l.Faint && l.Count != 1 })
+}
+
+func drawBars(all []line, size point) []shape {
+	lines := slices.DeleteFunc(slices.Clone(all), func(l line) bool { return l.Faint })
+	slices.SortStableFunc(lines, func(a, b line) int { return cmp.Compare(b.Rows[0].Y, a.Rows[0].Y) })
+	values := span{}
+	for _, l := range lines {
+		for _, value := range []float64{l.Rows[0].Y, l.Rows[0].Low, l.Rows[0].High} {
+			if finite(value) {
+				values.add(value)
+			}
+		}
+	}
+	if values.high-values.low < tiny {
+		values.high = 1
+	}
+	if float64(len(lines))*labelledBar <= size.y-21 {
+		return labelledBars(lines, values, size)
+	}
+	f, ticks := newFrame(size, scale{}, scale{span: span{values.low, values.padded(0.04, false).high}})
+	text := fmt.Sprintf("%d runs, highest first", len(lines))
+	shapes := append(f.grid(nil, ticks), label{point: point{(f.left + f.right) / 2, f.bottom + 11}, text: text, anchor: 0.5, size: fontSize, color: mutedColor})
+	pitch := (f.right - f.left) / float64(len(lines))
+	for i, l := range lines {
+		left := f.left + pitch*float64(i)
+		shapes = append(shapes, rectangle(box{left + pitch*0.12, f.y.pixel(l.Rows[0].Y), left + pitch*0.88, f.y.pixel(0)}, l.color))
+	}
+	return shapes
+}
+
+// valueTexts have the fewest digits that tell the values apart.
+func valueTexts(lines []line) []string {
+	for digits := 4; ; digits++ {
+		texts, clash := make([]string, len(lines)), false
+		for i, l := range lines {
+			texts[i] = formatNumber(l.Rows[0].Y, digits)
+			clash = clash || i > 0 && texts[i] == texts[i-1] && l.Rows[0].Y < lines[i-1].Rows[0].Y
+		}
+		if !clash || digits == 17 {
+			return texts
+		}
+	}
+}
+
+func labelledBars(lines []line, values span, size point) []shape {
+	texts := valueTexts(lines)
+	var nameRoom, valueRoom float64
+	for i, l := range lines {
+		nameRoom, valueRoom = max(nameRoom, textWidth(l.title, fontSize)), max(valueRoom, textWidth(texts[i], fontSize))
+	}
+	f := frame{box: box{min(nameRoom, size.x*0.42) + 10, 2, size.x - valueRoom - 12, size.y - 19}}
+	f.x = scale{span: values, from: f.left, to: f.right}
+	shapes := f.grid(f.x.ticks(number, int((f.right-f.left)/70)), nil)
+	pitch := min((f.bottom-f.top)/float64(len(lines)), 36)
+	for i, l := range lines {
+		row, y := l.Rows[0], (f.top+f.bottom)/2+pitch*(float64(i)+0.5-float64(len(lines))/2)
+		end := f.x.pixel(0)
+		if finite(row.Y) {
+			shapes = append(shapes, rectangle(box{end, y - pitch*0.34, f.x.pixel(row.Y), y + pitch*0.34}, l.color))
+			end = max(end, f.x.pixel(row.Y))
+		}
+		if l.Banded && finite(row.High) {
+			shapes = append(shapes, path{points: []point{{f.x.pixel(row.Low), y}, {f.x.pixel(row.High), y}}, color: textColor, width: 1.2})
+			end = max(end, f.x.pixel(row.High))
+		}
+		shapes = append(shapes,
+			label{point: point{f.left - 8, y}, text: fitText(l.title, f.left-9, fontSize), anchor: 1, size: fontSize, color: textColor},
+			label{point: point{end + 5, y}, text: texts[i], size: fontSize, color: mutedColor})
+	}
+	return shapes
+}

@@ -1,0 +1,225 @@
+package figure
+
+import (
+	"math"
+	"slices"
+	"sort"
+
+	"tbgo/internal/metrics"
+)
+
+// Beyond crowd lines, the faint unsmoothed ones only make fog.
+const crowd = 40
+
+// line is a line with its looks.
+type line struct {
+	metrics.Line
+	title, color string
+	dash         []float64
+}
+
+type axes struct {
+	xUnit            unit
+	logX, logY, clip bool
+	xRange           *[2]float64
+	yRange           [2]*float64
+}
+
+// within returns the rows in a span of x, or else those on either side of it.
+func (l line) within(x span) []metrics.Row {
+	start := sort.Search(len(l.Rows), func(i int) bool { return l.Rows[i].X >= x.low })
+	end := sort.Search(len(l.Rows), func(i int) bool { return l.Rows[i].X > x.high })
+	if start == end && start > 0 && end < len(l.Rows) {
+		start, end = start-1, end+1
+	}
+	return l.Rows[start:end]
+}
+
+func xExtent(lines []line, log bool) span {
+	extent := emptySpan
+	for _, l := range lines {
+		for _, row := range l.Rows {
+			if finite(row.X) && (!log || row.X > 0) {
+				extent.add(row.X)
+			}
+		}
+	}
+	return extent
+}
+
+// yExtent with clip fits the 5th to the 95th percentile of each line.
+func yExtent(lines []line, x span, log, clip bool) span {
+	extent := emptySpan
+	for _, l := range lines {
+		var values []float64
+		for _, row := range l.within(x) {
+			if values = append(values, row.Y); !clip {
+				values = append(values, row.Raw)
+			}
+			if l.Banded && !clip {
+				values = append(values, row.Low, row.High)
+			}
+		}
+		values = slices.DeleteFunc(values, func(value float64) bool { return !finite(value) || log && value <= 0 })
+		if clip && len(values) >= 10 {
+			slices.Sort(values)
+			values = values[len(values)/20 : len(values)-len(values)/20]
+		}
+		for _, value := range values {
+			extent.add(value)
+		}
+	}
+	return extent
+}
+
+func (f frame) project(l line, value func(metrics.Row) float64) []point {
+	points := make([]point, len(l.Rows))
+	for i, row := range l.Rows {
+		points[i] = point{f.x.pixel(row.X), f.y.pixel(value(row))}
+	}
+	return points
+}
+
+func (f frame) band(l line) shape {
+	top, bottom := f.project(l, func(r metrics.Row) float64 { return r.High }), f.project(l, func(r metrics.Row) float64 { return r.Low })
+	var points []point
+	for start, end := 0, 0; end <= len(top); end++ {
+		if end < len(top) && !top[end].missing() {
+			continue
+		}
+		points = append(points, top[start:end]...)
+		for _, p := range slices.Backward(bottom[start:end]) {
+			if p.missing() { // On a log axis a band's lower edge may be below zero.
+				p.y = f.bottom
+			}
+			points = append(points, p)
+		}
+		points, start = append(points, gap), end+1
+	}
+	return path{points: points, color: l.color, alpha: 0.16}
+}
+
+// stroke draws a line, with a dot on each point that is alone or far from its neighbours.
+func (f frame) stroke(l line, crowded bool) []shape {
+	drawn := path{points: f.project(l, func(r metrics.Row) float64 { return r.Y }), color: l.color, width: 1.6, dash: l.dash}
+	if crowded || l.Faint || float64(len(l.Rows)) > 1.5*f.right {
+		drawn.width = 1
+	}
+	if l.Faint {
+		drawn.alpha = 0.3
+	}
+	shapes := []shape{drawn}
+	sparse := !crowded && float64(len(l.within(f.x.span)))*24 < f.right-f.left
+	for _, stretch := range stretches(drawn.points) {
+		if len(stretch) == 1 {
+			shapes = append(shapes, dot{stretch[0], l.color, 2.8, drawn.alpha})
+		}
+		for i := 0; sparse && i < len(stretch); i++ {
+			shapes = append(shapes, dot{stretch[i], l.color, 2, drawn.alpha})
+		}
+	}
+	return shapes
+}
+
+// marks shows NaN as a cross on the floor, an infinity as an arrow at its edge, and a clipped point as a small one.
+func (f frame) marks(l line) (shapes []shape) {
+	lastAt := map[float64]float64{}
+	mark := func(x, direction, size float64) {
+		at, kind := f.x.pixel(x), direction*size
+		if last, seen := lastAt[kind]; math.IsNaN(at) || at < f.left-1 || at > f.right+1 || seen && math.Abs(at-last) < 9 {
+			return
+		}
+		lastAt[kind] = at
+		if level := f.bottom - 5; direction == 0 {
+			cross := []point{{at - 3, level - 3}, {at + 3, level + 3}, gap, {at - 3, level + 3}, {at + 3, level - 3}}
+			shapes = append(shapes, path{points: cross, color: l.color, width: 1.6})
+			return
+		}
+		tip := f.top
+		if direction < 0 {
+			tip = f.bottom
+		}
+		shapes = append(shapes, path{points: []point{{at, tip}, {at - size, tip + 1.6*kind}, {at + size, tip + 1.6*kind}}, color: l.color})
+	}
+	for _, row := range l.Rows {
+		switch value := row.Raw; {
+		case math.IsNaN(value):
+			mark(row.X, 0, 0)
+		case math.IsInf(value, 0):
+			mark(row.X, math.Copysign(1, value), 4.5)
+		case value > f.y.high:
+			mark(row.X, 1, 2.5)
+		case value < f.y.low && (!f.y.log || value > 0):
+			mark(row.X, -1, 2.5)
+		}
+	}
+	for _, x := range l.Diverged {
+		mark(x, 0, 0)
+	}
+	return shapes
+}
+
+func (f frame) restarts(l line) (shapes []shape) {
+	for _, x := range l.Restarts {
+		at := f.x.pixel(x)
+		shapes = append(shapes,
+			path{points: []point{{at, f.top}, {at, f.bottom}}, color: l.color, width: 1, dash: []float64{2, 3}, alpha: 0.8},
+			path{points: []point{{at, f.top}, {at + 7, f.top + 3.5}, {at, f.top + 7}}, color: l.color})
+	}
+	return shapes
+}
+
+func (a axes) scales(lines []line) (x, y scale) {
+	x, y = scale{span: xExtent(lines, a.logX), log: a.logX}, scale{log: a.logY}
+	switch r := a.xRange; {
+	case r != nil && r[0] <= x.high && r[1] >= x.low && (!a.logX || r[0] > 0):
+		x.span = span{r[0], r[1]}
+	case x.low == x.high && !a.logX && math.Abs(x.low) < 1e15:
+		x.span = span{x.low - 1, x.high + 1}
+	default:
+		x.span = x.padded(0, a.logX)
+	}
+	y.span = yExtent(lines, x.span, a.logY, a.clip).padded(0.06, a.logY)
+	wanted := y.span
+	if a.yRange[0] != nil {
+		wanted.low = *a.yRange[0]
+	}
+	if a.yRange[1] != nil {
+		wanted.high = *a.yRange[1]
+	}
+	if wanted.low < wanted.high && (!a.logY || wanted.low > 0) {
+		y.span = wanted
+	}
+	return x, y
+}
+
+// drawLines also returns what the reader should know is not drawn.
+func drawLines(lines []line, a axes, size point) (shapes []shape, notes []string) {
+	x, y := a.scales(lines)
+	f, yTicks := newFrame(size, x, y)
+	crowded := len(lines) > crowd
+	var bands, raws, strokes, marks []shape
+	for _, l := range lines {
+		if l.Banded {
+			bands = append(bands, f.band(l))
+		}
+		smoothed := slices.ContainsFunc(l.Rows, func(r metrics.Row) bool { return finite(r.Raw) && r.Raw != r.Y })
+		if smoothed && l.Members == 0 && (!crowded || l.Count > len(l.Rows)) {
+			raws = append(raws, path{points: f.project(l, func(r metrics.Row) float64 { return r.Raw }), color: l.color, width: 1, alpha: 0.22})
+		}
+		if !crowded {
+			raws = append(raws, f.restarts(l)...)
+		}
+		if strokes = append(strokes, f.stroke(l, crowded)...); !l.Faint {
+			marks = append(marks, f.marks(l)...)
+		}
+	}
+	if all := yExtent(lines, x.span, a.logY, false); all.low < y.low || all.high > y.high {
+		notes = append(notes, "Arrows mark points beyond the axis.")
+	}
+	if a.logY && yExtent(lines, x.span, false, false).low <= 0 {
+		notes = append(notes, "Values of 0 or less have no place on a log axis.")
+	}
+	drawn := group{clip: &box{f.left - 3, f.top, f.right + 3, f.bottom}, shapes: slices.Concat(bands, raws, strokes)}
+	return slices.Concat(f.grid(f.x.ticks(a.xUnit, int((f.right-f.left)/75)), yTicks), []shape{drawn}, marks), notes
+}

@@ -1,0 +1,146 @@
+package server
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"html"
+	"strings"
+	"time"
+
+	"tbgo/internal/export/figure"
+	"tbgo/internal/export/view"
+	"tbgo/internal/logdir"
+	"tbgo/internal/userdir"
+	"tbgo/internal/views"
+	"tbgo/kernelproxy"
+)
+
+const (
+	// A picture shows the main charts; one that was asked for by --tags or --view shows more.
+	mainCharts, chosenCharts = 6, 24
+	pictureScale             = 1.5
+	// How long a picture waits for the logs to be read. The second is below the magic's own patience.
+	quickPatience, thoroughPatience = 200 * time.Millisecond, 20 * time.Second
+	// refreshVerb starts the line by which a kernel asks for a newer picture.
+	refreshVerb = "refresh-picture"
+)
+
+// pictureOrder is all that it takes to draw an output's picture again. The kernel keeps it, so it outlasts the server.
+type pictureOrder struct {
+	Board    string
+	Settings view.Settings
+	// Shown is the version of the board that the output has.
+	Shown int64
+}
+
+// id is shared by the outputs that show the same.
+func (o pictureOrder) id() string {
+	sum := sha256.Sum256(fmt.Append(nil, o.Board, o.Settings))
+	return fmt.Sprintf("tbgo-%x", sum[:6])
+}
+
+func (o pictureOrder) reply(data bundle) *kernelproxy.Picture {
+	encoded, _ := json.Marshal(o)
+	return &kernelproxy.Picture{ID: o.id(), Data: data, Refresh: refreshVerb + " " + base64.RawURLEncoding.EncodeToString(encoded)}
+}
+
+// blank keeps the picture's place in a cell. It is filled when the cell ends, so that the magic answers at once.
+func (o pictureOrder) blank() *kernelproxy.Picture { return o.reply(bundle{"text/plain": ""}) }
+
+func storedValues() view.Stored { return views.Open(userdir.State()).Read().Values }
+
+// look returns what is known within a patience. A thorough look first checks every file.
+func look(ctx context.Context, board *logdir.Board, thorough bool) *logdir.Snapshot {
+	wait, patience := board.Loaded, quickPatience
+	if thorough {
+		wait, patience = board.CatchUp, thoroughPatience
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	_, _ = wait(ctx) // The picture says if it is early.
+	return board.Snapshot()
+}
+
+// refresh answers with a picture only if there is a newer one. One of logs that have since been deleted stays.
+func (m *magic) refresh(ctx context.Context, args []string) (*kernelproxy.Picture, error) {
+	var order pictureOrder
+	encoded, err := base64.RawURLEncoding.DecodeString(strings.Join(args[:min(len(args), 1)], ""))
+	if err != nil || json.Unmarshal(encoded, &order) != nil {
+		return nil, errors.New("this is not a request for a picture")
+	}
+	board := m.app.library.Board(order.Board)
+	if board == nil {
+		if board = m.app.reopen(order.Board); board == nil {
+			return nil, logdir.ErrClosed
+		}
+	}
+	snapshot := look(ctx, board, len(args) > 1 && args[1] == "thorough")
+	if snapshot.Version == order.Shown {
+		return nil, nil
+	}
+	order.Shown = snapshot.Version
+	drawn, err := drawPicture(ctx, snapshot, order.Settings)
+	if err != nil {
+		return order.reply(nil), nil //nolint:nilerr // There may be something to draw later.
+	}
+	data := drawn.bundle()
+	data["text/html"] = fmt.Sprintf(`<div class="%s-picture"><img src="data:image/png;base64,%s" width="%d" alt="%s" style="max-width:100%%;height:auto"></div>`,
+		order.id(), data["image/png"], drawn.width, html.EscapeString(drawn.description))
+	return order.reply(data), nil
+}
+
+// static is the output of --static.
+func static(ctx context.Context, board *logdir.Board, call *invocation) (kernelproxy.Reply, error) {
+	drawn, err := drawPicture(ctx, look(ctx, board, true), call.settings)
+	if err != nil {
+		return kernelproxy.Reply{}, err
+	}
+	data := drawn.bundle()
+	data["text/plain"] = strings.Join(append(call.notes, drawn.description), "\n")
+	return kernelproxy.Reply{Data: data, Metadata: bundle{"image/png": bundle{"width": drawn.width}}}, nil
+}
+
+type picture struct {
+	png         []byte
+	width       int
+	description string
+}
+
+func (p picture) bundle() bundle {
+	return bundle{"image/png": base64.StdEncoding.EncodeToString(p.png), "text/plain": p.description}
+}
+
+func drawPicture(ctx context.Context, snapshot *logdir.Snapshot, settings view.Settings) (picture, error) {
+	workspace := view.Open(view.Source{Snapshot: snapshot, Stored: storedValues()}, settings)
+	cards, most := workspace.Cards(), mainCharts
+	if len(cards) == 0 {
+		return picture{}, errors.New(workspace.WhyEmpty())
+	}
+	if settings["tagFilter"]+settings["view"] != "" {
+		most = chosenCharts
+	}
+	layout := figure.Layout{Columns: 3, Remark: "As of " + time.Now().Format("2006-01-02 15:04 MST") + "."}
+	if snapshot.Loading {
+		layout.Remark += " The logs were still being read."
+	}
+	if len(cards) > 1 {
+		layout.Width, layout.Height = 330, 230
+	}
+	if len(cards) == 4 {
+		layout.Columns = 2
+	}
+	drawn, err := figure.Main(ctx, workspace, cards, most, layout)
+	if err != nil {
+		return picture{}, err
+	}
+	var titles []string
+	for _, card := range cards[:min(len(cards), most)] {
+		titles = append(titles, card.Title)
+	}
+	description := fmt.Sprintf("Charts of %q in %s", titles, describe(snapshot.Roots()))
+	return picture{drawn.PNG(pictureScale), int(drawn.Width), description}, nil
+}

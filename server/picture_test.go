@@ -1,0 +1,52 @@
+package server
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"tbgo/internal/eventtest"
+	"tbgo/kernelproxy"
+)
+
+func TestAPictureFollowsTheLogs(t *testing.T) {
+	t.Setenv("TBGO_POLL_ONLY", "1")
+	n := newNotebook(t, isolate(t))
+	ask := func(line string) kernelproxy.Reply {
+		return n.answer(t.Context(), kernelproxy.Request{Line: line, WorkDir: n.home})
+	}
+	line := ask("--logdir logs").Picture.Refresh
+	// refresh returns the new picture's description, if there is one.
+	refresh := func() string {
+		picture := ask(line + " thorough").Picture
+		if picture == nil {
+			return ""
+		}
+		line = picture.Refresh
+		text, _ := picture.Data["text/plain"].(string)
+		return text
+	}
+	file := filepath.Join(n.home, "logs", "run", "events.out.tfevents.1.node")
+	for _, step := range []struct {
+		change func()
+		want   string
+	}{
+		{func() {}, ""},
+		{func() { eventtest.Write(t, file, eventtest.Points("lr", 0, 9, 0)) }, `["lr"]`},
+		{func() {}, ""},
+		{func() { eventtest.Append(t, file, eventtest.Points("val_loss", 0, 9, 0)) }, `["val_loss" "lr"]`},
+		{func() { n.expect("--logdir logs --static --tags LOSS", `["val_loss"]`) }, ""},
+		{func() { n.expect("--logdir logs --static --tags typo", `no scalar tag matches "typo"`) }, ""},
+		{func() { _ = os.Remove(file) }, ""},
+	} {
+		step.change()
+		if got := refresh(); !strings.Contains(got, step.want) || step.want == "" && got != "" {
+			t.Fatalf("got %q, want %q", got, step.want)
+		}
+	}
+	n.expect("--logdir logs --tags a+b", `#tagFilter=a%2Bb"`)
+	n.expect("--view absent", "no saved view")
+	n.expect("stop", "Stopped")
+	n.expect(line, "closed")
+}

@@ -1,0 +1,17 @@
+// Tells the notebook around a frame whether to show the saved picture; server/display.go has the other side.
+import { computed, effect } from "@preact/signals";
+import { board, boardError } from "../core/board";
+import { connection } from "../core/rpc";
+
+const state = computed(() => {
+  const shown = board.value;
+  const empty = shown ? !shown.loading && !shown.runCount : connection.value === "lost";
+  return empty || boardError.value || connection.value === "denied" ? "tbgo:empty" : "tbgo:live";
+});
+
+export function answerNotebook(): void {
+  if (parent === window) return;
+  const tell = () => parent.postMessage(state.value, "*");
+  effect(tell);
+  addEventListener("message", ({ source, data }) => source === parent && data === "tbgo:ask" && tell());
+}

@@ -1,0 +1,85 @@
+"""The picture that the magic leaves in a notebook, wherever the notebook is read."""
+
+from __future__ import annotations
+
+import base64
+import json
+import subprocess
+import sys
+from typing import Any
+
+import pytest
+from playwright.sync_api import Page, expect
+
+from support import PATIENCE, ROOT, Account, Jupyter, log_run, wait_for
+from test_browser import browse, drawing, run_cell, write_notebook
+
+TRAIN = f"""import pathlib, sys; sys.path.append({str(ROOT / "tests/python")!r}); import support
+support.log_run(pathlib.Path("logs/first"));"""
+
+
+def nbconvert(account: Account, *args: str) -> None:
+    command = [sys.executable, "-m", "nbconvert", "train.ipynb", *args]
+    subprocess.run(command, env=account.env, cwd=account.home, check=True, timeout=PATIENCE)
+
+
+def outputs(account: Account, cell: int) -> list[dict[str, Any]]:
+    return json.loads((account.home / "train.ipynb").read_text())["cells"][cell]["outputs"]
+
+
+def expect_only_the_picture(page: Page) -> None:
+    picture = page.locator("img[alt^='Charts of']").first
+    expect(picture).to_be_visible()
+    assert picture.evaluate("image => image.decode().then(() => image.naturalWidth)") > 500
+    expect(page.locator(".jp-OutputArea iframe").first).to_be_hidden()
+
+
+def test_a_notebook_shows_its_frame_or_else_its_picture(account: Account) -> None:
+    write_notebook(account, "%tbgo --logdir logs --height 300", TRAIN)
+    jupyter = Jupyter(account, "--LabApp.expose_app_in_browser=True", app="jupyterlab")
+    with browse(account) as page:
+        page.goto(f"{jupyter.url}lab/tree/train.ipynb?token={jupyter.TOKEN}")
+        run_cell(page, 0)
+        frame = page.frame_locator(".jp-OutputArea iframe")
+        expect(frame.locator(".empty")).to_contain_text("No runs yet")
+        frame.locator("body").evaluate("body => { body.dataset.seen = 'before' }")
+        run_cell(page, 1)
+        drawing(frame)
+        picture = page.locator("img[alt^='Charts of']")
+        expect(picture).to_have_count(1)
+        expect(picture).to_be_hidden()
+        expect(frame.locator("body")).to_have_attribute("data-seen", "before")  # The frame was not reloaded.
+        page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+        wait_for(lambda: "image/png" in outputs(account, 0)[1]["data"], "the saved picture")
+
+        # Trusted, but the frame's address leads nowhere.
+        page.route("**/tbgo/**", lambda route: route.abort())
+        page.reload()
+        expect(page.locator(".jp-OutputArea iframe")).to_have_count(1)
+        expect_only_the_picture(page)
+
+        # Any change by another hand ends the trust.
+        changed = (account.home / "train.ipynb").read_text().replace("--height 300", "--height 301")
+        (account.home / "untrusted.ipynb").write_text(changed)
+        page.goto(f"{jupyter.url}lab/workspaces/other/tree/untrusted.ipynb")
+        expect_only_the_picture(page)
+        expect(page.locator(".jp-OutputArea iframe")).to_have_count(0)
+
+        nbconvert(account, "--to=html", "--HTMLExporter.mathjax_url=", "--HTMLExporter.require_js_url=")
+        page.goto((account.home / "train.html").as_uri())
+        expect_only_the_picture(page)
+
+
+@pytest.mark.parametrize("kernel", ["python3", "python3-tbgo"])
+def test_an_unattended_run_keeps_what_its_last_cell_logged(account: Account, kernel: str) -> None:
+    account.tbgo("kernel", "install", "python3")
+    account.env["TBGO_POLL_ONLY"] = "1"
+    log_run(account.home / "earlier/run")
+    static = "%tbgo --logdir earlier --static --tags loss"
+    write_notebook(account, "%tbgo --logdir logs", "%tbgo --logdir earlier --no_snapshot", static, TRAIN)
+    nbconvert(account, "--execute", "--inplace", f"--ExecutePreprocessor.kernel_name={kernel}")
+    (_, followed), (frame,), (still,) = (outputs(account, cell) for cell in range(3))
+    for picture in followed, still:
+        assert base64.b64decode(picture["data"]["image/png"]).startswith(b"\x89PNG")
+    assert "image/png" not in frame["data"]
+    assert "text/html" not in still["data"]
