@@ -243,7 +243,7 @@ class Cell:
 
     def __init__(self, reply: dict[str, Any], messages: list[dict[str, Any]]) -> None:
         self.reply, self.status, self.messages = reply, reply["status"], messages
-        contents = [message["content"] for message in messages]
+        contents = [message["content"] for message in messages if message["msg_type"] != "update_display_data"]
         bundles = [content["data"] for content in contents if "data" in content]
         self.html = "".join(bundle.get("text/html", "") for bundle in bundles)
         self.text = "".join(

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"tbgo/internal/hparams"
 )
 
 var (
@@ -21,10 +23,7 @@ var (
 func (w *Workspace) hparam(run *Run, name string) any {
 	if w.hparams == nil {
 		w.hparams = map[*Run]map[string]any{}
-		var logged map[string]map[string]any
-		if w.HParams != nil {
-			logged = w.HParams()
-		}
+		logged := hparams.Read(w.Snapshot, nil).ByRun()
 		for _, run := range w.Runs {
 			values := map[string]any{}
 			for _, pair := range pathPairPattern.FindAllStringSubmatch(run.Name, -1) {

@@ -24,8 +24,6 @@ var Palette = strings.Fields("#0072b2 #e08a00 #009e73 #cc5fa0 #d55e00 #3fa9e6 #3
 type Source struct {
 	Snapshot *logdir.Snapshot
 	Stored   Stored
-	// HParams, if set, gives each run's logged hyperparameters. It is called only if they matter.
-	HParams func() map[string]map[string]any
 }
 
 // Run is a run as the user sees it. Its Group is set even if groups only share a colour.

@@ -19,6 +19,9 @@ func load(t *testing.T, runs ...string) Source {
 		eventtest.Write(t, filepath.Join(dir, run, fmt.Sprint("events.out.tfevents.", i)),
 			eventtest.Scalar("lr", 0, float64(1000+i), 1), eventtest.Scalar("loss", 0, float64(1000+i), 1))
 	}
+	if slices.Contains(runs, "job/version_1") {
+		eventtest.Write(t, filepath.Join(dir, "job/version_1/hparams.yaml"), []byte("lr: 1.0e-07\n"))
+	}
 	library := logdir.NewLibrary(logdir.Options{Once: true})
 	t.Cleanup(library.Close)
 	snapshot, err := library.Open(logdir.Root{Path: dir}).Loaded(t.Context())
@@ -30,7 +33,6 @@ func load(t *testing.T, runs ...string) Source {
 
 func TestRunsAndGroups(t *testing.T) {
 	source := load(t, "lr=0.5/seed=10", "lr=0.5/seed=2", "lr=1e-4/seed=2", "job/version_0", "job/version_1")
-	source.HParams = func() map[string]map[string]any { return map[string]map[string]any{"job/version_1": {"lr": 1e-7}} }
 	for want, settings := range map[string]Settings{
 		"lr=1e-4/seed=2:lr=1e-4 lr=0.5/seed=2:lr=0.5 lr=0.5/seed=10:lr=0.5": {"runFilter": "SEED", "groupBy": "seed"},
 		"lr=0.5/seed=2:seed=2":                           {"runFilter": "lr>0.1 seed!=10", "groupBy": "level:-1"},
