@@ -3,40 +3,21 @@ package api
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
-	"sync"
-	"time"
 
 	"tbgo/internal/hparams"
 	"tbgo/internal/jsonnum"
 	"tbgo/internal/logdir"
 	"tbgo/internal/metrics"
-	"tbgo/internal/recent"
 )
 
-// hparamsFresh is how long a table is reused while its board stands still: side files can change unseen.
-const hparamsFresh = 5 * time.Second
-
 func hparamsDashboard() dashboard {
-	tables := recent.New(2, hparamsFresh, func(*hparams.Table) int { return 1 })
-	read := func(ctx context.Context, call *Call, choices []metrics.RunSpec) (*hparams.Table, error) {
-		key := fmt.Sprintf("%d %d %q", call.Snapshot.Version, time.Now().Truncate(hparamsFresh).Unix(), choices)
-		return tables.Load(ctx, call.Board.ID()+key, func() (*hparams.Table, error) { return hparams.Read(call.Snapshot, choices), nil })
-	}
-	method := func(name string, answer func(context.Context, *hparams.Table, hparamsParams) (any, error)) Method {
-		return NewMethod(name, func(ctx context.Context, call *Call, params hparamsParams) (any, error) {
-			table, err := read(ctx, call, params.Runs)
-			if err != nil {
-				return nil, err
-			}
-			return answer(ctx, table, params)
-		})
-	}
 	return dashboard{name: "hparams", hasData: hparams.HasData, methods: []Method{
-		method("hparams.table", hparamsTable),
-		method("hparams.values", hparamsValues),
-		method("hparams.byRun", func(_ context.Context, table *hparams.Table, _ hparamsParams) (any, error) { return table.ByRun(), nil }),
+		NewMethod("hparams.table", hparamsTable),
+		NewMethod("hparams.values", hparamsValues),
+		NewMethod("hparams.byRun", func(_ context.Context, call *Call, _ struct{}) (map[string]hparams.Values, error) {
+			return hparams.ReadTrials(call.Snapshot, nil).ByRun(), nil
+		}),
 	}}
 }
 
@@ -63,7 +44,8 @@ type trialSource struct {
 	Keys []string `json:"keys,omitempty"`
 }
 
-func hparamsTable(_ context.Context, table *hparams.Table, _ hparamsParams) (any, error) {
+func hparamsTable(_ context.Context, call *Call, params hparamsParams) (any, error) {
+	table := hparams.Read(call.Snapshot, params.Runs)
 	rows := make([]trialRow, len(table.Trials))
 	for i, trial := range table.Trials {
 		rows[i] = trialRow{trial.Name, trial.Group, trial.Status, trial.Ended, trial.Runs(), sourcesOf(trial)}
@@ -95,7 +77,8 @@ func sourcesOf(trial *hparams.Trial) (sources []trialSource) {
 }
 
 // hparamsValues answers with lists that follow "trials": last, min and max or, given At, atMin and atMax. A missing value is null.
-func hparamsValues(ctx context.Context, table *hparams.Table, params hparamsParams) (any, error) {
+func hparamsValues(ctx context.Context, call *Call, params hparamsParams) (any, error) {
+	table := hparams.ReadTrials(call.Snapshot, params.Runs)
 	measured, err := table.Measure(ctx, params.Metric, params.At)
 	if err != nil {
 		return nil, err
@@ -128,54 +111,4 @@ func hparamsValues(ctx context.Context, table *hparams.Table, params hparamsPara
 		answer["atMax"] = list(func(m hparams.Measurement) hparams.Reading { return m.AtMax })
 	}
 	return answer, nil
-}
-
-// sideProblems finds malformed files of hyperparameters without holding a board's state up for a slow file system.
-type sideProblems struct {
-	lock   sync.Mutex
-	boards map[string]*sideCheck
-}
-
-type sideCheck struct {
-	shape    uint64
-	folders  int
-	ended    time.Time
-	running  chan struct{}
-	problems []logdir.Problem
-}
-
-// of returns the latest findings. If they are old it looks again, and waits a moment or, if patient, to the end.
-func (s *sideProblems) of(ctx context.Context, board string, snapshot *logdir.Snapshot, patient bool) []logdir.Problem {
-	if patient {
-		return hparams.Problems(snapshot)
-	}
-	s.lock.Lock()
-	defer s.lock.Unlock()
-	if s.boards == nil {
-		s.boards = map[string]*sideCheck{}
-	}
-	if s.boards[board] == nil {
-		s.boards[board] = new(sideCheck)
-	}
-	check := s.boards[board]
-	stale := check.shape != snapshot.Shape || check.folders != len(snapshot.Folders) || len(check.problems) > 0 || time.Since(check.ended) > hparamsFresh
-	if stale && check.running == nil && !snapshot.Loading {
-		done := make(chan struct{})
-		check.shape, check.folders, check.running = snapshot.Shape, len(snapshot.Folders), done
-		go func() {
-			defer close(done)
-			problems := hparams.Problems(snapshot)
-			s.lock.Lock()
-			defer s.lock.Unlock()
-			check.problems, check.ended, check.running = problems, time.Now(), nil
-		}()
-		s.lock.Unlock()
-		select {
-		case <-done:
-		case <-ctx.Done():
-		case <-time.After(50 * time.Millisecond):
-		}
-		s.lock.Lock()
-	}
-	return check.problems
 }

@@ -18,6 +18,8 @@ const (
 	MaxFileSize   = 1 << 20
 	MaxFileValues = 1000
 	maxDepth      = 32
+	// maxPrintedDepth is how far into a list its text goes.
+	maxPrintedDepth = 8
 	// maxVisits bounds the work on a file whose aliases multiply.
 	maxVisits = 200_000
 )
@@ -89,23 +91,26 @@ func leaf(node any) Value {
 	case json.Number:
 		return literal(string(node))
 	}
-	return text(string(appendNode(nil, node)))
+	return text(string(appendNode(nil, node, 0)))
 }
 
 // appendNode prints a list or a mapping, up to the length at which text is cut.
-func appendNode(out []byte, node any) []byte {
+func appendNode(out []byte, node any, depth int) []byte {
+	if depth > maxPrintedDepth {
+		return append(out, "…"...)
+	}
 	switch node := node.(type) {
 	case nil:
 		return append(out, none...)
 	case []any:
-		return appendItems(out, "[]", len(node), func(out []byte, i int) []byte { return appendNode(out, node[i]) })
+		return appendItems(out, "[]", len(node), func(out []byte, i int) []byte { return appendNode(out, node[i], depth+1) })
 	case map[string]any:
 		if len(node) > MaxFileValues {
 			return append(out, "{…}"...)
 		}
 		keys := slices.Sorted(maps.Keys(node))
 		return appendItems(out, "{}", len(keys), func(out []byte, i int) []byte {
-			return appendNode(append(append(out, text(keys[i])...), ": "...), node[keys[i]])
+			return appendNode(append(append(out, text(keys[i])...), ": "...), node[keys[i]], depth+1)
 		})
 	case string:
 		return append(out, text(node)...)

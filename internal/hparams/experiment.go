@@ -173,26 +173,36 @@ func (r *reader) columnsOf(declared map[string]*Column, rows []Values) []*Column
 	return columns
 }
 
+// fill sorts numbers, which are mostly distinct in a random search, and looks other values up.
 func (c *Column) fill(rows []Values) {
+	type cell struct {
+		number float64
+		row    int
+	}
+	var numbers []cell
+	others := map[Value][]int{}
 	c.Levels, c.Codes = []Value{}, make([]int32, len(rows))
-	codes := map[Value]int32{nil: -1}
 	for i, row := range rows {
-		value := row[c.Name]
-		code, known := codes[value]
-		if !known {
-			code = int32(len(c.Levels))
-			codes[value], c.Levels = code, append(c.Levels, value)
+		switch value := row[c.Name].(type) {
+		case nil:
+			c.Codes[i] = -1
+		case float64:
+			numbers = append(numbers, cell{value, i})
+		default:
+			others[value] = append(others[value], i)
 		}
-		c.Codes[i] = code
 	}
-	slices.SortFunc(c.Levels, Compare)
-	sorted := make([]int32, len(c.Levels))
-	for i, value := range c.Levels {
-		sorted[codes[value]] = int32(i)
-	}
-	for i, code := range c.Codes {
-		if code >= 0 {
-			c.Codes[i] = sorted[code]
+	slices.SortFunc(numbers, func(a, b cell) int { return cmp.Compare(a.number, b.number) })
+	for i, cell := range numbers {
+		if i == 0 || cell.number != numbers[i-1].number {
+			c.Levels = append(c.Levels, cell.number)
 		}
+		c.Codes[cell.row] = int32(len(c.Levels) - 1)
+	}
+	for _, value := range slices.SortedFunc(maps.Keys(others), Compare) {
+		for _, row := range others[value] {
+			c.Codes[row] = int32(len(c.Levels))
+		}
+		c.Levels = append(c.Levels, value)
 	}
 }

@@ -100,9 +100,8 @@ func HasData(snapshot *logdir.Snapshot) bool {
 // user has joined or given a mode. What cannot be read is listed in the table's Problems.
 func Read(snapshot *logdir.Snapshot, choices []metrics.RunSpec) *Table {
 	r := newReader(snapshot)
-	declared := r.declarations()
-	t := &Table{Experiment: declared.Experiment, Trials: follow(r.trials(), choices), snapshot: snapshot}
-	slices.SortFunc(t.Trials, func(a, b *Trial) int { return strings.Compare(a.Name, b.Name) })
+	t, declared := r.table(choices), r.declarations()
+	t.Experiment = declared.Experiment
 	rows := make([]Values, len(t.Trials))
 	for i, trial := range t.Trials {
 		rows[i] = trial.Values
@@ -110,6 +109,17 @@ func Read(snapshot *logdir.Snapshot, choices []metrics.RunSpec) *Table {
 	t.Columns = slices.DeleteFunc(r.columnsOf(declared.columns, rows), func(c *Column) bool { return len(c.Levels) == 0 })
 	t.Metrics = t.listMetrics(declared.metrics)
 	t.Problems = r.sortedProblems()
+	return t
+}
+
+// ReadTrials is a quicker Read that fills in Trials alone, which is enough for Measure and ByRun.
+func ReadTrials(snapshot *logdir.Snapshot, choices []metrics.RunSpec) *Table {
+	return newReader(snapshot).table(choices)
+}
+
+func (r *reader) table(choices []metrics.RunSpec) *Table {
+	t := &Table{Trials: follow(r.trials(), choices), snapshot: r.snapshot}
+	slices.SortFunc(t.Trials, func(a, b *Trial) int { return strings.Compare(a.Name, b.Name) })
 	return t
 }
 

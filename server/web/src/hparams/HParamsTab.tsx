@@ -4,7 +4,7 @@ import { EmptyState, Loading, Notice } from "../components/layout";
 import { plural } from "../core/format";
 import { FilterBar, HParamsToolbar } from "./HParamsToolbar";
 import { ImportancePanel } from "./ImportancePanel";
-import { metricError, objectiveReady, selectedRows, table, tableQuery, trials } from "./model";
+import { metricError, metricsReady, selectedRows, table, tableQuery, trials } from "./model";
 import { PlotCard } from "./PlotCard";
 import { SelectionCard } from "./SelectionCard";
 import { view } from "./settings";
@@ -14,9 +14,9 @@ const anySelected = computed(() => selectedRows.value.length > 0);
 const tableError = computed(() => tableQuery.value.error);
 
 let everReady = false;
-/** The first picture waits for the objective, so that it is not drawn twice. */
+/** The first picture waits for the metrics, so that it is not drawn twice. */
 const ready = computed(() => {
-  everReady ||= table.value !== undefined && objectiveReady.value;
+  everReady ||= table.value !== undefined && metricsReady.value;
   return everReady;
 });
 

@@ -98,8 +98,10 @@ export function Layers({ plot, onPress = (_, click) => click() }: LayersProps) {
   const dimmed = plot.dims && selectedRows.value.length > 0 && selectedRows.value.length <= MAX_MARKED;
   return (
     <div ref={ref} class="hparams-layers" onPointerMove={hover} onPointerLeave={hover} onPointerDown={press}>
-      <Rows plot={plot} shown={allRows.value} colours={faded.value} opacity={0.8} />
-      <Rows plot={plot} shown={drawOrder.value} colours={colouring.value} opacity={dimmed ? 0.35 : 1} />
+      {drawOrder.value.length < allRows.value.length && (
+        <Rows key="faded" plot={plot} shown={allRows.value} colours={faded.value} opacity={0.8} />
+      )}
+      <Rows key="passing" plot={plot} shown={drawOrder.value} colours={colouring.value} opacity={dimmed ? 0.35 : 1} />
       <Marks plot={plot} />
       {pointer.value && <RowTooltip fields={plot.fields} {...pointer.value} />}
     </div>

@@ -11,7 +11,7 @@ import { formatValue } from "./fields";
 import { CELL_WIDTH, Matrix } from "./Matrix";
 import { allFields, fieldOf, metricFields, objective, select, shownHParams } from "./model";
 import { AXIS_SPACING, Parallel } from "./Parallel";
-import { frontOf, Scatter } from "./Scatter";
+import { frontOf, hasFront, Scatter } from "./Scatter";
 import { colourBy, goalOf, scatterX, scatterY, setGoal, showFront, view } from "./settings";
 import type { Field } from "./types";
 
@@ -87,7 +87,7 @@ function ScatterControls({ x, y }: { x: Field; y: Field }) {
           ))}
         <hr />
         <Checkbox label="Show the Pareto front" checked={showFront.value} onChange={(on) => (showFront.value = on)} />
-        <Button disabled={!x.numeric || !y.numeric || x === y} onClick={() => select(frontOf(x, y))}>
+        <Button disabled={!hasFront(x, y)} onClick={() => select(frontOf(x, y))}>
           Select the front
         </Button>
       </Popover>

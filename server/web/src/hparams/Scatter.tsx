@@ -53,9 +53,11 @@ function layOut(x: Axis, y: Axis, size: Size, left: number, bottom: number) {
   return { box, points, plot };
 }
 
-/** The passing rows on the front, or none if an axis has no better end. */
+/** Words have no better end. */
+export const hasFront = (x: Field, y: Field) => x.numeric && y.numeric && x !== y;
+
 export function frontOf(x: Field, y: Field): number[] {
-  return x.numeric && y.numeric && x !== y ? paretoFront(passing.value, x, goalOf(x), y, goalOf(y)) : [];
+  return hasFront(x, y) ? paretoFront(passing.value, x, goalOf(x), y, goalOf(y)) : [];
 }
 
 function Front({ x, y, points: { xs, ys } }: { x: Field; y: Field; points: Points }) {
@@ -118,7 +120,7 @@ export function Scatter({ size: { width, height }, front, xLabels = true, yLabel
   const xTicks = x.ticks(Math.max(2, Math.floor(across / 110)));
   return (
     <div ref={ref} class="hparams-scatter" style={px({ width, height })}>
-      <svg class="hparams-ticks grid" aria-hidden="true">
+      <svg class="hparams-ticks ruled" aria-hidden="true">
         <rect x={box.left + 0.5} y={box.top + 0.5} width={across} height={down} />
         {xTicks.map(({ place, text }) => (
           <g key={place} transform={`translate(${Math.round(box.left + place * across) + 0.5})`}>
@@ -143,6 +145,11 @@ export function Scatter({ size: { width, height }, front, xLabels = true, yLabel
       </svg>
       <Layers plot={plot} onPress={press} />
       {front && <Front x={x.field} y={y.field} points={points} />}
+      {front && width > 400 && hasFront(x.field, y.field) && (
+        <span class="hparams-front-key">
+          Pareto front: {[x, y].map(({ field }) => `${goalOf(field)} ${field.title}`).join(", ")}
+        </span>
+      )}
       {brush.value && <div class="hparams-brush" style={px(brush.value)} />}
     </div>
   );

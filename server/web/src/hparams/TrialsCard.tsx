@@ -24,8 +24,8 @@ const widthOf = (texts: string[], least: number, most: number) =>
     texts.reduce((width, text) => Math.max(width, 7 * text.length + 32), least),
   );
 
-export function cellText({ values, spread, measure }: Field, row: number): string {
-  const text = formatValue(values[row], measure ? 4 : 5);
+export function cellText({ values, spread }: Field, row: number): string {
+  const text = formatValue(values[row]);
   if (!spread || !text) return text;
   const { deviation, n } = spread[row];
   const count = n < model.rows.value[row].trials.length ? ` (n=${n})` : "";
@@ -33,13 +33,13 @@ export function cellText({ values, spread, measure }: Field, row: number): strin
 }
 
 function fieldColumn(field: Field): Column<number> {
-  const samples = field.numeric ? [] : field.levels.slice(0, 50).map(String);
+  const samples = [...field.levels.slice(0, 25), ...field.levels.slice(-25)].map((level) => formatValue(level));
   return {
     id: field.id,
     title: field.title,
     hint: field.hint,
     numeric: field.numeric,
-    width: widthOf([field.title, ...samples], field.spread ? 150 : 84, 200),
+    width: widthOf([field.title, ...samples], field.spread ? 150 : 72, 200),
     value: (row) => field.values[row],
     render: (row) => cellText(field, row) || <span class="muted">–</span>,
   };

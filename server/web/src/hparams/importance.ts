@@ -7,6 +7,8 @@ import type { Field, Goal, Value } from "./types";
 export const MIN_TRIALS = 10;
 /** Below this share of explained variance, no effect counts as clear. */
 export const MIN_EXPLAINED = 0.1;
+/** Shuffling a column of noise can cost this share of the variance, however many trials there are. */
+const MIN_RISE = 0.02;
 const TREND_BINS = 5;
 
 export interface Effect {
@@ -128,7 +130,7 @@ export function* rankHParams(
   const effects: Effect[] = [];
   for (const [index, { field, values }] of candidates.entries()) {
     const rise = rises[index];
-    const clear = explained >= MIN_EXPLAINED && rise.mean > Math.max(2.5 * rise.error, 0.01);
+    const clear = explained >= MIN_EXPLAINED && rise.mean > Math.max(3 * rise.error, MIN_RISE);
     const trend = clear ? trendOf(values, ranks, field.numeric) : [];
     effects.push({
       id: field.id,

@@ -1,6 +1,6 @@
 // What the views share: the rows, their fields, and which rows pass the filters or are selected.
 import { computed, type ReadonlySignal } from "@preact/signals";
-import { runs, serverNow } from "../core/board";
+import { boardShape, boardVersion, runs, serverNow } from "../core/board";
 import { matcher } from "../core/format";
 import { type QueryState, sharedQuery } from "../core/query";
 import { own } from "../core/view";
@@ -19,7 +19,13 @@ function choices() {
   return chosen.length ? { runs: chosen.map(({ name, joined, mode }) => ({ name, joined, mode })) } : {};
 }
 
-export const tableQuery = sharedQuery<TrialTable>("hparams.table", choices, REFRESH);
+/** Beyond this many runs, the table is asked for when runs or tags come, and not with every point. */
+const MANY_RUNS = 500;
+
+export const tableQuery = sharedQuery<TrialTable>("hparams.table", choices, {
+  ...REFRESH,
+  refreshOn: () => (runs.value.size > MANY_RUNS ? boardShape.value : boardVersion.value),
+});
 export const table = computed(() => tableQuery.value.data);
 export const trials = computed(() => table.value?.trials ?? []);
 export const metrics = computed(() => rankMetrics(table.value?.metrics ?? [], trials.value.length));
@@ -94,6 +100,7 @@ export const objectiveReady = computed(() => {
   const state = followed.value.at(0)?.query.value;
   return !state || Boolean(state.data ?? state.error);
 });
+export const metricsReady = computed(() => followed.value.every(({ query }) => query.value.data ?? query.value.error));
 export const metricError = computed(() => followed.value.map(({ query }) => query.value.error).find(Boolean));
 
 /** PyTorch's writers state success as a trial starts, so events after that mean that it still runs. */

@@ -23,10 +23,12 @@ export interface Axis {
   extent(filter: Filter): [number, number];
 }
 
-/** Values that span orders of magnitude get a logarithmic scale. */
+/** A logarithmic scale suits values that span orders of magnitude, if it puts their median nearer the middle. */
 export function guessScale({ levels, measure }: Field): ScaleKind {
-  const [low, high] = [levels[0] as number, levels.at(-1) as number];
-  return low > 0 && high / low >= (measure ? 1000 : 30) ? "log" : "linear";
+  const [low, median, high] = [0, levels.length >> 1, -1].map((at) => levels.at(at) as number);
+  const offCentre = (warp: (value: number) => number) =>
+    Math.abs((warp(median) - warp(low)) / (warp(high) - warp(low)) - 0.5);
+  return low > 0 && high / low >= (measure ? 100 : 8) && offCentre(Math.log) < offCentre(Number) ? "log" : "linear";
 }
 
 function thinned<T>(all: readonly T[], count: number): T[] {

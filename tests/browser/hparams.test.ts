@@ -1,0 +1,181 @@
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Page } from "puppeteer-core";
+import { expect, test } from "vitest";
+import { append, EPOCH, scalar } from "./events";
+import {
+  accessibilityFaults,
+  BINARY,
+  BROWSERS,
+  choose,
+  downloadOf,
+  fill,
+  openPage,
+  press,
+  scratchDir,
+  startServer,
+  testdata,
+  texts,
+} from "./harness";
+import { hparamsCall } from "./sweeps";
+
+const ROW = ".hparams-trials tbody tr:not(.filler)";
+const column = (page: Page, place: number) => texts(page, `${ROW} td:nth-child(${place})`);
+const names = (page: Page) => texts(page, `${ROW} td:first-child .ellipsis`);
+const count = async (page: Page) => (await texts(page, ".hparams-count"))[0];
+const best = (page: Page) => texts(page, `${ROW} td:has(.badge) .ellipsis`);
+
+/** Drags between two points of an element, given as shares of its width and height. */
+async function drag(page: Page, selector: string, ...points: [number, number][]) {
+  const box = await (await page.waitForSelector(selector))?.boundingBox();
+  if (!box) throw new Error(`${selector} is not shown`);
+  const [from, to] = points.map(([x, y]) => [box.x + x * box.width, box.y + y * box.height] as const);
+  await page.mouse.move(...from);
+  await page.mouse.down();
+  await page.mouse.move(...to, { steps: 4 });
+  await page.mouse.up();
+}
+
+test.each(BROWSERS)("a real sweep sorts, brushes and shows its best trial in %s", async (browser) => {
+  const server = await startServer(testdata("hparams-sweep"));
+  const runs = Array.from({ length: 18 }, (_, n) => `run-${String(n).padStart(3, "0")}`);
+  const accuracies = await Promise.all(runs.map(async (run) => (await server.scalars(run, "accuracy"))[0][2]));
+  const ranked = runs.toSorted((a, b) => accuracies[runs.indexOf(b)] - accuracies[runs.indexOf(a)]);
+  const withSgd = ranked.filter((run) => runs.indexOf(run) % 2 === 1);
+  const page = await openPage(server, { view: "#hparams", browser, size: [1400, 1300] });
+
+  await expect.poll(() => names(page)).toEqual(ranked);
+  expect(await best(page)).toEqual([ranked[0]]);
+  await expect.poll(async () => (await texts(page, ".hparams-effect"))[0]).toMatch(/^optimizerbest: adam/);
+  await press(page, "num_units", ".hparams-trials");
+  await expect.poll(async () => [...new Set(await column(page, 4))]).toEqual(["128", "64", "32"]);
+  await press(page, "Validation Accuracy", ".hparams-trials");
+
+  await drag(page, '[data-axis="optimizer"]', [0.5, 0.1], [0.5, 0.4]);
+  await expect.poll(() => names(page)).toEqual(withSgd);
+  expect([await count(page), await best(page)]).toEqual(["9 of 18 trials", [withSgd[0]]]);
+  await expect.poll(() => texts(page, ".hparams-importance .empty-title")).toEqual(["Too few trials"]);
+
+  await drag(page, '.hparams-axis-title:has([title="dropout"])', [0.5, 0.5], [2.6, 0.5]);
+  await expect
+    .poll(async () => (await texts(page, ".hparams-trials th")).slice(2, 5))
+    .toEqual(["num_units", "dropout", "optimizer"]);
+
+  await expect.poll(() => page.evaluate("location.hash")).toContain("hparams.order");
+  await page.reload();
+  await expect.poll(() => names(page)).toEqual(withSgd);
+  await press(page, "Remove the filter on optimizer");
+  await press(page, "Scatter");
+  await choose(page, "x", "h:num_units");
+  await drag(page, ".hparams-scatter", [0.8, 0.005], [0.999, 0.999]);
+  await expect.poll(() => names(page)).toEqual(ranked.filter((run) => run >= "run-012"));
+  await press(page, "Matrix");
+  await expect.poll(async () => (await page.$$(".hparams-matrix .hparams-scatter")).length).toBe(3);
+});
+
+function writeTrial(dir: string, lr: number, seed: number) {
+  const losses = [3, lr + seed, lr + seed + 1];
+  append(join(dir, `t-${lr}-${seed}`), [
+    ...hparamsCall({ lr, seed, note: lr === 1 ? "=cmd|<b>_x" : 5, data: "mnist" }),
+    ...losses.flatMap((loss, step) => [scalar("val_loss", step, loss), scalar("test_acc", step, 10 * step + lr)]),
+  ]);
+}
+
+test("a growing sweep is grouped, measured at the best step, compared and exported", async () => {
+  const dir = scratchDir();
+  for (const seed of [0, 1]) writeTrial(dir, 1, seed);
+  const page = await openPage(await startServer(dir), { view: "#hparams" });
+  await expect.poll(() => count(page)).toBe("2 trials");
+  for (const seed of [0, 1]) writeTrial(dir, 0.5, seed);
+  await expect.poll(() => best(page)).toEqual(["t-0.5-0"]);
+  await expect.poll(() => count(page)).toBe("4 trials");
+  expect(await texts(page, ".hparams-trials th")).toEqual([
+    "Trial",
+    "val_loss",
+    "test_acc",
+    "lr",
+    "note",
+    "seed",
+    "Status",
+    "Source",
+  ]);
+  append(join(dir, "t-1-1"), [scalar("val_loss", 3, 0.25)]);
+  await expect.poll(() => best(page)).toEqual(["t-1-1"]);
+
+  await page.click(`${ROW}:nth-child(1)`);
+  await page.click(`${ROW}:nth-child(3)`);
+  await expect.poll(() => texts(page, ".hparams-comparison tbody th")).toEqual(["val_loss", "test_acc", "seed"]);
+  await page.waitForSelector(".hparams-curves .chart-lines");
+  expect(await accessibilityFaults(page)).toEqual([]);
+
+  await choose(page, "Group", "seed");
+  await expect.poll(() => column(page, 3)).toEqual(["1.125 ± 1.2", "2 ± 0.71"]);
+  await choose(page, "Metric", "test_acc");
+  await choose(page, "Statistic", "atMin");
+  await expect.poll(() => column(page, 3)).toEqual(["16 ± 7.1", "10.5 ± 0"]);
+
+  const saved = async (item: string) => {
+    await press(page, "Download the table");
+    return String(await downloadOf(page, () => press(page, item)));
+  };
+  const [header, first] = (await saved("Download CSV")).split("\r\n");
+  expect(header).toMatch(/^trial,lr,note,test_acc at min val_loss,.* std,.* n,/);
+  expect(first).toMatch(/^t-1-0 \+1,1,'=cmd\|<b>_x,16,7\.07\d+,2,/);
+  expect(await saved("Download LaTeX")).toContain(String.raw`=cmd\textbar{}\textless{}b\textgreater{}\_x & $16$`);
+  expect(JSON.parse(await saved("Download JSON")).rows[1].slice(1, 4)).toEqual([0.5, 5, 10.5]);
+});
+
+test("values from side files reach the workspace, and a malformed file is a problem", async () => {
+  const dir = scratchDir();
+  const configs = {
+    a: "opt: {lr: 0.1}\nnet: mlp",
+    b: "opt: {lr: 0.3}\nnet: mlp",
+    c: "opt: {lr: 0.3}\nnet: cnn",
+    d: "opt: [",
+  };
+  for (const [run, config] of Object.entries(configs)) {
+    append(join(dir, run), [scalar("loss", 0, 9), scalar("loss", 1, run.charCodeAt(0))]);
+    writeFileSync(join(dir, run, "config.yaml"), config);
+  }
+  const server = await startServer(dir);
+  const broken = [{ path: join(dir, "d/config.yaml") }];
+  expect(await server.call("board.state")).toMatchObject({ problems: broken });
+  const doctor = execFileSync(BINARY, ["doctor", dir, "--json"], { encoding: "utf8" });
+  expect(JSON.parse(doctor)).toMatchObject(broken);
+
+  const page = await openPage(server, { view: "#hparams" });
+  await expect.poll(() => column(page, 6)).toEqual(["config.yaml", "config.yaml", "config.yaml"]);
+  expect((await texts(page, ".hparams .notice"))[0]).toContain("d/config.yaml");
+  await fill(page, "Find trials", "[bc]");
+  await press(page, "Select all");
+  await press(page, "Open in Metrics");
+  await expect.poll(() => texts(page, ".run-name:has(:checked)")).toEqual(["b", "c"]);
+
+  await press(page, "Table of runs");
+  await expect.poll(() => texts(page, "table th")).toEqual(expect.arrayContaining(["net", "opt.lr"]));
+  await expect.poll(() => texts(page, "table td")).toEqual(expect.arrayContaining(["cnn", "0.3"]));
+  await press(page, "Details of c");
+  await expect.poll(() => texts(page, ".run-file dd")).toEqual(["cnn", "0.3"]);
+  await page.keyboard.press("Escape");
+  await press(page, "Group");
+  await choose(page, "Group by", "hparam:opt.lr");
+  await expect.poll(() => texts(page, ".chart-legend li")).toEqual(["opt.lr=0.3 (2)"]);
+  const colours = await page.$$eval(".run-name .run-tick", (ticks) => ticks.map((tick) => tick.getAttribute("style")));
+  expect([colours[0] === colours[1], colours[1] === colours[2]]).toEqual([false, true]);
+  await fill(page, "Filter runs", "opt.lr>0.2 net=mlp");
+  await expect.poll(() => texts(page, ".run-name")).toEqual(["b"]);
+});
+
+test("a trial follows the workspace's joins", async () => {
+  const dir = scratchDir();
+  append(join(dir, "job/version_0"), [...hparamsCall({ lr: 1 }), scalar("loss", 0, 9), scalar("loss", 1, 2)]);
+  append(join(dir, "job/version_1"), [
+    ...hparamsCall({ lr: 1 }, EPOCH + 2),
+    scalar("loss", 2, 5),
+    scalar("loss", 3, 4),
+  ]);
+  const view = '#hparams&joins=["job/version_*"]&hparams.metric={"metric":"loss","statistic":"min"}';
+  const page = await openPage(await startServer(dir), { view });
+  await expect.poll(async () => (await texts(page, `${ROW} td`)).slice(0, 3)).toEqual(["job/version_*best", "2", "4"]);
+});
