@@ -202,7 +202,7 @@ func (t *turns) share(s *logdir.Series, owner int) ([]series.Point, error) {
 		if !callsFollow {
 			turn--
 		}
-		if turn < len(t.owners) && !(s.Tag == lightningTag && isPlaceholder(p)) {
+		if turn < len(t.owners) && (s.Tag != lightningTag || !isPlaceholder(p)) {
 			shares[t.owners[turn]] = append(shares[t.owners[turn]], p)
 		}
 	}

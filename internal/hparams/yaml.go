@@ -117,7 +117,7 @@ func scalar(node *yaml.Node) any {
 		if node.Decode(&value) == nil {
 			return number(value)
 		}
-	case node.Style&quoted == 0 && !(tagged && node.Tag == "!!str"):
+	case node.Style&quoted == 0 && (!tagged || node.Tag != "!!str"):
 		return literal(node.Value)
 	}
 	return text(node.Value)

@@ -1,6 +1,7 @@
 package tbroutes
 
 import (
+	"net/http"
 	"net/http/httptest"
 	"net/url"
 	"path/filepath"
@@ -49,7 +50,7 @@ func TestHParamsRoutes(t *testing.T) {
 		{"download_data?format=latex&", all + `}`, "lr & opt\\_name & loss \\\\ \\hline\n$1\\cdot 10^{-6}$ & - & $0.5$ \\\\\n$2$ & - & $2$ \\\\\n- & =1+\\textbackslash{}x & $3$"},
 	} {
 		answer := httptest.NewRecorder()
-		routes.ServeHTTP(answer, httptest.NewRequest("GET", "/data/plugin/hparams/"+c.route+"request="+url.QueryEscape(c.request), nil))
+		routes.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/data/plugin/hparams/"+c.route+"request="+url.QueryEscape(c.request), nil))
 		if !strings.Contains(answer.Body.String(), c.want) {
 			t.Errorf("%s %s: got %s", c.route, c.request, answer.Body)
 		}
