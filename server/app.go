@@ -11,6 +11,7 @@ import (
 	"tbgo/internal/tbroutes"
 	"tbgo/internal/userdir"
 	"tbgo/internal/version"
+	"tbgo/server/web"
 )
 
 // app is what a server shows, apart from how it is reached.
@@ -46,7 +47,7 @@ func newApp(options *flags.Serve, roots []logdir.Root, forNotebooks bool, stderr
 	}
 	a.api = api.New(api.Options{
 		Library: a.library, Default: home, Reopen: a.reopen,
-		StateDir: userdir.State(), Version: version.Number, Title: options.WindowTitle,
+		StateDir: userdir.State(), Version: version.Number, Title: options.WindowTitle, Assets: web.Files(),
 	})
 	a.tbroutes = tbroutes.New(tbroutes.Options{
 		Library: a.library, Default: home,

@@ -33,8 +33,8 @@ const (
 type pictureOrder struct {
 	Board    string
 	Settings view.Settings
-	// Shown is the version of the board that the output has.
-	Shown int64
+	// Shown names the version of the board, and the pins, that the output has.
+	Shown string
 }
 
 // id is shared by the outputs that show the same.
@@ -52,6 +52,14 @@ func (o pictureOrder) reply(data bundle) *kernelproxy.Picture {
 func (o pictureOrder) blank() *kernelproxy.Picture { return o.reply(bundle{"text/plain": ""}) }
 
 func storedValues() view.Stored { return views.Open(userdir.State()).Read().Values }
+
+// withPins gives a picture without settings the pins that its frame remembers.
+func withPins(settings view.Settings, stored view.Stored, board *logdir.Board) view.Settings {
+	if len(settings) > 0 {
+		return settings
+	}
+	return view.Settings{"pins": string(stored["pins/"+board.ID()])}
+}
 
 // look returns what is known within a patience. A thorough look first checks every file.
 func look(ctx context.Context, board *logdir.Board, thorough bool) *logdir.Snapshot {
@@ -79,11 +87,14 @@ func (m *magic) refresh(ctx context.Context, args []string) (*kernelproxy.Pictur
 		}
 	}
 	snapshot := look(ctx, board, len(args) > 1 && args[1] == "thorough")
-	if snapshot.Version == order.Shown {
+	source := view.Source{Snapshot: snapshot, Stored: storedValues()}
+	settings := withPins(order.Settings, source.Stored, board)
+	shown := fmt.Sprint(snapshot.Version, settings["pins"])
+	if shown == order.Shown {
 		return nil, nil
 	}
-	order.Shown = snapshot.Version
-	drawn, err := drawPicture(ctx, snapshot, order.Settings)
+	order.Shown = shown
+	drawn, err := drawPicture(ctx, source, settings)
 	if err != nil {
 		return order.reply(nil), nil //nolint:nilerr // There may be something to draw later.
 	}
@@ -95,7 +106,8 @@ func (m *magic) refresh(ctx context.Context, args []string) (*kernelproxy.Pictur
 
 // static is the output of --static.
 func static(ctx context.Context, board *logdir.Board, call *invocation) (kernelproxy.Reply, error) {
-	drawn, err := drawPicture(ctx, look(ctx, board, true), call.settings)
+	source := view.Source{Snapshot: look(ctx, board, true), Stored: storedValues()}
+	drawn, err := drawPicture(ctx, source, withPins(call.settings, source.Stored, board))
 	if err != nil {
 		return kernelproxy.Reply{}, err
 	}
@@ -114,8 +126,8 @@ func (p picture) bundle() bundle {
 	return bundle{"image/png": base64.StdEncoding.EncodeToString(p.png), "text/plain": p.description}
 }
 
-func drawPicture(ctx context.Context, snapshot *logdir.Snapshot, settings view.Settings) (picture, error) {
-	workspace := view.Open(view.Source{Snapshot: snapshot, Stored: storedValues()}, settings)
+func drawPicture(ctx context.Context, source view.Source, settings view.Settings) (picture, error) {
+	workspace, snapshot := view.Open(source, settings), source.Snapshot
 	cards, most := workspace.Cards(), mainCharts
 	if len(cards) == 0 {
 		return picture{}, errors.New(workspace.WhyEmpty())

@@ -1,12 +1,15 @@
 package server
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"tbgo/internal/eventtest"
+	"tbgo/internal/userdir"
+	"tbgo/internal/views"
 	"tbgo/kernelproxy"
 )
 
@@ -36,6 +39,9 @@ func TestAPictureFollowsTheLogs(t *testing.T) {
 		{func() { eventtest.Write(t, file, eventtest.Points("lr", 0, 9, 0)) }, `["lr"]`},
 		{func() {}, ""},
 		{func() { eventtest.Append(t, file, eventtest.Points("val_loss", 0, 9, 0)) }, `["val_loss" "lr"]`},
+		{func() {
+			_ = views.Open(userdir.State()).Write(map[string]json.RawMessage{"pins/" + n.app.boards.list()[0].ID(): []byte(`["scalars:lr"]`)})
+		}, `["lr" "val_loss"]`},
 		{func() { n.expect("--logdir logs --static --tags LOSS", `["val_loss"]`) }, ""},
 		{func() { n.expect("--logdir logs --static --tags typo", `no scalar tag matches "typo"`) }, ""},
 		{func() { _ = os.Remove(file) }, ""},

@@ -29,6 +29,7 @@ func commands() []command {
 		{"list", "list your running servers, with their links and tokens", runList},
 		{"link", "add a directory to those shown by default", runLink},
 		{"unlink", "remove such a link, never the data", runUnlink},
+		{"report", "write the dashboards as one offline HTML file", runReport},
 		{"plot", "draw scalars as an SVG or PNG figure", runPlot},
 		{"profile", "say where the time went in profiler captures", runProfile},
 		{"doctor", "list what is wrong with a log directory", runDoctor},

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"tbgo/internal/export/figure"
@@ -80,10 +81,12 @@ func runPlot(ctx context.Context, args []string) error {
 }
 
 func cardsToPlot(workspace *view.Workspace, overlay bool, title string) ([]view.Card, error) {
-	cards := workspace.Cards()
+	cards, rule := workspace.Cards(), workspace.Settings["groupBy"]
 	switch {
 	case len(cards) == 0:
 		return nil, errors.New(workspace.WhyEmpty())
+	case rule != "" && !slices.ContainsFunc(workspace.Runs, func(run *view.Run) bool { return run.Group != "" }):
+		return nil, fmt.Errorf("the rule %q puts no run in a group; the runs have names like %q", rule, workspace.Runs[0].Name)
 	case overlay && len(cards) > mostCharts:
 		return nil, fmt.Errorf("%d tags are more than the %d that --overlay draws; choose some with --tags", len(cards), mostCharts)
 	case overlay:

@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log"
 	"net/http"
 	"runtime/debug"
@@ -32,6 +33,8 @@ type Options struct {
 	StateDir string
 	Version  string
 	Title    string
+	// Assets are the page's built files, which a report holds.
+	Assets fs.FS
 }
 
 // API serves /api/ws, /api/call/{method} and FilePrefix.
@@ -64,6 +67,7 @@ func New(options Options) *API {
 		a.viewsDashboard(),
 		metricsDashboard(),
 		mediaDashboard(),
+		reportDashboard(),
 		hparamsDashboard(),
 	}
 	for _, d := range a.dashboards {

@@ -7,6 +7,7 @@ import (
 	"embed"
 	"fmt"
 	"hash/crc32"
+	"io/fs"
 	"net/http"
 	"path"
 	"strings"
@@ -18,6 +19,12 @@ import (
 
 //go:embed dist
 var dist embed.FS
+
+// Files returns the built page.
+func Files() fs.FS {
+	files, _ := fs.Sub(dist, "dist") // It fails only on a malformed name.
+	return files
+}
 
 var contentTypes = map[string]string{
 	".html": "text/html; charset=utf-8",

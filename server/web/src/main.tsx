@@ -1,13 +1,29 @@
 import { render } from "preact";
 import { followBoard } from "./core/board";
-import { setTransport } from "./core/rpc";
+import { messageOf, setTransport } from "./core/rpc";
 import { openSocket } from "./core/socket";
 import { followStored } from "./core/stored";
 import { answerNotebook } from "./report/frame";
 import { App } from "./shell/App";
 
-setTransport(openSocket());
-followBoard();
-followStored();
-answerNotebook();
-render(<App />, document.getElementById("app") as HTMLElement);
+const root = document.getElementById("app") as HTMLElement;
+
+function start(): void {
+  followStored();
+  root.replaceChildren();
+  render(<App />, root);
+}
+
+if (document.getElementById("report-contents")) {
+  import("./report/open")
+    .then(({ openReport }) => openReport())
+    .then(start, (error) => {
+      const message = `This report is damaged or cut short, or the browser is too old for it. (${messageOf(error)})`;
+      root.replaceChildren(Object.assign(document.createElement("p"), { className: "empty", textContent: message }));
+    });
+} else {
+  setTransport(openSocket());
+  followBoard();
+  answerNotebook();
+  start();
+}

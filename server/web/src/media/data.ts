@@ -50,10 +50,12 @@ export interface Listing {
   keys: string[];
   leftOut: number;
   link: string;
+  /** A report has no link, and holds each sample itself. */
+  urls?: string[][];
 }
 
-export const fileUrl = ({ link, steps, keys }: Listing, index: number, sample: number) =>
-  `${link}?step=${steps[index]}&key=${keys[index]}&sample=${sample}`;
+export const fileUrl = ({ link, steps, keys, urls }: Listing, index: number, sample: number) =>
+  urls?.[index][sample] ?? `${link}?step=${steps[index]}&key=${keys[index]}&sample=${sample}`;
 
 /** How many of the steps are at or before one. Null stands for the newest. */
 export function countUpTo(steps: readonly string[], step: number | null): number {

@@ -9,6 +9,9 @@ import { download } from "../core/download";
 import { naturalCompare } from "../core/format";
 import { store, storedValues } from "../core/stored";
 import { applyView, currentView, type View, viewSetting } from "../core/view";
+import { ReportOffer } from "../report/Report";
+import { selectedRuns } from "../runs/selection";
+import { sections } from "./cards";
 
 /** As stored under "view/NAME", and as exported with a format and a name. */
 interface SavedView {
@@ -83,6 +86,16 @@ function exportFile(): void {
   download(`${name}.tbgo.json`, `${JSON.stringify(file, null, 2)}\n`, "application/json");
 }
 
+function inView() {
+  const quantities = sections.value.flatMap(({ cards }) => cards).flatMap((card) => card.quantities);
+  return {
+    runs: selectedRuns.value.map(({ name }) => name),
+    tags: quantities.flatMap(({ tag, expression, low, high }) =>
+      [tag, expression, low, high].flatMap((name) => name ?? []),
+    ),
+  };
+}
+
 function SaveForm() {
   const [name, setName] = useState(openedName.value);
   const [note, setNote] = useState(saved.value.get(name)?.note ?? "");
@@ -150,6 +163,7 @@ export function SavedViews() {
       <MenuItem icon={FileDown} onClick={exportFile}>
         Export this view
       </MenuItem>
+      <ReportOffer only={inView}>Download a report of only this view</ReportOffer>
       <MenuItem icon={FileUp} onClick={pickFile}>
         Import a view
       </MenuItem>

@@ -15,7 +15,7 @@ import { MenuItem } from "../components/overlays";
 import { download, downloadFile, svgToPng } from "../core/download";
 import { useSize } from "../core/hooks";
 import { LIGHT_PALETTE } from "../core/palette";
-import { call } from "../core/rpc";
+import { call, connection } from "../core/rpc";
 import { themeColors } from "../core/theme";
 import { CardFrame, useCardActive } from "./CardFrame";
 import { CardTable } from "./CardTable";
@@ -92,12 +92,16 @@ function ChartMenu({ card, spec, axes }: { card: CardSpec; spec: ChartSpec; axes
       <MenuItem icon={FileImage} onClick={() => saveFigure(card, spec, axes, "png")}>
         Download PNG
       </MenuItem>
-      <MenuItem icon={FileSpreadsheet} onClick={saveData("csv")}>
-        Download CSV
-      </MenuItem>
-      <MenuItem icon={Braces} onClick={saveData("json")}>
-        Download JSON
-      </MenuItem>
+      {connection.value !== "offline" && (
+        <>
+          <MenuItem icon={FileSpreadsheet} onClick={saveData("csv")}>
+            Download CSV
+          </MenuItem>
+          <MenuItem icon={Braces} onClick={saveData("json")}>
+            Download JSON
+          </MenuItem>
+        </>
+      )}
     </>
   );
 }

@@ -8,6 +8,7 @@ import { board, boardError } from "../core/board";
 import { connection } from "../core/rpc";
 import { tab } from "../core/view";
 import { LinksHint } from "../links/Links";
+import { ReportNotice } from "../report/Report";
 import { Header } from "./Header";
 import { TokenPrompt } from "./TokenPrompt";
 import { TABS } from "./tabs";
@@ -86,6 +87,7 @@ export function App() {
         {connection.value === "lost" && (
           <Notice tone="warn">The connection to the server was lost, so this may be out of date. Reconnecting…</Notice>
         )}
+        <ReportNotice />
         <Content />
       </main>
       <Toast />

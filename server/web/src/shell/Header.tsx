@@ -11,6 +11,7 @@ import { type Connection, connection } from "../core/rpc";
 import { dark, themeChoice } from "../core/theme";
 import { tab, viewUrl } from "../core/view";
 import { LinksButton } from "../links/Links";
+import { ReportOffer } from "../report/Report";
 import { TABS } from "./tabs";
 
 const STATUS: Record<Connection, string> = {
@@ -53,12 +54,13 @@ function Problems({ problems }: { problems: Problem[] }) {
 
 function MainMenu() {
   const state = board.value;
-  const inactive = TABS.filter(({ id }) => !state?.tabs.includes(id));
+  const inactive = TABS.filter(({ id }) => connection.value !== "offline" && !state?.tabs.includes(id));
   return (
     <Popover title="Menu" icon={Ellipsis}>
       <MenuItem icon={Link} onClick={() => copyText(viewUrl()).then(() => toast("Link copied"))}>
         Copy a link to this view
       </MenuItem>
+      <ReportOffer>Download a report</ReportOffer>
       <MenuItem icon={SunMoon} onClick={() => (themeChoice.value = "auto")}>
         Follow Jupyter's or the system's theme
       </MenuItem>

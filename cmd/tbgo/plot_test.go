@@ -1,0 +1,44 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestPlotAndReportWriteAWholeFileOrSayWhyNot(t *testing.T) {
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	const seeds, sweep = " ../../tests/testdata/torch-seeds ", " ../../tests/testdata/torch-hparams "
+	for _, c := range []struct{ line, file, content, failure string }{
+		{line: "plot" + seeds + "--group_by seed --center median --band sem --smoothing mean:5", file: "a.svg",
+			content: "Running mean of 5 points. Lines: median of runs. Bands: standard error."},
+		{line: "plot" + seeds + "--group_by hparam:lr --runs lr<0.1 --x relative --log_y", file: "a.svg", content: ">lr=0.05 (n = 4)<"},
+		{line: "plot" + sweep + "--overlay --title Both", file: "a.svg", content: "trial-3 · train/loss"},
+		{line: "plot" + seeds, file: "a.PNG", content: "\x89PNG"},
+		{line: "plot" + seeds, file: "a.pdf", failure: ".svg or .png"},
+		{line: "plot" + seeds + "--tags typo", file: "a.svg", failure: `"train/loss"`},
+		{line: "plot" + seeds + "--tags (", file: "a.svg", failure: "missing closing )"},
+		{line: "plot" + seeds + "--smoothing NaN", file: "a.svg", failure: "expected a weight"},
+		{line: "plot" + seeds + "--x tag:absent", file: "a.svg", failure: `without the tag "absent"`},
+		{line: "plot" + seeds + "--group_by hparam:typo", file: "a.svg", failure: "puts no run in a group"},
+		{line: "plot absent", file: "a.svg", failure: "absent"},
+		{line: "report" + sweep, file: "a.html", content: "default-src 'none'"},
+		{line: "report" + sweep + "--runs typo", file: "a.html", failure: "none of the 4 runs"},
+		{line: "report" + sweep + "--tags typo", file: "a.html", failure: "no scalar tag"},
+		{line: "report" + sweep + "--view typo", file: "a.html", failure: "no saved view"},
+		{line: "report" + sweep + "--max_size 5", file: "a.html", failure: "from 1MB"},
+	} {
+		dir := t.TempDir()
+		_, err := dispatch(t.Context(), append(strings.Fields(c.line), "-o", filepath.Join(dir, c.file)))
+		written, _ := os.ReadFile(filepath.Join(dir, c.file))
+		left, _ := os.ReadDir(dir)
+		if c.failure == "" && (err != nil || !strings.Contains(string(written), c.content)) {
+			t.Errorf("%s: got %v, and a file without %q", c.line, err, c.content)
+		}
+		if c.failure != "" && (err == nil || !strings.Contains(err.Error(), c.failure) || len(left) > 0) {
+			t.Errorf("%s: got %v, and left %v", c.line, err, left)
+		}
+	}
+}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"tbgo/internal/api"
+	"tbgo/internal/export/outfile"
+	"tbgo/internal/export/report"
+	"tbgo/internal/export/view"
+	"tbgo/internal/flags"
+	"tbgo/internal/userdir"
+	"tbgo/internal/version"
+	"tbgo/internal/views"
+	"tbgo/server/web"
+)
+
+func runReport(ctx context.Context, args []string) error {
+	set := flags.New("tbgo report DIR... -o FILE.html", "Writes the metrics and hparams dashboards as one file that works offline.")
+	var engine flags.Engine
+	var chosen view.Flags
+	engine.Register(set)
+	chosen.RegisterFilters(set)
+	chosen.RegisterLooks(set)
+	output := set.String("o", "", "write to `FILE`; - prints it")
+	set.StringVar(output, "output", "", "")
+	title := set.String("title", "", "give the page this `TITLE`")
+	size := flags.Size(report.DefaultSize)
+	set.Var(&size, "max_size", "keep the file within `SIZE` (default: just under 10MB)")
+	dirs, err := set.ParseBetween(args, 1, -1)
+	switch {
+	case err != nil:
+		return err
+	case *output == "":
+		return flags.Usagef("name the file to write, as in -o report.html")
+	case size < report.LeastSize || size > report.MostSize:
+		return flags.Usagef("--max_size must be from %dMB to %dMB", report.LeastSize>>20, report.MostSize>>20)
+	}
+	options := report.Options{MaxSize: int(size)}
+	if options.Settings, err = chosen.Settings(views.Open(userdir.State()).Read().Values); err != nil {
+		return err
+	}
+	if chosen.Runs() != "" {
+		options.Runs = func(w *view.Workspace) func(*view.Run) bool { return w.RunFilter(chosen.Runs()) }
+	}
+	if chosen.Tags() != "" {
+		options.Tags = view.Matcher(chosen.Tags())
+	}
+	engine.Once = true
+	library, board, err := openBoard(&engine, dirs...)
+	if err != nil {
+		return err
+	}
+	defer library.Close()
+	methods := api.New(api.Options{Library: library, StateDir: userdir.State(), Version: version.Number, Title: *title, Assets: web.Files()})
+	return outfile.Write(*output, func(out io.Writer) error {
+		made, err := methods.Report(ctx, board, options)
+		if err != nil {
+			return err
+		}
+		warnOfProblems("tbgo report", board.Snapshot())
+		for _, note := range made.Notes {
+			fmt.Fprintln(os.Stderr, "tbgo report:", note)
+		}
+		_, err = out.Write(made.HTML)
+		return err
+	})
+}

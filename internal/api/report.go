@@ -1,0 +1,84 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"path"
+	"slices"
+
+	"tbgo/internal/export/report"
+	"tbgo/internal/export/view"
+	"tbgo/internal/hparams"
+	"tbgo/internal/logdir"
+)
+
+func reportDashboard() dashboard {
+	return dashboard{name: "report", methods: []Method{NewFile("report.download", reportDownload)}}
+}
+
+type reportParams struct {
+	View view.Settings `json:"view"`
+	// Runs and Tags, if given, are all that the report may hold. Tags may also be expressions.
+	Runs []string `json:"runs"`
+	Tags []string `json:"tags"`
+}
+
+func setOf(names []string) map[string]bool {
+	set := map[string]bool{}
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}
+
+func reportDownload(w http.ResponseWriter, r *http.Request, call *Call, params reportParams) error {
+	options, runs, tags := report.Options{Settings: params.View}, setOf(params.Runs), setOf(params.Tags)
+	if params.Runs != nil {
+		options.Runs = func(*view.Workspace) func(*view.Run) bool { return func(run *view.Run) bool { return runs[run.Name] } }
+	}
+	if params.Tags != nil {
+		options.Tags = func(tag string) bool { return tags[tag] }
+	}
+	made, err := call.api.Report(r.Context(), call.Board, options)
+	if err != nil {
+		return err
+	}
+	attach(w, path.Base(call.Board.Roots()[0].Path)+"-report.html", "text/html; charset=utf-8")
+	_, _ = w.Write(made.HTML)
+	return nil
+}
+
+// Report waits until a board is loaded, and makes its report. It fills in the options' Source, Ask and Assets.
+func (a *API) Report(ctx context.Context, board *logdir.Board, options report.Options) (_ *report.Report, err error) {
+	if options.Snapshot, err = board.Loaded(ctx); err != nil {
+		return nil, err
+	}
+	options.Stored, options.Assets = a.store.Read().Values, a.options.Assets
+	options.Ask = func(ctx context.Context, snapshot *logdir.Snapshot, method string, params any) (json.RawMessage, error) {
+		call := &Call{Board: board, Snapshot: snapshot, ReadOnly: true, api: a}
+		encoded, err := json.Marshal(params)
+		var answer any
+		if err == nil {
+			answer, err = a.methods[method].run(ctx, call, encoded)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if state, isState := answer.(*boardState); isState {
+			narrowState(state, snapshot)
+		}
+		return json.Marshal(answer)
+	}
+	return report.Make(ctx, options)
+}
+
+// narrowState makes the state of a whole board that of a report's part of it.
+func narrowState(state *boardState, snapshot *logdir.Snapshot) {
+	state.Runs = slices.DeleteFunc(state.Runs, func(run runState) bool { return snapshot.Run(run.Name) == nil })
+	state.RunCount, state.Loading, state.Tabs = len(state.Runs), false, []string{"metrics"}
+	state.Problems = append([]logdir.Problem{}, snapshot.Problems...)
+	if hparams.HasData(snapshot) {
+		state.Tabs = append(state.Tabs, "hparams")
+	}
+}

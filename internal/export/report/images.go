@@ -1,0 +1,108 @@
+package report
+
+import (
+	"context"
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tbgo/internal/jsonnum"
+	"tbgo/internal/logdir"
+	"tbgo/internal/media"
+	"tbgo/internal/tfevent"
+)
+
+// imageSteps is how many steps of a pinned card are kept, beside the one that the view shows.
+const imageSteps = 8
+
+// frame is what a run logged under a tag at one step.
+type frame struct {
+	Step int64         `json:"step,string"`
+	Wall jsonnum.Float `json:"wall"`
+	URLs []string      `json:"urls"`
+}
+
+type images struct {
+	// frames are by tag and run, in no order.
+	frames map[string]map[string][]frame
+	// folders holds a tag and one of the snapshot's runs for each list of frames.
+	folders map[[2]string]bool
+	size    int
+	notes   []string
+}
+
+// imageSeries is a pinned card's images in one run.
+type imageSeries struct {
+	run   media.Run
+	tag   string
+	blobs []logdir.Blob // the most wanted first
+}
+
+func listPinned(s *selection) (all []imageSeries, err error) {
+	for _, id := range s.workspace.Pins() {
+		tag, isImage := strings.CutPrefix(id, "images:")
+		for _, shown := range s.runs {
+			if !isImage || !shown.Selected {
+				continue
+			}
+			run := media.Run{Name: shown.Name, Joined: shown.Joined}
+			blobs, err := run.Values(run.Find(s.Snapshot, tfevent.Images, tag))
+			if err != nil {
+				return nil, err
+			}
+			slices.Reverse(blobs) // The last value of a step is the one that counts.
+			blobs = slices.CompactFunc(blobs, func(a, b logdir.Blob) bool { return a.Step == b.Step })
+			wanted := slices.Clone(media.Spread(blobs, imageSteps))
+			if steps := s.workspace.Options(id).Steps; steps != nil {
+				if at := slices.IndexFunc(blobs, func(b logdir.Blob) bool { return float64(b.Step) <= steps[1] }); at >= 0 {
+					wanted = slices.Insert(slices.DeleteFunc(wanted, func(b logdir.Blob) bool { return b.Step == blobs[at].Step }), 0, blobs[at])
+				}
+			}
+			all = append(all, imageSeries{run, tag, wanted})
+		}
+	}
+	return all, nil
+}
+
+// pinnedImages takes the step on show from every run before any other step.
+func pinnedImages(ctx context.Context, s *selection, room int) (*images, error) {
+	all, err := listPinned(s)
+	found := &images{frames: map[string]map[string][]frame{}, folders: map[[2]string]bool{}}
+	missing := 0
+	for round := range imageSteps + 1 {
+		for _, series := range all {
+			if round < len(series.blobs) && ctx.Err() == nil {
+				missing += found.add(s.Snapshot, series, series.blobs[round], room)
+			}
+		}
+	}
+	if missing > 0 {
+		found.notes = []string{fmt.Sprintf("%d pinned images did not fit, or could not be read.", missing)}
+	}
+	return found, err
+}
+
+// add returns the number of the step's images that it left out.
+func (m *images) add(snapshot *logdir.Snapshot, series imageSeries, blob logdir.Blob, room int) int {
+	added := frame{Step: blob.Step, Wall: jsonnum.Float(blob.Wall)}
+	for sample := range blob.Samples {
+		data, err := media.Address{Run: series.run, Tag: series.tag, Step: blob.Step, Key: media.Key(blob), Sample: sample}.Image(snapshot)
+		contentType, notImage := media.CheckImage(data)
+		size := base64.StdEncoding.EncodedLen(len(data))
+		if err != nil || notImage != nil || m.size+size > room {
+			break
+		}
+		added.URLs, m.size = append(added.URLs, "data:"+contentType+";base64,"+base64.StdEncoding.EncodeToString(data)), m.size+size
+	}
+	if added.URLs != nil {
+		if m.frames[series.tag] == nil {
+			m.frames[series.tag] = map[string][]frame{}
+		}
+		m.frames[series.tag][series.run.Name] = append(m.frames[series.tag][series.run.Name], added)
+		for _, folder := range append([]string{series.run.Name}, series.run.Joined...) {
+			m.folders[[2]string{series.tag, folder}] = true
+		}
+	}
+	return blob.Samples - len(added.URLs)
+}

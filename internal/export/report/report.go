@@ -1,0 +1,91 @@
+// Package report writes a board as one HTML file that needs no server: the
+// page's own code, over data that is reduced to fit a size. The code that reads
+// that data is in server/web/src/report.
+package report
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"tbgo/internal/export/view"
+	"tbgo/internal/logdir"
+)
+
+// Limits on a report's size. The default is under 10 MB by any count of a megabyte.
+const (
+	DefaultSize = 9_500_000
+	LeastSize   = 1 << 20
+	MostSize    = 200 << 20
+)
+
+// Options say what goes into a report.
+type Options struct {
+	view.Source
+	// Settings are the view that the report opens with. What it shows is the last to be left out.
+	Settings view.Settings
+	// Runs and Tags, if set, say what the report may hold at all.
+	Runs func(*view.Workspace) func(*view.Run) bool
+	Tags func(string) bool
+	// MaxSize is in bytes; 0 means DefaultSize.
+	MaxSize int
+	// Ask runs one of the page's methods on a snapshot.
+	Ask func(ctx context.Context, snapshot *logdir.Snapshot, method string, params any) (json.RawMessage, error)
+	// Assets are the page's built files.
+	Assets fs.FS
+}
+
+// Report is a finished file.
+type Report struct {
+	HTML []byte
+	// Notes say what was reduced or left out for its size.
+	Notes []string
+}
+
+// bytesPerPoint is the first guess at a point's share of the file.
+const bytesPerPoint = 10
+
+// Make builds a report.
+func Make(ctx context.Context, options Options) (*Report, error) {
+	page, err := newPage(options.Assets)
+	if err != nil {
+		return nil, err
+	}
+	room := cmp.Or(options.MaxSize, DefaultSize) - len(page.render(nil, nil))
+	all, err := newSelection(options)
+	if err != nil {
+		return nil, err
+	}
+	images, err := pinnedImages(ctx, all, room/3)
+	if err != nil {
+		return nil, err
+	}
+	// Compression is only known afterwards, so each attempt corrects the last one's guess.
+	points, listed := (room-images.size)/bytesPerPoint, all
+	for {
+		fitted := listed.fit(points)
+		curves, err := readCurves(ctx, fitted)
+		if err != nil {
+			return nil, err
+		}
+		notes := slices.Concat(fitted.notes(all, curves), images.notes)
+		contents, err := describe(ctx, fitted, curves, images, notes)
+		if err != nil {
+			return nil, err
+		}
+		packedContents, packedPoints := pack(contents), pack(curves.planes())
+		switch {
+		case len(packedContents)+len(packedPoints) <= room:
+			return &Report{page.render(packedContents, packedPoints), notes}, nil
+		case len(packedContents)-images.size > (room-images.size)/2 && max(len(listed.runs), len(fitted.tags)) > 1:
+			listed = listed.halved(fitted)
+		case fitted.cap == 1 && fitted.stretches == leastStretches:
+			return nil, fmt.Errorf("not even one run's tag fits in %d bytes", cmp.Or(options.MaxSize, DefaultSize))
+		default:
+			points = int(0.96 * float64(min(points, fitted.points)) * float64(room-len(packedContents)) / float64(len(packedPoints)))
+		}
+	}
+}
