@@ -33,7 +33,7 @@ const (
 type pictureOrder struct {
 	Board    string
 	Settings view.Settings
-	// Shown names the version of the board, and the pins, that the output has.
+	// Shown names the state of the runs and pins that the output has.
 	Shown string
 }
 
@@ -89,7 +89,11 @@ func (m *magic) refresh(ctx context.Context, args []string) (*kernelproxy.Pictur
 	snapshot := look(ctx, board, len(args) > 1 && args[1] == "thorough")
 	source := view.Source{Snapshot: snapshot, Stored: storedValues()}
 	settings := withPins(order.Settings, source.Stored, board)
-	shown := fmt.Sprint(snapshot.Version, settings["pins"])
+	newest := int64(0)
+	for _, run := range snapshot.Runs {
+		newest = max(newest, run.Version)
+	}
+	shown := fmt.Sprint(newest, len(snapshot.Runs), snapshot.Loading, settings["pins"])
 	if shown == order.Shown {
 		return nil, nil
 	}

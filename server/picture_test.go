@@ -19,7 +19,7 @@ func TestAPictureFollowsTheLogs(t *testing.T) {
 	ask := func(line string) kernelproxy.Reply {
 		return n.answer(t.Context(), kernelproxy.Request{Line: line, WorkDir: n.home})
 	}
-	line := ask("--logdir logs").Picture.Refresh
+	line := ask("--logdir later").Picture.Refresh
 	// refresh returns the new picture's description, if there is one.
 	refresh := func() string {
 		picture := ask(line + " thorough").Picture
@@ -30,7 +30,7 @@ func TestAPictureFollowsTheLogs(t *testing.T) {
 		text, _ := picture.Data["text/plain"].(string)
 		return text
 	}
-	file := filepath.Join(n.home, "logs", "run", "events.out.tfevents.1.node")
+	file := filepath.Join(n.home, "later", "run", "events.out.tfevents.1.node")
 	for _, step := range []struct {
 		change func()
 		want   string
@@ -42,8 +42,8 @@ func TestAPictureFollowsTheLogs(t *testing.T) {
 		{func() {
 			_ = views.Open(userdir.State()).Write(map[string]json.RawMessage{"pins/" + n.app.boards.list()[0].ID(): []byte(`["scalars:lr"]`)})
 		}, `["lr" "val_loss"]`},
-		{func() { n.expect("--logdir logs --static --tags LOSS", `["val_loss"]`) }, ""},
-		{func() { n.expect("--logdir logs --static --tags typo", `no scalar tag matches "typo"`) }, ""},
+		{func() { n.expect("--logdir later --static --tags LOSS", `["val_loss"]`) }, ""},
+		{func() { n.expect("--logdir later --static --tags typo", `no scalar tag matches "typo"`) }, ""},
 		{func() { _ = os.Remove(file) }, ""},
 	} {
 		step.change()
@@ -51,7 +51,7 @@ func TestAPictureFollowsTheLogs(t *testing.T) {
 			t.Fatalf("got %q, want %q", got, step.want)
 		}
 	}
-	n.expect("--logdir logs --tags a+b", `#tagFilter=a%2Bb"`)
+	n.expect("--logdir later --tags a+b", `#tagFilter=a%2Bb"`)
 	n.expect("--view absent", "no saved view")
 	n.expect("stop", "Stopped")
 	n.expect(line, "closed")

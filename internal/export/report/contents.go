@@ -28,6 +28,8 @@ type contents struct {
 	Markdown map[string]string                     `json:"markdown"`
 	Images   map[string]map[string][]frame         `json:"images"`
 	Curves   []entry                               `json:"curves"`
+	// FoldKeys gives, for each run that add_scalars split off, its key.
+	FoldKeys map[string]string `json:"foldKeys"`
 	// Drawn lists the runs whose curves are there.
 	Drawn []string `json:"drawn"`
 }
@@ -44,6 +46,7 @@ func describe(ctx context.Context, f *fit, curves *curves, images *images, notes
 		View: view.Settings{}, Notes: append([]string{}, notes...), Images: images.frames, Curves: curves.index,
 		Answers:  map[string]any{"board.tags": catalog, "views.read": f.stored(snapshot)},
 		Measured: map[string]map[string]json.RawMessage{}, Details: map[string]*metrics.Details{}, Markdown: map[string]string{},
+		FoldKeys: map[string]string{},
 	}
 	maps.Copy(c.View, f.Settings)
 	if tab := c.View["tab"]; tab != "hparams" {
@@ -60,6 +63,9 @@ func describe(ctx context.Context, f *fit, curves *curves, images *images, notes
 	withoutFiles.Folders = nil
 	for _, run := range snapshot.Runs {
 		c.Details[run.Name] = metrics.Describe(&withoutFiles, metrics.RunSpec{Name: run.Name})
+		if _, key := metrics.FoldedInto(f.Snapshot.Run(run.Name)); key != "" {
+			c.FoldKeys[run.Name] = key
+		}
 	}
 	for _, method := range []string{"board.state", "metrics.layout", "hparams.table", "hparams.byRun"} {
 		answer, err := f.Ask(ctx, snapshot, method, nil)

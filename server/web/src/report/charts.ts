@@ -57,13 +57,6 @@ function join(parts: Curve[]): Curve[] {
   return whole ? [whole, ...faint] : [];
 }
 
-/** The key of add_scalars that a split-off run stands for; "" for add_hparams' runs. */
-function foldedKey(folder: string, tag = ""): string {
-  const name = folder.slice(folder.lastIndexOf("/") + 1);
-  const prefix = `${tag.replaceAll("/", "_")}_`;
-  return /^\d{10}\.\d+$/.test(name) ? "" : name.slice(name.startsWith(prefix) ? prefix.length : 0);
-}
-
 export class Charts {
   private readonly drawn: ReadonlySet<string>;
 
@@ -103,7 +96,7 @@ export class Charts {
     if (spec.x === "tag") {
       const rows = this.find(run, { tag: spec.xTag }, spec.aliases)[0]?.rows ?? [];
       const steady = rows.map((row) => ({ ...row, skipped: 0 })); // An axis is interpolated, never held level.
-      return (row) => valueAt(steady, row.x, "raw");
+      return (row) => valueAt(steady, Number(row.step), "raw");
     }
     if (spec.x === "wall") return (row) => row.wall;
     if (spec.x !== "relative" && spec.x !== "running") return (row) => row.x;
@@ -132,12 +125,12 @@ export class Charts {
         if (!curve.identity.faint) smooth(curve.rows, spec.smoothing);
         const restarts = curve.identity.restarts?.flatMap((step) => {
           const row = curve.rows.find(({ x }) => x >= step);
-          return (row && place({ ...row, x: step })) ?? [];
+          return (row && place({ ...row, x: step, step: BigInt(step) })) ?? [];
         });
         for (const row of curve.rows) row.x = place(row) ?? Number.NaN;
         const rows = curve.rows.filter(({ x }) => Number.isFinite(x)).sort((a, b) => a.x - b.x);
-        const label = (run !== owner && foldedKey(run.name, quantity.tag)) || undefined;
-        const arrival = curve.identity.arrival && (spec.x ?? "step") === "step";
+        const label = run === owner ? undefined : own(this.contents.foldKeys, run.name);
+        const arrival = (spec.x ?? "step") === "step" ? curve.identity.arrival : undefined;
         const identity = { ...curve.identity, run: owner.name, quantity: index, label, restarts, arrival };
         return rows.length ? [{ identity, rows }] : [];
       }),
@@ -188,10 +181,11 @@ export class Charts {
   /** These are exact, since a curve's ends and extremes are always kept. */
   summary({ runs, tags, aliases }: { runs: RunSpec[]; tags: string[]; aliases?: Aliases }) {
     const ofTag = (run: RunSpec, tag: string) => {
-      const reports = (run.folded ?? []).filter((name) => !foldedKey(name, tag)).map((name) => ({ name }));
+      const reports = (run.folded ?? []).filter((name) => !own(this.contents.foldKeys, name)).map((name) => ({ name }));
       const curve = [run, ...reports].flatMap((one) => this.find(one, { tag }, aliases))[0];
       if (!curve) return [];
-      const { rows, identity } = curve;
+      const { identity } = curve;
+      const rows = identity.arrival ? curve.rows.slice(-1) : curve.rows; // Of one step's values, the last counts.
       const extreme = (column: "low" | "high", sign: number) => {
         const points = rows.map((row) => ({ value: identity.writers ? row[column] : row.raw, step: row.step }));
         const finite = points.filter(({ value }) => Number.isFinite(value));

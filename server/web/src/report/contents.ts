@@ -26,6 +26,7 @@ export interface Contents {
   markdown: Record<string, string>;
   images: Record<string, Record<string, Frame[]>>;
   curves: Entry[];
+  foldKeys: Record<string, string>;
   drawn: string[];
 }
 
