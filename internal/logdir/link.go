@@ -16,6 +16,8 @@ type link struct {
 	target       string // the folder's real path; "" if there is none
 	targetDevice uint64
 	isFile       bool
+	isRoot       bool
+	meant        suggestion // of a root that does not exist
 }
 
 func newLink(path string) *link {
@@ -40,12 +42,17 @@ func (k *link) follow(l *Library, _ *worker) {
 		info.Device = remoteDevice
 	}
 	isFile := err == nil && !info.IsDir
+	var meant suggestion
+	if k.isRoot && isGone(err) {
+		meant = k.meant.update(k.path)
+	}
 
 	l.lock.Lock()
 	defer l.lock.Unlock()
-	if k.fail(err) {
+	if k.fail(err) || meant.path != k.meant.path {
 		l.changed()
 	}
+	k.meant = meant
 	if !isPassing(err) && (target != k.target || isFile != k.isFile) {
 		k.target, k.targetDevice, k.isFile = target, info.Device, isFile
 		if k.polled {

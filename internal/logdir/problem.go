@@ -38,7 +38,11 @@ func (b *Board) problems(snapshot *Snapshot) []Problem {
 		case k.isRoot && k.isFile:
 			problems = append(problems, Problem{Path: k.path, Cause: "This is a file, and not a directory.", Remedy: "Name its folder: " + source.Dir(k.path)})
 		case isGone(k.err) && k.isRoot:
-			problems = append(problems, Problem{Path: k.path, Cause: missingCause(k.err), Remedy: "Check the path. It is picked up as soon as it appears."})
+			remedy := "Check the path."
+			if k.meant.path != "" {
+				remedy = "Did you mean " + k.meant.path + "?"
+			}
+			problems = append(problems, Problem{Path: k.path, Cause: missingCause(k.err), Remedy: remedy + " It is picked up as soon as it appears."})
 		case isGone(k.err):
 			problems = append(problems, Problem{Path: k.path, Cause: "This link's target does not exist.", Remedy: "Remove the link, or restore its target."})
 		}

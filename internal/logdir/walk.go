@@ -21,7 +21,7 @@ type layout struct {
 	places  []place // the folders with event or side files, by name
 	nodes   []*node
 	files   []*eventFile
-	links   []shownLink
+	links   []*link
 	refused []Problem
 	visited []*folder
 }
@@ -30,11 +30,6 @@ type place struct {
 	name   string
 	path   string // as the user would type it, links and all
 	folder *folder
-}
-
-type shownLink struct {
-	*link
-	isRoot bool
 }
 
 // walker follows the graph from a board's roots, in memory, and creates the
@@ -60,6 +55,7 @@ func (l *Library) walk() {
 		for _, w.root = range board.roots {
 			if l.roots[w.root.Path] == nil {
 				l.roots[w.root.Path] = newLink(w.root.Path)
+				l.roots[w.root.Path].isRoot = true
 			}
 			w.follow(l.roots[w.root.Path], ".", paceRoot)
 		}
@@ -95,7 +91,7 @@ func (w *walker) follow(k *link, relative string, p pace) (hasRuns bool) {
 		p = paceFar
 	}
 	if w.reach(&k.node, p) {
-		w.links = append(w.links, shownLink{k, relative == "."})
+		w.links = append(w.links, k)
 	}
 	return hasRuns
 }
