@@ -1,6 +1,7 @@
-import { computed } from "@preact/signals";
+import { computed, effect } from "@preact/signals";
 import { SlidersHorizontal } from "lucide";
 import { EmptyState, Loading, Notice } from "../components/layout";
+import { board } from "../core/board";
 import { plural } from "../core/format";
 import { FilterBar, HParamsToolbar } from "./HParamsToolbar";
 import { ImportancePanel } from "./ImportancePanel";
@@ -20,6 +21,12 @@ const ready = computed(() => {
   return everReady;
 });
 
+// The tab's code arrives before the list of runs. Asking now lets the server work while the page reads that.
+setTimeout(
+  effect(() => void ready.value),
+  5000,
+);
+
 function Problems() {
   const [first, ...others] = table.value?.problems ?? [];
   return first ? (
@@ -34,7 +41,8 @@ export function HParamsTab() {
   // Read before any return, so that the queries behind them stay alive.
   const [error, valuesError, isReady] = [tableError.value, metricError.value, ready.value];
   if (error) return <Notice tone="bad">{error}</Notice>;
-  if (!isReady || !table.value) return <Loading label="Reading the trials" />;
+  if (!isReady || !table.value || (!trials.value.length && board.value?.loading))
+    return <Loading label="Reading the trials" />;
   if (!trials.value.length) {
     return (
       <EmptyState icon={SlidersHorizontal} title="No trial has hyperparameters yet">

@@ -19,9 +19,12 @@ export interface Points {
 
 const packed = new Map<string, number>();
 
+let swatch: OffscreenCanvasRenderingContext2D | null | undefined;
+
 function pack(colour: string): number {
   if (!packed.has(colour)) {
-    const context = new OffscreenCanvas(1, 1).getContext("2d") as OffscreenCanvasRenderingContext2D;
+    swatch ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+    const context = swatch as OffscreenCanvasRenderingContext2D;
     context.fillStyle = colour;
     context.fillRect(0, 0, 1, 1);
     packed.set(colour, new Int32Array(context.getImageData(0, 0, 1, 1).data.buffer)[0]);

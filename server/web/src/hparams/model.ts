@@ -4,7 +4,7 @@ import { boardShape, boardVersion, runs, serverNow } from "../core/board";
 import { matcher } from "../core/format";
 import { type QueryState, sharedQuery } from "../core/query";
 import { own } from "../core/view";
-import { RUNNING_SECONDS, shownRuns, specOf } from "../runs/model";
+import { joins, RUNNING_SECONDS, runModes, shownRuns, specOf } from "../runs/model";
 import { groupTrials, hparamField, measureId, metricField, rankMetrics, textField, varies } from "./fields";
 import { passes } from "./filters";
 import { type Axis, makeAxis } from "./scales";
@@ -15,6 +15,7 @@ import type { Field, Measure, MetricValues, Trial, TrialTable } from "./types";
 const REFRESH = { pollMs: 20_000, restMs: 1000 };
 
 function choices() {
+  if (!joins.value.length && !Object.keys(runModes.value).length) return {};
   const chosen = shownRuns.value.map(specOf).filter(({ joined, mode }) => joined || mode);
   return chosen.length ? { runs: chosen.map(({ name, joined, mode }) => ({ name, joined, mode })) } : {};
 }
