@@ -10,7 +10,7 @@ import (
 	"tbgo/internal/flags"
 	"tbgo/internal/hparams"
 	"tbgo/internal/logdir"
-	"tbgo/internal/profile"
+	"tbgo/internal/terminal"
 )
 
 func runDoctor(ctx context.Context, args []string) error {
@@ -37,11 +37,11 @@ func runDoctor(ctx context.Context, args []string) error {
 func printDiagnosis(out io.Writer, snapshot *logdir.Snapshot) {
 	problems := append(snapshot.Diagnosis(), hparams.Problems(snapshot)...)
 	for _, problem := range problems {
-		place := profile.Printable(problem.Path)
+		place := terminal.Printable(problem.Path)
 		if problem.Offset > 0 {
 			place += fmt.Sprintf(", at byte %d", problem.Offset)
 		}
-		fmt.Fprintf(out, "%s\n  %s\n  %s\n\n", place, profile.Printable(problem.Cause), profile.Printable(problem.Remedy))
+		fmt.Fprintf(out, "%s\n  %s\n  %s\n\n", place, terminal.Printable(problem.Cause), terminal.Printable(problem.Remedy))
 	}
 	files, series := 0, 0
 	for _, run := range snapshot.Runs {

@@ -5,6 +5,7 @@ import (
 
 	"tbgo/internal/flags"
 	"tbgo/internal/logdir"
+	"tbgo/internal/terminal"
 )
 
 // openBoard starts reading directories as the user typed them, and keeps following them. Close the library after use.
@@ -32,9 +33,18 @@ func withSnapshot(ctx context.Context, engine flags.Engine, dirs []string, use f
 		return err
 	}
 	defer library.Close()
-	snapshot, err := board.Loaded(ctx)
+	snapshot, err := awaitLoaded(ctx, board)
 	if err != nil {
 		return err
 	}
 	return use(snapshot)
+}
+
+// awaitLoaded shows a terminal how far reading has come.
+func awaitLoaded(ctx context.Context, board *logdir.Board) (*logdir.Snapshot, error) {
+	defer terminal.ShowProgress("Reading", func() (done, total int64) {
+		now := board.Snapshot()
+		return now.Bytes - now.Unread, now.Bytes
+	})()
+	return board.Loaded(ctx)
 }

@@ -31,6 +31,8 @@ func commands() []command {
 		{"unlink", "remove such a link, never the data", runUnlink},
 		{"report", "write the dashboards as one offline HTML file", runReport},
 		{"plot", "draw scalars as an SVG or PNG figure", runPlot},
+		{"ls", "list runs with their state, step and latest values", runLs},
+		{"export", "write scalars or hyperparameters as CSV, JSON Lines or Parquet", runExport},
 		{"profile", "say where the time went in profiler captures", runProfile},
 		{"doctor", "list what is wrong with a log directory", runDoctor},
 		{"cache", "clear the cache of indexes", runCache},

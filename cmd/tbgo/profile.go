@@ -11,6 +11,7 @@ import (
 	"tbgo/internal/logdir"
 	"tbgo/internal/profile"
 	"tbgo/internal/source"
+	"tbgo/internal/terminal"
 )
 
 func runProfile(ctx context.Context, args []string) error {
@@ -23,7 +24,7 @@ func runProfile(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	warn := func(message any) { fmt.Fprintln(os.Stderr, "tbgo profile:", profile.Printable(fmt.Sprint(message))) }
+	warn := func(message any) { fmt.Fprintln(os.Stderr, "tbgo profile:", terminal.Printable(fmt.Sprint(message))) }
 	var folders []profile.Folder
 	for _, dir := range dirs {
 		root, err := source.Abs(dir, "")

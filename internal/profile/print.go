@@ -6,7 +6,8 @@ import (
 	"math"
 	"strings"
 	"text/tabwriter"
-	"unicode"
+
+	"tbgo/internal/terminal"
 )
 
 // Record is one capture in the output of `tbgo profile --json`.
@@ -35,23 +36,13 @@ func (o Overview) Record(path string) Record {
 	return record
 }
 
-// Printable replaces the characters with which a file could steer a terminal.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
-}
-
 // Print writes the overview for a terminal.
 func (o Overview) Print(out io.Writer, path string) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	line := func(format string, args ...any) {
 		for i, arg := range args {
 			if text, isText := arg.(string); isText {
-				args[i] = Printable(text)
+				args[i] = terminal.Printable(text)
 			}
 		}
 		fmt.Fprintf(table, format+"\n", args...)

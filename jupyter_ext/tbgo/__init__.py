@@ -1,4 +1,4 @@
-"""tbgo in Jupyter: the launcher tile, the %tbgo magic, and `tbgo.notebook`."""
+"""tbgo in Jupyter: the launcher tile, the %tbgo magic, `tbgo.notebook`, and logs as data frames."""
 
 from __future__ import annotations
 
@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 from tbgo import notebook
 from tbgo._binary import Error
+from tbgo._frames import hparams, scalars
 
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
 
-__all__ = ["Error", "load_ipython_extension", "notebook"]
+__all__ = ["Error", "hparams", "load_ipython_extension", "notebook", "scalars"]
 
 
 def load_ipython_extension(shell: InteractiveShell) -> None:

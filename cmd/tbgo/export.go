@@ -1,0 +1,128 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"tbgo/internal/export/outfile"
+	"tbgo/internal/export/table"
+	"tbgo/internal/export/view"
+	"tbgo/internal/flags"
+	"tbgo/internal/logdir"
+	"tbgo/internal/metrics"
+	"tbgo/internal/source"
+	"tbgo/internal/terminal"
+)
+
+var formatsByExtension = map[string]table.Format{".jsonl": table.JSONL, ".ndjson": table.JSONL, ".parquet": table.Parquet, ".pq": table.Parquet}
+
+type exportFlags struct {
+	selectionFlags
+	output, reduce                      string
+	format                              table.Format
+	wide, superseded, attempts, hparams bool
+}
+
+func runExport(ctx context.Context, args []string) error {
+	set := flags.New("tbgo export DIR... [-o FILE]", "Writes every scalar point, or the hyperparameter table, as CSV, JSON Lines or Parquet.")
+	var engine flags.Engine
+	var f exportFlags
+	engine.Register(set)
+	f.register(set)
+	set.StringVar(&f.output, "o", "-", "write to `FILE`, whole or not at all (default: the standard output)")
+	set.StringVar(&f.output, "output", "-", "")
+	set.StringVar((*string)(&f.format), "format", "", "write this `FORMAT`: csv, jsonl or parquet (default: by FILE's ending, or csv)")
+	set.BoolVar(&f.wide, "wide", false, "write a row for each step and a column for each tag")
+	set.BoolVar(&f.superseded, "superseded", false, "add the points that a restart superseded")
+	set.BoolVar(&f.attempts, "attempts", false, "write every point, attempt by attempt, with the attempt's number")
+	set.BoolVar(&f.hparams, "hparams", false, "write a row for each trial, with its hyperparameters and metrics")
+	set.StringVar(&f.reduce, "reduce", "", "with --hparams, take this `VALUE` of each metric: last (default), min or max")
+	dirs, err := set.ParseBetween(args, 1, -1)
+	if err != nil {
+		return err
+	}
+	f.format = cmp.Or(f.format, formatsByExtension[strings.ToLower(filepath.Ext(f.output))], table.CSV)
+	if err := f.check(); err != nil {
+		return err
+	}
+	return outfile.Write(f.output, func(out io.Writer) error {
+		return withSnapshot(ctx, engine, dirs, func(snapshot *logdir.Snapshot) error { return f.export(ctx, snapshot, out) })
+	})
+}
+
+func (f *exportFlags) check() error {
+	switch {
+	case !slices.Contains([]table.Format{table.CSV, table.JSONL, table.Parquet, table.Frames}, f.format):
+		return flags.Usagef("--format must be csv, jsonl or parquet")
+	case f.output == "" || source.IsURL(f.output):
+		return flags.Usagef("-o must name a local file")
+	case f.format == table.Parquet && f.output == "-" && terminal.Is(os.Stdout):
+		return flags.Usagef("Parquet is not for a terminal; name a file with -o")
+	case f.attempts && (f.wide || f.superseded || f.hparams):
+		return flags.Usagef("--attempts cannot be combined with --wide, --superseded or --hparams")
+	case f.hparams && f.wide:
+		return flags.Usagef("--hparams cannot be combined with --wide")
+	case f.reduce != "" && !f.hparams:
+		return flags.Usagef("--reduce needs --hparams")
+	case !slices.Contains([]string{"", "last", "min", "max"}, f.reduce):
+		return flags.Usagef("--reduce must be last, min or max")
+	}
+	return nil
+}
+
+func (f *exportFlags) export(ctx context.Context, snapshot *logdir.Snapshot, out io.Writer) error {
+	if err := requireLogs(snapshot); err != nil {
+		return err
+	}
+	mode := ""
+	if f.superseded {
+		mode = metrics.ModeAll
+	} else if f.attempts {
+		mode = metrics.ModeAttempts
+	}
+	chosen, err := f.apply(snapshot, mode)
+	if err != nil {
+		return err
+	}
+	rows, problems, err := f.tableOf(ctx, chosen)
+	if err != nil {
+		return err
+	}
+	warnOfEach("tbgo export", slices.Concat(snapshot.Problems, problems))
+	if _, total := rows.Progress(); total == 0 {
+		warn("tbgo export", "the table is empty: "+f.whyEmpty(chosen))
+	}
+	if !terminal.Is(out) {
+		defer terminal.ShowProgress("Writing", rows.Progress)()
+	}
+	return rows.Write(ctx, out, f.format)
+}
+
+func (f *exportFlags) tableOf(ctx context.Context, chosen *view.Selection) (rows *table.Table, problems []logdir.Problem, err error) {
+	switch {
+	case f.hparams:
+		return table.HParams(ctx, chosen, f.reduce)
+	case f.wide:
+		rows, err = table.Wide(chosen)
+	default:
+		rows, err = table.Long(chosen)
+	}
+	return rows, nil, err
+}
+
+func (f *exportFlags) whyEmpty(chosen *view.Selection) string {
+	switch {
+	case len(chosen.Runs) == 0:
+		return "no run matches"
+	case f.hparams:
+		return "the runs have no hyperparameters"
+	case f.Tags() != "" || f.Name != "":
+		return "no scalar tag matches"
+	}
+	return "the runs have no scalars"
+}

@@ -1,0 +1,177 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"tbgo/internal/flags"
+	"tbgo/internal/listing"
+	"tbgo/internal/logdir"
+	"tbgo/internal/terminal"
+)
+
+const (
+	watchEvery = time.Second
+	// The second screen, without the cursor and without wrapping; and back.
+	enterScreen, leaveScreen = "\x1b[?1049h\x1b[?25l\x1b[?7l", "\x1b[?7h\x1b[?25h\x1b[?1049l"
+)
+
+type lsFlags struct {
+	selectionFlags
+	goal        string
+	json, watch bool
+}
+
+func runLs(ctx context.Context, args []string) error {
+	set := flags.New("tbgo ls DIR... [--tags REGEX] [--watch] [--json]",
+		"Lists runs with their state, last step and age. With --tags, adds those tags' last and best values and their trend.")
+	var engine flags.Engine
+	var f lsFlags
+	engine.Register(set)
+	f.register(set)
+	set.StringVar(&f.goal, "best", "", "count this `END` as best: min or max (default: guessed from each tag)")
+	set.BoolVar(&f.json, "json", false, "print a JSON list with one object a run")
+	set.BoolVar(&f.watch, "watch", false, "keep the list live, until Ctrl-C")
+	dirs, err := set.ParseBetween(args, 1, -1)
+	switch {
+	case err != nil:
+		return err
+	case !slices.Contains([]string{"", "min", "max"}, f.goal):
+		return flags.Usagef("--best must be min or max")
+	case f.watch:
+		return f.follow(ctx, engine, dirs)
+	}
+	return withSnapshot(ctx, engine, dirs, func(snapshot *logdir.Snapshot) error {
+		if err := requireLogs(snapshot); err != nil {
+			return err
+		}
+		runs, err := f.list(snapshot)
+		if err != nil {
+			return err
+		}
+		warnOfEach("tbgo ls", snapshot.Problems)
+		if remark := f.remark(snapshot, runs); remark != "" {
+			warn("tbgo ls", remark)
+		}
+		return f.print(runs)
+	})
+}
+
+func (f *lsFlags) list(snapshot *logdir.Snapshot) ([]listing.Run, error) {
+	chosen, err := f.apply(snapshot, "")
+	if err != nil {
+		return nil, err
+	}
+	return listing.List(chosen, f.Tags() != "", f.goal)
+}
+
+// remark says why the list lacks what was asked for.
+func (f *lsFlags) remark(snapshot *logdir.Snapshot, runs []listing.Run) string {
+	switch {
+	case len(runs) == 0:
+		return cmp.Or(snapshot.Empty(), "no run matches")
+	case f.Tags() != "" && !slices.ContainsFunc(runs, func(run listing.Run) bool { return len(run.Tags) > 0 }):
+		return "no scalar tag matches"
+	}
+	return ""
+}
+
+func (f *lsFlags) print(runs []listing.Run) error {
+	if listing.At(runs, time.Now()); !f.json {
+		_, err := fmt.Println(strings.Join(listing.Lines(runs, screenStyle()), "\n"))
+		return err
+	}
+	encoder := json.NewEncoder(os.Stdout)
+	if !f.watch {
+		encoder.SetIndent("", "  ")
+	}
+	return encoder.Encode(runs)
+}
+
+func screenStyle() (style listing.Style) {
+	if terminal.Is(os.Stdout) {
+		style.Columns, _ = terminal.Size(os.Stdout)
+	}
+	locale := strings.ToLower(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_CTYPE"), os.Getenv("LANG")))
+	style.ASCII = !strings.Contains(locale, "utf")
+	return style
+}
+
+// follow redraws a terminal every second. To anything else it prints the list again when it changes.
+func (f *lsFlags) follow(ctx context.Context, engine flags.Engine, dirs []string) error {
+	library, board, err := openBoard(&engine, dirs...)
+	if err != nil {
+		return err
+	}
+	defer library.Close()
+	defer board.Watch()()
+	snapshot, err := awaitLoaded(ctx, board)
+	if err != nil {
+		return err
+	}
+	redraws := !f.json && terminal.Is(os.Stdout) && os.Getenv("TERM") != "dumb"
+	if redraws {
+		fmt.Print(enterScreen)
+		defer fmt.Print(leaveScreen)
+	}
+	var runs []listing.Run
+	var listed int64
+	var printed []byte
+	var warned []logdir.Problem
+	for ; ; snapshot = board.Snapshot() {
+		if snapshot.Version != listed {
+			if runs, err = f.list(snapshot); err != nil {
+				return err
+			}
+			listed = snapshot.Version
+		}
+		if listing.At(runs, time.Now()); redraws {
+			f.redraw(snapshot, runs)
+		} else if state := withoutAges(runs); !slices.Equal(state, printed) {
+			if problems := snapshot.Diagnosis(); !slices.Equal(problems, warned) {
+				warnOfEach("tbgo ls", problems)
+				warned = problems
+			}
+			if err := f.print(runs); err != nil {
+				return err
+			}
+			printed = state
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(watchEvery):
+		}
+	}
+}
+
+func withoutAges(runs []listing.Run) []byte {
+	runs = slices.Clone(runs)
+	for i := range runs {
+		runs[i].Age = nil
+	}
+	state, _ := json.Marshal(runs) // Every number in it can be encoded.
+	return state
+}
+
+func (f *lsFlags) redraw(snapshot *logdir.Snapshot, runs []listing.Run) {
+	_, rows := terminal.Size(os.Stdout)
+	lines, footer := listing.Lines(runs, screenStyle()), time.Now().Format(time.TimeOnly)+"  Ctrl-C ends."
+	if room := max(rows-2, 1); len(lines) > room {
+		// What is moving matters most.
+		runs = slices.SortedStableFunc(slices.Values(runs), func(a, b listing.Run) int { return strings.Compare(a.State, b.State) })
+		footer += fmt.Sprintf(" %d more lines; narrow --runs.", len(lines)-room)
+		lines = listing.Lines(runs, screenStyle())[:room]
+	}
+	if count := len(snapshot.Problems); count > 0 && len(runs) > 0 {
+		footer += fmt.Sprintf(" Problems: %d; see tbgo doctor.", count)
+	}
+	lines = append(lines, terminal.Printable(f.remark(snapshot, runs)), footer)
+	fmt.Print("\x1b[H\x1b[2K" + strings.Join(lines, "\n\x1b[2K") + "\x1b[J")
+}

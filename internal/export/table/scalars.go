@@ -1,0 +1,88 @@
+package table
+
+import (
+	"slices"
+
+	"tbgo/internal/export/view"
+	"tbgo/internal/metrics"
+	"tbgo/internal/series"
+)
+
+// Long has a row for each point: run, tag, step, wall_time and value. If a run's mode asks for
+// them, "superseded" and "attempt" follow.
+func Long(chosen *view.Selection) (*Table, error) {
+	uses := func(mode string) bool {
+		return slices.ContainsFunc(chosen.Runs, func(run metrics.RunSpec) bool { return run.Mode == mode })
+	}
+	marked, numbered := chosen.Mode == metrics.ModeAll || uses(metrics.ModeAll), chosen.Mode == metrics.ModeAttempts || uses(metrics.ModeAttempts)
+	t := &Table{columns: []column{
+		{name: "run", kind: textKind}, {name: "tag", kind: textKind}, {name: "step", kind: intKind},
+		{name: "wall_time", kind: floatKind}, {name: "value", kind: floatKind},
+	}}
+	if marked {
+		t.columns = append(t.columns, column{"superseded", boolKind, numbered})
+	}
+	if numbered {
+		t.columns = append(t.columns, column{"attempt", intKind, true})
+	}
+	err := eachStretch(chosen, func(s stretch) error {
+		t.total += int64(s.track.Len())
+		return nil
+	})
+	t.scan = func(emit emitter) error {
+		return eachStretch(chosen, func(s stretch) error {
+			row := []cell{textCell(s.run), textCell(s.tag), intCell(0), floatCell(0), floatCell(0)}
+			if marked {
+				row = append(row, s.superseded)
+			}
+			if numbered {
+				row = append(row, s.attempt)
+			}
+			return s.track.Scan(func(points []series.Point) error {
+				for _, p := range points {
+					row[2].integer, row[3].number, row[4].number = p.Step, p.Wall, p.Value
+					if err := emit(row, 1); err != nil {
+						return err
+					}
+				}
+				return nil
+			})
+		})
+	}
+	return t, err
+}
+
+// A stretch is points that differ only in step, wall time and value.
+type stretch struct {
+	run, tag            string
+	superseded, attempt cell
+	track               series.Track
+}
+
+func eachStretch(chosen *view.Selection, visit func(stretch) error) error {
+	for _, run := range chosen.Runs {
+		for _, tag := range chosen.TagsOf(run) {
+			merged, err := run.Find(chosen.Snapshot, tag, nil).Merged()
+			if err != nil {
+				return err
+			}
+			stretches := []stretch{{superseded: boolCell(false), track: merged.Counted}}
+			switch run.Mode {
+			case metrics.ModeAll:
+				stretches = append(stretches, stretch{superseded: boolCell(true), track: merged.Superseded})
+			case metrics.ModeAttempts:
+				stretches = nil
+				for i, attempt := range merged.Attempts {
+					stretches = append(stretches, stretch{attempt: intCell(int64(i + 1)), track: series.Track{Spans: []series.Span{attempt.Span}}})
+				}
+			}
+			for _, s := range stretches {
+				s.run, s.tag = run.Name, tag
+				if err := visit(s); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
