@@ -147,7 +147,10 @@ test("values from side files reach the workspace, and a malformed file is a prob
   const page = await openPage(server, { view: "#hparams" });
   await expect.poll(() => column(page, 6)).toEqual(["config.yaml", "config.yaml", "config.yaml"]);
   expect((await texts(page, ".hparams .notice"))[0]).toContain("d/config.yaml");
+  await fill(page, "Find trials", "nothing");
+  await expect.poll(() => count(page)).toBe("0 of 3 trials");
   await fill(page, "Find trials", "[bc]");
+  await expect.poll(() => texts(page, ".hparams-axis-title")).toEqual(["net", "loss"]);
   await press(page, "Select all");
   await press(page, "Open in Metrics");
   await expect.poll(() => texts(page, ".run-name:has(:checked)")).toEqual(["b", "c"]);

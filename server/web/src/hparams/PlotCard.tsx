@@ -91,6 +91,11 @@ function ScatterControls({ x, y }: { x: Field; y: Field }) {
           Select the front
         </Button>
       </Popover>
+      {showFront.value && hasFront(x, y) && (
+        <span class="hparams-front-key ellipsis">
+          Pareto front: {goalOf(x)} x, {goalOf(y)} y
+        </span>
+      )}
     </>
   );
 }

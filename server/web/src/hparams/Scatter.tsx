@@ -145,11 +145,7 @@ export function Scatter({ size: { width, height }, front, xLabels = true, yLabel
       </svg>
       <Layers plot={plot} onPress={press} />
       {front && <Front x={x.field} y={y.field} points={points} />}
-      {front && width > 400 && hasFront(x.field, y.field) && (
-        <span class="hparams-front-key">
-          Pareto front: {[x, y].map(({ field }) => `${goalOf(field)} ${field.title}`).join(", ")}
-        </span>
-      )}
+
       {brush.value && <div class="hparams-brush" style={px(brush.value)} />}
     </div>
   );

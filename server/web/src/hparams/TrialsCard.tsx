@@ -136,12 +136,12 @@ function Rows() {
       onRowHover={(row) => (hovered.value = row)}
     />
   ) : (
-    <EmptyState title="No trial passes the filters" />
+    <EmptyState title="No trial passes the search and the filters" />
   );
 }
 
 function Count() {
-  const [shown, all] = [model.passing.value.length, model.rows.value.length];
+  const [shown, all] = [model.passing.value.length, model.groups.value.length];
   const total = model.isGrouped.value
     ? `${plural(all, "group")} of ${plural(model.trials.value.length, "trial")}`
     : plural(all, "trial");

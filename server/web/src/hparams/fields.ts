@@ -16,17 +16,22 @@ export function formatValue(value: Value | undefined, digits = 4): string {
 }
 
 export function hparamField(column: WireColumn, rows: readonly Row[]): Field {
-  const numeric = column.levels.every((level) => typeof level === "number");
+  const used = new Uint8Array(column.levels.length);
+  const values = rows.map(({ trials }) => {
+    const code = column.codes[trials[0]];
+    if (code < 0) return undefined;
+    used[code] = 1;
+    return column.levels[code];
+  });
+  const levels = used.includes(0) ? column.levels.filter((_, code) => used[code]) : column.levels;
+  const numeric = levels.every((level) => typeof level === "number");
   const domain = column.choices?.join(", ") ?? column.interval?.join(" to ");
   return {
     id: `h:${column.name}`,
     title: column.displayName || column.name,
     hint: [column.name, column.description, domain && `Declared: ${domain}`].filter(Boolean).join("\n"),
-    values: rows.map(({ trials }) => {
-      const code = column.codes[trials[0]];
-      return code < 0 ? undefined : column.levels[code];
-    }),
-    levels: numeric ? column.levels : column.levels.toSorted(compareValues),
+    values,
+    levels: numeric ? levels : levels.toSorted(compareValues),
     numeric,
     interval: column.interval,
   };
@@ -51,7 +56,7 @@ export function metricField(
   byTrial: readonly (number | undefined)[],
   rows: readonly Row[],
 ): Field {
-  const spread: Field["spread"] = rows.length < byTrial.length ? [] : undefined;
+  const spread: Field["spread"] = rows.some(({ trials }) => trials.length > 1) ? [] : undefined;
   const values = rows.map(({ trials }) => {
     if (!spread) return byTrial[trials[0]];
     const all = trials.flatMap((trial) => byTrial[trial] ?? []);

@@ -31,9 +31,15 @@ export const table = computed(() => tableQuery.value.data);
 export const trials = computed(() => table.value?.trials ?? []);
 export const metrics = computed(() => rankMetrics(table.value?.metrics ?? [], trials.value.length));
 
-export const rows = computed(() => groupTrials(trials.value, table.value?.columns ?? [], settings.grouping.value));
+export const groups = computed(() => groupTrials(trials.value, table.value?.columns ?? [], settings.grouping.value));
+
+/** The search picks one sweep out of several, so columns and axes fit what it finds. Filters leave them as they are. */
+export const rows = computed(() => {
+  const matches = matcher(settings.search.value);
+  return groups.value.filter((row) => row.trials.some((trial) => matches(trials.value[trial].name)));
+});
 export const allRows = computed(() => rows.value.map((_, index) => index));
-export const isGrouped = computed(() => rows.value.length < trials.value.length);
+export const isGrouped = computed(() => groups.value.length < trials.value.length);
 
 /** A column that differs within a group, as its seed does, has no value for the group. */
 const hparams = computed(() =>
@@ -42,7 +48,8 @@ const hparams = computed(() =>
       ({ codes }) =>
         !isGrouped.value || rows.value.every((row) => row.trials.every((i) => codes[i] === codes[row.trials[0]])),
     )
-    .map((column) => hparamField(column, rows.value)),
+    .map((column) => hparamField(column, rows.value))
+    .filter(({ levels }) => levels.length),
 );
 /** Those that differ only in being set come last. */
 export const varying = computed(() =>
@@ -150,18 +157,12 @@ export const activeFilters = computed(() =>
   }),
 );
 
-const searched = computed(() => {
-  const matches = matcher(settings.search.value);
-  const found = (row: number) => rows.value[row].trials.some((trial) => matches(trials.value[trial].name));
-  return settings.search.value ? allRows.value.filter(found) : allRows.value;
-});
-
-/** The rows that pass the search and every filter. */
+/** The rows that pass every filter. */
 export const passing = computed(() =>
   activeFilters.value.reduce((kept, { field, filter }) => {
     const test = passes(filter);
     return kept.filter((row) => test(field.values[row]));
-  }, searched.value),
+  }, allRows.value),
 );
 
 /** The passing row with the best objective. */
