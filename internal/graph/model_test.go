@@ -68,6 +68,10 @@ func chain(count int, kinds ...string) []string {
 
 func TestFirstPicture(t *testing.T) {
 	hub := []string{"mask Placeholder"}
+	var logged []string
+	for i := range 20 {
+		logged = append(logged, fmt.Sprintf("input/image_%d ImageSummary input/x", i))
+	}
 	for i, previous := 0, "mask"; i < 9; i++ {
 		name := string(rune('a' + i))
 		hub, previous = append(hub, name+" Mul mask "+previous), name
@@ -79,6 +83,7 @@ func TestFirstPicture(t *testing.T) {
 		"w y [gradients_1 init k loss save]": {
 			"y Mul w k", "k Const", "w VariableV2", "w/Assign Assign w k", "init NoOp ^w/Assign", "save/SaveV2 SaveV2 w", "gradients_1/y Mul y", "loss ScalarSummary y",
 		},
+		"input y []":   append(logged, "input/x Placeholder", "y Mul input/x"),
 		"gradients []": {"gradients/a Mul"},
 	} {
 		if got := picture(New(defOf(lines...), nil).Overview().Scopes[0]); got != want {

@@ -97,6 +97,9 @@ func roleOfItem(it *item) string {
 		if o.constant {
 			continue
 		}
+		if o.kind == "Placeholder" && o.role == "" { // the model's input, however many summaries share its scope
+			return ""
+		}
 		working++
 		if o.role != "" {
 			marked++

@@ -103,7 +103,12 @@ func inputAdvice(p Pipeline) Advice {
 	switch name := stage.Name; {
 	case isReader(name):
 		advice.Remedy = "Read several files at once with interleave(..., num_parallel_calls=tf.data.AUTOTUNE), or copy them to a local disk."
-	case containsAny(name, "Parallel", "MapAndBatch"):
+	case strings.Contains(name, "Map") && strings.Contains(p.SlowestOp, "PyFunc"):
+		advice.Remedy = "Its function is Python, which runs on one core at a time: rewrite it with TensorFlow operations, or cache() its output. " +
+			"If it mostly waits for files, num_parallel_calls=tf.data.AUTOTUNE helps."
+	case strings.Contains(name, "MapAndBatch"): // tf.data fuses the two, whether or not the map is parallel
+		advice.Remedy = "Give the map num_parallel_calls=tf.data.AUTOTUNE if it has none; else make its function cheaper, or cache() after it."
+	case strings.Contains(name, "Parallel"):
 		advice.Remedy = "It is parallel already: make its function cheaper, batch before it, cache() after it, or give the job more cores."
 	case containsAny(name, "Map", "Interleave"):
 		advice.Remedy = "Give it num_parallel_calls=tf.data.AUTOTUNE, or cache() its output."

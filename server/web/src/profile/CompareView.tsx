@@ -3,7 +3,7 @@ import { Select, Swatch } from "../components/controls";
 import { Notice } from "../components/layout";
 import type { Column } from "../components/Table";
 import { causeParts, DataTable, figure, PartsBar, Pending, Reading, text } from "./parts";
-import { baselineName, grouping, useCapture, useProfile } from "./state";
+import { baselineName, comparedBy, useCapture, useProfile } from "./state";
 import { GroupingChoice } from "./tables";
 import type { Change, Comparison, Target } from "./types";
 import { formatMs, formatPercent, share, signed, sum } from "./units";
@@ -85,7 +85,7 @@ function changeColumns(perStep: boolean): Column<Change>[] {
 
 function Against({ target, baseline, captures }: { target: Target; baseline: string; captures: string[] }) {
   const { opened, reading, error } = useCapture(baseline);
-  const params = opened ? { baseline, baselineVersion: opened.version, by: grouping.value } : null;
+  const params = opened ? { baseline, baselineVersion: opened.version, by: comparedBy.value } : null;
   const query = useProfile<Comparison>("compare", target, params);
   const comparison = opened && query.data;
   const columns = useMemo(() => changeColumns(comparison?.perStep ?? true), [comparison?.perStep]);
@@ -122,7 +122,7 @@ function Against({ target, baseline, captures }: { target: Target; baseline: str
             data={comparison.operations}
             sort={{ id: "", descending: true }}
           >
-            <GroupingChoice shapes={false} />
+            <GroupingChoice setting={comparedBy} />
           </DataTable>
         </div>
       )}

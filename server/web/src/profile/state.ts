@@ -12,6 +12,8 @@ export const captureName = viewSetting<string>("profile.capture", "");
 export const hostName = viewSetting<string>("profile.host", "");
 export const baselineName = viewSetting<string>("profile.baseline", "");
 export const grouping = viewChoice("profile.by", ["name", "type", "shapes"]);
+/** By type at first, since Keras numbers a rebuilt model's layers anew. */
+export const comparedBy = viewChoice("profile.compareBy", ["type", "name"]);
 export const timelineQuery = viewSetting<string>("profile.find", "");
 /** The timeline's start and end in nanoseconds; empty for the whole capture. */
 export const timelineRange = viewSetting<number[]>(

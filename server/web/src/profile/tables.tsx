@@ -1,3 +1,4 @@
+import type { Signal } from "@preact/signals";
 import { useMemo, useState } from "preact/hooks";
 import { Segmented } from "../components/controls";
 import type { Column } from "../components/Table";
@@ -7,14 +8,20 @@ import { grouping, showInTimeline, useProfile } from "./state";
 import type { Kernel, Operation, Rows, Target } from "./types";
 import { formatMs, share, sum } from "./units";
 
-export function GroupingChoice({ shapes = true }) {
+const GROUPINGS = [
+  ["type", "By type"],
+  ["name", "By name"],
+  ["shapes", "By input shapes"],
+] as const;
+
+export function GroupingChoice({ setting, shapes }: { setting: Signal<string>; shapes?: boolean }) {
   return (
     <Segmented
       label="Group by"
-      value={shapes || grouping.value === "type" ? grouping.value : "name"}
-      options={[["type", "By type"], ["name", "By name"], ...(shapes ? [["shapes", "By input shapes"] as const] : [])]}
+      value={setting.value}
+      options={shapes ? GROUPINGS : GROUPINGS.slice(0, 2)}
       onChange={(next) => {
-        grouping.value = next;
+        setting.value = next;
       }}
     />
   );
@@ -57,7 +64,7 @@ export function OperationsView({ target }: { target: Target }) {
       sort={{ id: "self_ms", descending: true }}
       onRowClick={(op) => showInTimeline(op.name)}
     >
-      <GroupingChoice />
+      <GroupingChoice shapes setting={grouping} />
       {data.rows.some((op) => op.side !== data.rows[0].side) && (
         <Segmented label="Side" value={side} options={["Both", "Host", "Device"]} onChange={setSide} />
       )}
