@@ -149,3 +149,8 @@ bench-media: node_modules/.package-lock.json
 .PHONY: bench-hparams
 bench-hparams: node_modules/.package-lock.json
 	npx vitest run --config tests/bench/pictures/vitest.config.ts hparams.measure
+
+.PHONY: bench-sharing
+bench-sharing: bench-tools $(VENV)
+	for shape in long wide tags; do $(BENCH)/engine generate $$shape $(BENCH)/$$shape; done
+	PYTHONPATH=tests/python .venv/bin/python tests/bench/sharing.py build/tbgo $(BENCH)/long $(BENCH)/wide $(BENCH)/tags

@@ -43,30 +43,29 @@ func (m *magic) display(ctx context.Context, board *logdir.Board, call *invocati
 	}
 	order := pictureOrder{Board: board.ID(), Settings: call.settings}
 	var reply kernelproxy.Reply
-	attributes, style := "", ""
+	switcher := ""
 	if !call.noSnapshot && !call.Terminal {
-		reply.Picture = order.blank()
-		attributes, style = pictureSwitch(order.id())
+		reply.Picture, switcher = order.blank(), pictureSwitch(order.id())
 	}
 	reply.Data = bundle{
 		"text/plain": strings.Join(append(call.notes, fmt.Sprintf("tbgo is showing %s at %s", title, textLink)), "\n"),
-		"text/html":  frameHTML(frame, title, call.height, attributes) + style + captionHTML(link, title, call.notes),
+		"text/html":  frameHTML(frame, title, order.id(), call.height) + switcher + captionHTML(link, title, call.notes),
 	}
 	return reply, nil
 }
 
-// watchFrame asks a frame that has loaded whether it is tbgo's page (see
-// server/web/src/report/frame.ts), and notes the answer or the silence on the frame.
-const watchFrame = `const frame=this,timer=setTimeout(()=>frame.dataset.tbgo='gone',1000);` +
-	`window.addEventListener('message',({source,data})=>{if(source===frame.contentWindow&&/^tbgo:/.test(data))` +
-	`{clearTimeout(timer);frame.dataset.tbgo=data.slice(5)}});frame.contentWindow.postMessage('tbgo:ask','*')`
+// watchFrame notes on the frame before it what tbgo's page says of itself (see server/web/src/report/frame.ts), or
+// that it says nothing. It goes by the clock because Firefox sends no load event for a server that is gone.
+const watchFrame = `{const frame=document.currentScript.previousElementSibling,` +
+	`timer=setTimeout(()=>frame.dataset.tbgo='gone',2500);frame.dataset.tbgo='live';` +
+	`addEventListener('message',({source,data})=>{if(source===frame.contentWindow&&/^tbgo:/.test(data))` +
+	`{clearTimeout(timer);frame.dataset.tbgo=data.slice(5)}})}`
 
-// pictureSwitch hides the picture beside a frame that works, and a frame whose
-// server is gone. Where frames or styles are removed, the picture simply shows.
-func pictureSwitch(id string) (attributes, style string) {
-	return fmt.Sprintf(` class="%s" data-tbgo="live" onload="%s"`, id, html.EscapeString(watchFrame)),
-		fmt.Sprintf(`<style>body:has(iframe.%[1]s[data-tbgo=live]) .%[1]s-picture,`+
-			`body:has(.%[1]s-picture) iframe.%[1]s[data-tbgo=gone]{display:none!important}</style>`, id)
+// pictureSwitch follows a frame. It hides the picture if the frame works, and the frame if
+// its server is gone. Where frames, scripts or styles are removed, the picture simply shows.
+func pictureSwitch(id string) string {
+	return fmt.Sprintf(`<script>%[2]s</script><style>body:has(iframe.%[1]s[data-tbgo=live]) .%[1]s-picture,`+
+		`body:has(.%[1]s-picture) iframe.%[1]s[data-tbgo=gone]{display:none!important}</style>`, id, watchFrame)
 }
 
 func (m *magic) link(board *logdir.Board) string { return m.address + "?board=" + board.ID() }
@@ -80,10 +79,10 @@ func localPart(link string) string {
 	return link
 }
 
-func frameHTML(source, title string, height int, attributes string) string {
+func frameHTML(source, title, class string, height int) string {
 	return fmt.Sprintf(`<iframe src="%s" title="tbgo: %s" width="100%%" height="%d" allow="clipboard-write; fullscreen" `+
-		`style="display:block;box-sizing:border-box;border:1px solid var(--jp-border-color2,#8884);border-radius:4px"%s></iframe>`,
-		html.EscapeString(source), html.EscapeString(title), height, attributes)
+		`style="display:block;box-sizing:border-box;border:1px solid var(--jp-border-color2,#8884);border-radius:4px" class="%s"></iframe>`,
+		html.EscapeString(source), html.EscapeString(title), height, class)
 }
 
 // captionHTML is what remains in a notebook that is not trusted, where frames are removed.

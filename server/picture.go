@@ -158,5 +158,5 @@ func drawPicture(ctx context.Context, source view.Source, settings view.Settings
 		titles = append(titles, card.Title)
 	}
 	description := fmt.Sprintf("Charts of %q in %s", titles, describe(snapshot.Roots()))
-	return picture{drawn.PNG(pictureScale), int(drawn.Width), description}, nil
+	return picture{drawn.SmallPNG(pictureScale), int(drawn.Width), description}, nil
 }

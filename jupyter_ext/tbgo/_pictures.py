@@ -11,7 +11,7 @@ from tbgo._binary import Error
 
 _MOST_FOLLOWED = 8
 # Seconds between looks after a cell starts or ends. Together they outlast a writer's two minutes of buffering.
-_PAUSES = (2, 8, 20, 45, 60)
+_PAUSES = (0.3, 2, 8, 20, 45, 60)
 
 
 class _Follower:
@@ -58,10 +58,8 @@ class _Follower:
             if self._stirred.wait(None if resting else _PAUSES[min(looks, len(_PAUSES) - 1)]):
                 self._stirred.clear()
                 looks = 0
-                if self._cell_runs:
-                    continue
-            else:
-                looks += 1
+                continue
+            looks += 1
             if self._cell_runs or not self._unattended():
                 self._refresh("")
 

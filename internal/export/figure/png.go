@@ -18,11 +18,20 @@ import (
 const maxPixels = 32 << 20
 
 // PNG returns the figure with scale pixels to each of its own.
-func (f *Figure) PNG(scale float64) []byte {
+func (f *Figure) PNG(scale float64) []byte { return encodePNG(f.raster(scale)) }
+
+// SmallPNG is PNG in 256 colours, for a notebook.
+func (f *Figure) SmallPNG(scale float64) []byte { return encodePNG(paletted(f.raster(scale))) }
+
+func (f *Figure) raster(scale float64) *image.RGBA {
 	scale = min(scale, math.Sqrt(maxPixels/(f.Width*f.Height)))
 	picture := image.NewRGBA(image.Rect(0, 0, int(math.Ceil(f.Width*scale)), int(math.Ceil(f.Height*scale))))
 	draw.Draw(picture, picture.Rect, image.White, image.Point{}, draw.Src)
 	group{shapes: f.shapes}.paint(canvas{picture, new(vector.Rasterizer), scale, point{}, box{0, 0, f.Width, f.Height}})
+	return picture
+}
+
+func encodePNG(picture image.Image) []byte {
 	var out bytes.Buffer
 	_ = png.Encode(&out, picture) // It fails only if its writer does.
 	return out.Bytes()

@@ -3,7 +3,7 @@ import { followBoard } from "./core/board";
 import { messageOf, setTransport } from "./core/rpc";
 import { openSocket } from "./core/socket";
 import { followStored } from "./core/stored";
-import { answerNotebook } from "./report/frame";
+import { tellNotebook } from "./report/frame";
 import { App } from "./shell/App";
 
 const root = document.getElementById("app") as HTMLElement;
@@ -24,6 +24,6 @@ if (document.getElementById("report-contents")) {
 } else {
   setTransport(openSocket());
   followBoard();
-  answerNotebook();
+  tellNotebook();
   start();
 }

@@ -9,9 +9,6 @@ const state = computed(() => {
   return empty || boardError.value || connection.value === "denied" ? "tbgo:empty" : "tbgo:live";
 });
 
-export function answerNotebook(): void {
-  if (parent === window) return;
-  const tell = () => parent.postMessage(state.value, "*");
-  effect(tell);
-  addEventListener("message", ({ source, data }) => source === parent && data === "tbgo:ask" && tell());
+export function tellNotebook(): void {
+  if (parent !== window) effect(() => parent.postMessage(state.value, "*"));
 }
