@@ -3,21 +3,34 @@ package main
 import (
 	"context"
 
+	"tbgo/internal/export/view"
 	"tbgo/internal/flags"
 	"tbgo/internal/logdir"
 	"tbgo/internal/terminal"
+	"tbgo/internal/userdir"
+	"tbgo/internal/views"
 )
 
-// openBoard starts reading directories as the user typed them, and keeps following them. Close the library after use.
-func openBoard(engine *flags.Engine, dirs ...string) (*logdir.Library, *logdir.Board, error) {
+func rootsOf(dirs []string) ([]logdir.Root, error) {
 	var typed []logdir.Root
 	for _, dir := range dirs {
 		if dir == "" {
-			return nil, nil, flags.Usagef("a directory's name is empty; is a variable unset?")
+			return nil, flags.Usagef("a directory's name is empty; is a variable unset?")
 		}
 		typed = append(typed, logdir.Root{Path: dir})
 	}
-	roots, err := flags.Resolve(typed, "")
+	return flags.Resolve(typed, "")
+}
+
+// storedFor returns the user's labels and views, and those of any archive among the directories.
+func storedFor(dirs []string) view.Stored {
+	roots, _ := rootsOf(dirs) // Opening the board reports the error.
+	return views.Open(userdir.State()).ReadAt(roots).Values
+}
+
+// openBoard starts reading directories as the user typed them, and keeps following them. Close the library after use.
+func openBoard(engine *flags.Engine, dirs ...string) (*logdir.Library, *logdir.Board, error) {
+	roots, err := rootsOf(dirs)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -33,6 +33,7 @@ func commands() []command {
 		{"plot", "draw scalars as an SVG or PNG figure", runPlot},
 		{"ls", "list runs with their state, step and latest values", runLs},
 		{"export", "write scalars or hyperparameters as CSV, JSON Lines or Parquet", runExport},
+		{"archive", "copy logs, without checkpoints, to where they will last", runArchive},
 		{"profile", "say where the time went in profiler captures", runProfile},
 		{"doctor", "list what is wrong with a log directory", runDoctor},
 		{"cache", "clear the cache of indexes", runCache},

@@ -16,8 +16,6 @@ import (
 	"tbgo/internal/export/view"
 	"tbgo/internal/flags"
 	"tbgo/internal/logdir"
-	"tbgo/internal/userdir"
-	"tbgo/internal/views"
 )
 
 const (
@@ -56,7 +54,7 @@ func runPlot(ctx context.Context, args []string) error {
 			return flags.Usagef("--width and --height must be from 160 to 4000 pixels")
 		}
 	}
-	stored := views.Open(userdir.State()).Read().Values
+	stored := storedFor(dirs)
 	settings, err := chosen.Settings(stored)
 	if err != nil {
 		return err

@@ -13,7 +13,6 @@ import (
 	"tbgo/internal/flags"
 	"tbgo/internal/userdir"
 	"tbgo/internal/version"
-	"tbgo/internal/views"
 	"tbgo/server/web"
 )
 
@@ -39,7 +38,7 @@ func runReport(ctx context.Context, args []string) error {
 		return flags.Usagef("--max_size must be from %dMB to %dMB", report.LeastSize>>20, report.MostSize>>20)
 	}
 	options := report.Options{MaxSize: int(size)}
-	if options.Settings, err = chosen.Settings(views.Open(userdir.State()).Read().Values); err != nil {
+	if options.Settings, err = chosen.Settings(storedFor(dirs)); err != nil {
 		return err
 	}
 	if chosen.Runs() != "" {

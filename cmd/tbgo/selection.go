@@ -31,7 +31,7 @@ func (f *selectionFlags) register(set *flags.Set) {
 func (f *selectionFlags) apply(snapshot *logdir.Snapshot, mode string) (*view.Selection, error) {
 	var stored view.Stored
 	if f.Name != "" {
-		stored = views.Open(userdir.State()).Read().Values
+		stored = views.Open(userdir.State()).ReadAt(snapshot.Roots()).Values
 	}
 	settings, err := f.Settings(stored)
 	if err != nil {

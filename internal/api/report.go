@@ -54,7 +54,7 @@ func (a *API) Report(ctx context.Context, board *logdir.Board, options report.Op
 	if options.Snapshot, err = board.Loaded(ctx); err != nil {
 		return nil, err
 	}
-	options.Stored, options.Assets = a.store.Read().Values, a.options.Assets
+	options.Stored, options.Assets = a.store.ReadOn(ctx, options.Snapshot).Values, a.options.Assets
 	options.Ask = func(ctx context.Context, snapshot *logdir.Snapshot, method string, params any) (json.RawMessage, error) {
 		call := &Call{Board: board, Snapshot: snapshot, ReadOnly: true, api: a}
 		encoded, err := json.Marshal(params)

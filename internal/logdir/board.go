@@ -41,7 +41,8 @@ type Board struct {
 	waking    chan struct{} // closed once a board that slept has caught up
 }
 
-func boardID(roots []Root) string {
+// BoardID returns the ID of the board that shows the roots.
+func BoardID(roots []Root) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q", roots))
 	return hex.EncodeToString(sum[:6])
 }

@@ -254,7 +254,7 @@ func TestBoardsShareIndexesAndKeepTheirIDs(t *testing.T) {
 		t.Error("the file was indexed twice")
 	}
 	// Saved notebooks hold these ids.
-	if id := boardID([]Root{{Path: "/data/logs"}}); id != "5c7baaab735d" {
+	if id := BoardID([]Root{{Path: "/data/logs"}}); id != "5c7baaab735d" {
 		t.Errorf("the id changed to %s", id)
 	}
 }

@@ -128,7 +128,7 @@ func (l *Library) Close() {
 
 // Open returns the board that shows the given roots, and starts loading it.
 func (l *Library) Open(roots ...Root) *Board {
-	id := boardID(roots)
+	id := BoardID(roots)
 	l.lock.Lock()
 	defer l.lock.Unlock()
 	board := l.board(id)

@@ -52,6 +52,9 @@ type Store struct {
 	// written holds this process's changes. Where file locks do not reach across
 	// nodes, another server may overwrite them, and they are then written again.
 	written map[string]Entry
+
+	// archives maps paths to their *archiveFile.
+	archives sync.Map
 }
 
 // Open returns the store in a directory; "" keeps changes in memory.
@@ -65,30 +68,36 @@ type Contents struct {
 }
 
 // Read returns every value.
-func (s *Store) Read() Contents {
-	s.lock.Lock()
-	defer s.lock.Unlock()
-	contents := Contents{Values: map[string]json.RawMessage{}, Problems: []string{}}
-	entries, err := s.load()
-	if _, damaged := errors.AsType[damageError](err); damaged || err == nil && merge(entries, s.written) {
-		entries, err = s.update(nil)
-	}
-	if err != nil {
-		contents.Problems, entries = append(contents.Problems, err.Error()), s.written
-	}
+func (s *Store) Read() Contents { return contentsOf(s.entries()) }
+
+func contentsOf(entries map[string]Entry, problems []string) Contents {
+	contents := Contents{Values: map[string]json.RawMessage{}, Problems: append([]string{}, problems...)}
 	for key, entry := range entries {
 		if !entry.removed() {
 			contents.Values[key] = entry.Value
 		}
 	}
+	return contents
+}
+
+func (s *Store) entries() (_ map[string]Entry, problems []string) {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	entries, err := s.load()
+	if _, damaged := errors.AsType[damageError](err); damaged || err == nil && merge(entries, s.written) {
+		entries, err = s.update(nil)
+	}
+	if err != nil {
+		problems, entries = append(problems, err.Error()), maps.Clone(s.written)
+	}
 	names, _ := os.ReadDir(s.dir)
 	for _, name := range names {
 		if matched, _ := filepath.Match(FileName+".damaged-*", name.Name()); matched {
-			contents.Problems = append(contents.Problems, fmt.Sprintf(
+			problems = append(problems, fmt.Sprintf(
 				"The saved views and labels were damaged, and were set aside as %s. Repair or delete that file.", filepath.Join(s.dir, name.Name())))
 		}
 	}
-	return contents
+	return entries, problems
 }
 
 // Write stores values by key; null removes one. Nothing changes if it fails.
