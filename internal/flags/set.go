@@ -140,7 +140,8 @@ func (s *Set) help() string {
 	heading := "\nFlags:\n"
 	s.VisitAll(func(f *flag.Flag) {
 		if placeholder, usage := flag.UnquoteUsage(f); usage != "" && (s.Shown == nil || slices.Contains(s.Shown, f.Name)) {
-			fmt.Fprintf(table, "%s  --%s %s\t%s\n", heading, f.Name, placeholder, usage)
+			dashes := "--"[:min(len(f.Name), 2)]
+			fmt.Fprintf(table, "%s  %s%s %s\t%s\n", heading, dashes, f.Name, placeholder, usage)
 			heading = ""
 		}
 	})

@@ -183,6 +183,26 @@ test("odd series are drawn for what they are", async () => {
   expect(await accessibilityFaults(page)).toEqual([]);
 });
 
+test("a run that diverges flattens the chart until one click clips it", async () => {
+  const dir = scratchDir();
+  const falling = (step: number) => 1 - step / 200;
+  append(join(dir, "a"), curve("loss", steps(100).map(falling)));
+  append(
+    join(dir, "b"),
+    curve(
+      "loss",
+      steps(100).map((step) => (step < 70 ? falling(step) - 0.1 : 10 ** (step - 70))),
+    ),
+  );
+  const page = await openPage(await startServer(dir));
+  const height = async () => inkOf(page, card("loss"), BLUE).then(({ top, bottom }) => bottom - top);
+  await page.waitForSelector(".card-remark");
+  expect(await height()).toBeLessThan(0.02);
+  await press(page, "clip outliers");
+  await expect.poll(height).toBeGreaterThan(0.02);
+  expect(await texts(page, `${card("loss")} .badge`)).toEqual(["clipped"]);
+});
+
 test("restarts, ranks and requeues follow the user's choice, in charts and the table", async () => {
   const dir = scratchDir();
   append(join(dir, "job/version_0"), curve("loss", [9, 8, 7, 6, 5, 4, 3, 2]));

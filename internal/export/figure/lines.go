@@ -48,8 +48,32 @@ func xExtent(lines []line, log bool) span {
 }
 
 // yExtent with clip fits the 5th to the 95th percentile of each line.
+// farOut is in interquartile ranges. A run that diverges spends more than 5% of its points beyond it.
+const farOut = 100
+
+// fences returns where values stop being far out.
+func fences(lines []line, x span) (least, most float64) {
+	var values []float64
+	for _, l := range lines {
+		for _, row := range l.within(x) {
+			if finite(row.Y) {
+				values = append(values, row.Y)
+			}
+		}
+	}
+	slices.Sort(values)
+	if n := len(values); n >= 10 && values[n/4] < values[3*n/4] {
+		reach := farOut * (values[3*n/4] - values[n/4])
+		return values[n/4] - reach, values[3*n/4] + reach
+	}
+	return math.Inf(-1), math.Inf(1)
+}
+
 func yExtent(lines []line, x span, log, clip bool) span {
-	extent := emptySpan
+	extent, least, most := emptySpan, math.Inf(-1), math.Inf(1)
+	if clip {
+		least, most = fences(lines, x)
+	}
 	for _, l := range lines {
 		var values []float64
 		for _, row := range l.within(x) {
@@ -60,7 +84,7 @@ func yExtent(lines []line, x span, log, clip bool) span {
 				values = append(values, row.Low, row.High)
 			}
 		}
-		values = slices.DeleteFunc(values, func(value float64) bool { return !finite(value) || log && value <= 0 })
+		values = slices.DeleteFunc(values, func(value float64) bool { return !finite(value) || log && value <= 0 || value < least || value > most })
 		if clip && len(values) >= 10 {
 			slices.Sort(values)
 			values = values[len(values)/20 : len(values)-len(values)/20]

@@ -14,7 +14,7 @@ export interface Axes {
   xRange?: Range | null;
   /** Either end may be left to the data. */
   yRange?: readonly [number | null, number | null] | null;
-  /** Fit the 5th to the 95th percentile. */
+  /** Fit the 5th to the 95th percentile of what is not far out. */
   clipOutliers?: boolean;
 }
 
@@ -26,6 +26,8 @@ export interface LineScene {
   /** What the user should know is not drawn. */
   clipped: boolean;
   notPositive: boolean;
+  /** A few extreme values leave the rest no height. */
+  flattened: boolean;
 }
 
 /** Beyond this many lines, the faint unsmoothed ones only make fog. */
@@ -40,9 +42,26 @@ export function xExtent(lines: readonly { x: Numbers }[], log = false): Range {
   return [low, high];
 }
 
+/** In interquartile ranges. A run that diverges spends more than 5% of its points beyond this. */
+const FAR_OUT = 100;
+
+/** Where values stop being far out, from a sample of them. */
+function fences(lines: readonly StyledLine[], [from, to]: Range): Range {
+  const sample: number[] = [];
+  for (const { x, y } of lines) {
+    const [start, end] = [bisectLeft(x, from), bisectRight(x, to)];
+    const stride = Math.ceil(((end - start) * lines.length) / 2000);
+    for (let i = start; i < end; i += stride) if (Number.isFinite(y[i])) sample.push(y[i]);
+  }
+  const [low = 0, high = 0] = [quantile(sample, 0.25), quantile(sample, 0.75)];
+  const reach = FAR_OUT * (high - low) || Infinity;
+  return [low - reach, high + reach];
+}
+
 function yExtent(lines: readonly StyledLine[], [from, to]: Range, axes: Axes): { range: Range; notPositive: boolean } {
   let [low, high, notPositive] = [Infinity, -Infinity, false];
   const usable = (value: number) => Number.isFinite(value) && (!axes.logY || value > 0);
+  const [least, most] = axes.clipOutliers ? fences(lines, [from, to]) : [-Infinity, Infinity];
   for (const line of lines) {
     let [start, end] = [bisectLeft(line.x, from), bisectRight(line.x, to)];
     if (start === end && start > 0 && end < line.x.length) [start, end] = [start - 1, end + 1];
@@ -50,7 +69,7 @@ function yExtent(lines: readonly StyledLine[], [from, to]: Range, axes: Axes): {
     for (const column of columns) {
       let values: ArrayLike<number> = column?.subarray(start, end) ?? [];
       if (axes.clipOutliers && values.length >= 10) {
-        const kept = Array.from(values).filter(usable);
+        const kept = Array.from(values).filter((value) => usable(value) && value >= least && value <= most);
         values = [quantile(kept, 0.05) ?? Number.NaN, quantile(kept, 0.95) ?? Number.NaN];
       }
       for (let i = 0; i < values.length; i++) {
@@ -234,6 +253,7 @@ export function lineScene(lines: readonly StyledLine[], axes: Axes, size: Size, 
   ];
   const limited = Boolean(axes.clipOutliers || axes.yRange);
   const [lowest, highest] = limited ? yExtent(lines, xDomain, { ...axes, clipOutliers: false }).range : range;
+  const [least, most] = limited || logY ? range : fences(lines, xDomain);
   return {
     ...frame,
     shapes: [
@@ -243,5 +263,6 @@ export function lineScene(lines: readonly StyledLine[], axes: Axes, size: Size, 
     ],
     clipped: lowest < yDomain[0] || highest > yDomain[1],
     notPositive,
+    flattened: range[1] - range[0] > 10 * (most - least),
   };
 }

@@ -23,10 +23,12 @@ export function Card({ title, detail, actions, children, ...rest }: CardProps) {
   return (
     <article class={`card ${rest.class ?? ""}`}>
       <div class="card-head">
-        <h3 class="ellipsis" title={typeof title === "string" ? title : undefined}>
-          {title}
-        </h3>
-        <span class="card-detail">{detail}</span>
+        <div class="card-caption">
+          <h3 class="ellipsis" title={typeof title === "string" ? title : undefined}>
+            {title}
+          </h3>
+          <span class="card-detail">{detail}</span>
+        </div>
         <span class="card-actions">{actions}</span>
       </div>
       <div class="card-body">

@@ -3,7 +3,7 @@ import { TriangleAlert } from "lucide";
 import { LineKey } from "../chart/ChartTooltip";
 import type { LineScene } from "../chart/lineScene";
 import type { StyledLine } from "../chart/lines";
-import { Badge, Select } from "../components/controls";
+import { Badge, Button, Select } from "../components/controls";
 import { Popover } from "../components/overlays";
 import { formatCount, plural } from "../core/format";
 import { own } from "../core/view";
@@ -16,6 +16,7 @@ interface RemarksProps {
   lines: readonly StyledLine[];
   scene?: LineScene;
   notes: readonly string[];
+  onClip(): void;
 }
 
 function describe({ title, count, superseded, restarts, writers }: StyledLine): string {
@@ -67,7 +68,7 @@ function Restarts({ lines }: { lines: readonly StyledLine[] }) {
   );
 }
 
-export function ChartRemarks({ lines, scene, notes }: RemarksProps) {
+export function ChartRemarks({ lines, scene, notes, onClip }: RemarksProps) {
   const notFinite = lines.some((line) => !line.faint && (line.diverged || !line.y.every(Number.isFinite)));
   return (
     <>
@@ -83,6 +84,13 @@ export function ChartRemarks({ lines, scene, notes }: RemarksProps) {
         <Badge tone="warn" title="Small arrows mark points beyond the y axis">
           clipped
         </Badge>
+      )}
+      {scene?.flattened && (
+        <span class="card-remark">
+          <Button title="Clip the outliers that flatten this chart" onClick={onClip}>
+            clip outliers
+          </Button>
+        </span>
       )}
       {scene?.notPositive && (
         <Badge tone="warn" title="A logarithmic axis has no place for them">

@@ -161,7 +161,14 @@ export function ScalarCard({ card, expanded }: CardProps) {
     <CardFrame
       card={card}
       expanded={expanded}
-      detail={<ChartRemarks lines={lines} scene={scene} notes={lines.length ? remarks : []} />}
+      detail={
+        <ChartRemarks
+          lines={lines}
+          scene={scene}
+          notes={lines.length ? remarks : []}
+          onClip={() => setOptions(id, { clipOutliers: true })}
+        />
+      }
       menu={<ChartMenu card={card} spec={spec} axes={axes} />}
       actions={
         <>

@@ -37,7 +37,9 @@ export function layOut(
   size: GridSize,
   optionsOf: (id: string) => CardOptions,
 ): GridRow[] {
-  const most = Math.max(1, Math.floor((size.width + GAP) / (size.card[0] + GAP)));
+  // In a notebook's frame, two narrow cards are better than one wide one.
+  const least = size.width >= 1.7 * size.card[0] ? 2 : 1;
+  const most = Math.max(least, Math.floor((size.width + GAP) / (size.card[0] + GAP)));
   const rows: GridRow[] = [];
   for (const section of sections) {
     if (sections.length > 1 || section.id !== "general" || !section.open)
