@@ -154,3 +154,9 @@ bench-hparams: node_modules/.package-lock.json
 bench-sharing: bench-tools $(VENV)
 	for shape in long wide tags; do $(BENCH)/engine generate $$shape $(BENCH)/$$shape; done
 	PYTHONPATH=tests/python .venv/bin/python tests/bench/sharing.py build/tbgo $(BENCH)/long $(BENCH)/wide $(BENCH)/tags
+
+.PHONY: bench-frames
+bench-frames: bench-tools $(VENV)
+	$(BENCH)/engine generate table $(BENCH)/table
+	.venv/bin/pip install --quiet --disable-pip-version-check tbparse 'setuptools<80'
+	TBGO_BINARY=build/tbgo .venv/bin/python tests/bench/frames.py $(BENCH)/table

@@ -53,6 +53,10 @@ func (o pictureOrder) blank() *kernelproxy.Picture { return o.reply(bundle{"text
 
 func storedValues() view.Stored { return views.Open(userdir.State()).Read().Values }
 
+func sourceOf(ctx context.Context, snapshot *logdir.Snapshot) view.Source {
+	return view.Source{Snapshot: snapshot, Stored: views.Open(userdir.State()).ReadOn(ctx, snapshot).Values}
+}
+
 // withPins gives a picture without settings the pins that its frame remembers.
 func withPins(settings view.Settings, stored view.Stored, board *logdir.Board) view.Settings {
 	if len(settings) > 0 {
@@ -87,7 +91,7 @@ func (m *magic) refresh(ctx context.Context, args []string) (*kernelproxy.Pictur
 		}
 	}
 	snapshot := look(ctx, board, len(args) > 1 && args[1] == "thorough")
-	source := view.Source{Snapshot: snapshot, Stored: storedValues()}
+	source := sourceOf(ctx, snapshot)
 	settings := withPins(order.Settings, source.Stored, board)
 	newest := int64(0)
 	for _, run := range snapshot.Runs {
@@ -110,7 +114,7 @@ func (m *magic) refresh(ctx context.Context, args []string) (*kernelproxy.Pictur
 
 // static is the output of --static.
 func static(ctx context.Context, board *logdir.Board, call *invocation) (kernelproxy.Reply, error) {
-	source := view.Source{Snapshot: look(ctx, board, true), Stored: storedValues()}
+	source := sourceOf(ctx, look(ctx, board, true))
 	drawn, err := drawPicture(ctx, source, withPins(call.settings, source.Stored, board))
 	if err != nil {
 		return kernelproxy.Reply{}, err

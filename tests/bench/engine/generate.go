@@ -25,13 +25,14 @@ var shapes = map[string]shape{
 	"wide":  {2000, 20, 200, false, false},
 	"tags":  {2, 10_000, 200, true, false},
 	"media": {4, 5, 2000, false, true},
+	"table": {4, 10, 50_000, false, false},
 }
 
 // generate leaves a finished directory alone. The scale multiplies wide's runs, and the others' steps.
 func generate(name, dir string, scale int) {
 	s, known := shapes[name]
 	if !known {
-		log.Fatal("the shapes are long, wide, tags and media")
+		log.Fatal("the shapes are long, wide, tags, media and table")
 	}
 	if name == "wide" {
 		s.runs *= scale
