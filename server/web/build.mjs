@@ -1,5 +1,5 @@
 // Bundles the page into dist. Each tab is a chunk of its own, loaded on first use.
-import { copyFileSync, readdirSync, rmSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -17,8 +17,9 @@ const common = {
 };
 const sources = readdirSync("src", { recursive: true }).sort();
 
-await build({
+const { metafile } = await build({
   ...common,
+  metafile: true,
   entryPoints: { app: "src/main.tsx" },
   outdir: "dist",
   format: "esm",
@@ -39,4 +40,20 @@ await build({
 for (const worker of sources.filter((file) => file.endsWith(".worker.ts"))) {
   await build({ ...common, entryPoints: [`src/${worker}`], outfile: `dist/${basename(worker, ".ts")}.js` });
 }
-for (const file of ["index.html", "icon.svg"]) copyFileSync(`src/${file}`, `dist/${file}`);
+copyFileSync("src/icon.svg", "dist/icon.svg");
+
+// Found one by one, the first tab's chunks would each cost a round trip through the Hub.
+const firstTab = ["src/main.tsx", "src/metrics/MetricsTab.tsx"];
+const needed = new Set(
+  Object.keys(metafile.outputs).filter((file) => firstTab.includes(metafile.outputs[file].entryPoint)),
+);
+for (const file of needed) {
+  for (const { path, kind } of metafile.outputs[file].imports) if (kind === "import-statement") needed.add(path);
+}
+const preloads = [...needed]
+  .sort()
+  .map((file) => `  <link rel="modulepreload" href="${file.slice("dist/".length)}" />\n  `);
+writeFileSync(
+  "dist/index.html",
+  readFileSync("src/index.html", "utf8").replace("</head>", `${preloads.join("")}</head>`),
+);
