@@ -2,6 +2,7 @@
 //
 //	engine generate SHAPE DIR [SCALE]   write a benchmark directory
 //	engine race DIR NAME=COMMAND...     load, memory, reopening, idle CPU and freshness
+//	engine tblike DIR COMMAND           the same for tb-like, as far as it applies
 //	engine poll TBGO                    how soon changes show without notifications
 //	engine soak TBGO [DURATION]         many pages and jobs at once
 //
@@ -30,13 +31,16 @@ func main() {
 			name, command, _ := strings.Cut(viewer, "=")
 			race(name, command, args[1])
 		}
+	case args[0] == "tblike" && args[2] != "":
+		fmt.Println(args[1])
+		raceTBLike(args[2], args[1])
 	case args[0] == "poll" && args[1] != "":
 		poll(args[1])
 	case args[0] == "soak" && args[1] != "":
 		duration, _ := time.ParseDuration(args[2])
 		soak(args[1], max(duration, 20*time.Second))
 	default:
-		log.Fatal("usage: engine generate SHAPE DIR [SCALE] | race DIR NAME=COMMAND... | poll TBGO | soak TBGO [DURATION]")
+		log.Fatal("usage: engine generate SHAPE DIR [SCALE] | race DIR NAME=COMMAND... | tblike DIR COMMAND | poll TBGO | soak TBGO [DURATION]")
 	}
 }
 

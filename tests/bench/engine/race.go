@@ -11,14 +11,19 @@ import (
 	"tbgo/internal/eventtest"
 )
 
-func race(name, command, logdir string) {
-	var runs []string
+// warmRuns reads a generated directory into the page cache, and returns its runs.
+func warmRuns(logdir string) (runs []string) {
 	for _, path := range must(filepath.Glob(filepath.Join(logdir, "run*", eventtest.FileName))) {
 		runs = append(runs, filepath.Base(filepath.Dir(path)))
 		file := must(os.Open(path))
-		must(io.Copy(io.Discard, file)) // warms the page cache
+		must(io.Copy(io.Discard, file))
 		_ = file.Close()
 	}
+	return runs
+}
+
+func race(name, command, logdir string) {
+	runs := warmRuns(logdir)
 	live := filepath.Join(logdir, "live", eventtest.FileName)
 	eventtest.Write(fatal{}, live, eventtest.Points("live", 0, 1, 0))
 	defer os.RemoveAll(filepath.Dir(live))

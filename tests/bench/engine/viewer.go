@@ -26,10 +26,14 @@ type viewer struct {
 }
 
 func start(command, logdir, home string, env ...string) *viewer {
+	return launch(append(strings.Fields(command), "--logdir", logdir), home, env...)
+}
+
+func launch(words []string, home string, env ...string) *viewer {
 	probe := must(net.Listen("tcp", "127.0.0.1:0"))
 	address := probe.Addr().String()
 	_ = probe.Close()
-	words := append(strings.Fields(command), "--logdir", logdir, "--host", "127.0.0.1", "--port", address[len("127.0.0.1:"):])
+	words = append(words, "--host", "127.0.0.1", "--port", address[len("127.0.0.1:"):])
 	process := exec.Command(words[0], words[1:]...)
 	process.Env = append(append(os.Environ(), env...), "TBGO_TOKEN="+token, "XDG_CACHE_HOME="+home, "XDG_STATE_HOME="+filepath.Join(home, "state"))
 	process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
@@ -64,8 +68,8 @@ func (v *viewer) scalars(run, tag string) (points [][3]float64) {
 // await returns the time from since until holds is true.
 func await(since time.Time, holds func() bool) time.Duration {
 	for !holds() {
-		if time.Since(since) > 10*time.Minute {
-			panic("no answer after ten minutes")
+		if time.Since(since) > 30*time.Minute {
+			panic("no answer after half an hour")
 		}
 		time.Sleep(3 * time.Millisecond)
 	}

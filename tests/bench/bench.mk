@@ -1,0 +1,65 @@
+# The benchmarks; docs/performance.md has their figures. Generated logs take 3 GB under build/bench, and 15 GB more with bench-scale.
+
+BENCH := build/bench
+ENGINE := $(BENCH)/engine
+TENSORBOARD := $(BENCH)/venv/bin/tensorboard
+IN_BROWSER := npx vitest run --config tests/bench/pictures/vitest.config.ts
+PIP := .venv/bin/pip install --quiet --disable-pip-version-check
+SHAPES := long wide tags media
+
+.PHONY: bench bench-tools bench-logs bench-scale bench-soak bench-tblike bench-page bench-media bench-hparams
+.PHONY: bench-graph bench-projector bench-profile bench-jupyter bench-sharing bench-frames
+
+bench: bench-logs $(TENSORBOARD)
+	set -e; for shape in $(SHAPES); do $(ENGINE) race $(BENCH)/$$shape tbgo=build/tbgo tensorboard=$(TENSORBOARD); done
+	$(ENGINE) poll build/tbgo
+	go test -run '^$$' -bench Chart ./internal/metrics
+
+bench-scale: bench-tools
+	set -e; for shape in long wide; do for scale in 1 10; do \
+		$(ENGINE) generate $$shape $(BENCH)/$$shape-$$scale $$scale; \
+		$(ENGINE) race $(BENCH)/$$shape-$$scale 'tbgo=build/tbgo --max_memory 512MB'; \
+	done; done
+
+bench-soak: bench-tools
+	$(ENGINE) soak build/tbgo 10m
+
+bench-tblike: bench-logs $(TENSORBOARD)
+	$(BENCH)/venv/bin/pip install --quiet --disable-pip-version-check tb-like
+	set -e; for shape in $(SHAPES); do $(ENGINE) tblike $(BENCH)/$$shape $(BENCH)/venv/bin/tblike; done
+
+bench-page: bench-logs $(TENSORBOARD) $(NODE)
+	$(IN_BROWSER) workspace.measure
+
+bench-media bench-hparams bench-graph: bench-%: $(NODE)
+	$(IN_BROWSER) $*.measure
+
+bench-projector: $(NODE) $(VENV)
+	$(IN_BROWSER) orbit.measure
+	$(PIP) scikit-learn umap-learn
+	.venv/bin/python tests/bench/pictures/projections.py build/tbgo
+
+bench-profile:
+	go run ./tests/bench/profile
+
+bench-jupyter: bench-tools $(VENV)
+	PYTHONPATH=tests/python .venv/bin/python tests/bench/jupyter.py build/tbgo
+
+bench-sharing: bench-logs $(VENV)
+	PYTHONPATH=tests/python .venv/bin/python tests/bench/sharing.py build/tbgo $(BENCH)/long $(BENCH)/wide $(BENCH)/tags
+
+bench-frames: bench-tools $(VENV)
+	$(ENGINE) generate table $(BENCH)/table
+	$(PIP) tbparse 'setuptools<80'
+	TBGO_BINARY=build/tbgo .venv/bin/python tests/bench/frames.py $(BENCH)/table
+
+bench-tools:
+	go build -o build/tbgo ./cmd/tbgo
+	go build -o $(ENGINE) ./tests/bench/engine
+
+bench-logs: bench-tools
+	set -e; for shape in $(SHAPES); do $(ENGINE) generate $$shape $(BENCH)/$$shape; done
+
+$(TENSORBOARD):
+	python3 -m venv $(BENCH)/venv
+	$(BENCH)/venv/bin/pip install --quiet --disable-pip-version-check tensorboard 'setuptools<80'
