@@ -11,30 +11,38 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"tbgo/internal/wholefile"
 )
 
 // lockPatience bounds the wait for a job that holds a lock and has been suspended.
 const lockPatience = 5 * time.Second
 
-// WriteJSON replaces a file in one step, with mode 0600.
+// ErrLocked means that Lock gave up waiting.
+var ErrLocked = errors.New("another process holds it")
+
+// Save replaces a file in one step, with mode 0600, so that a crash of the node leaves the old content or the new.
+func Save(path string, text []byte) error { return replace(path, text, true) }
+
+// WriteJSON is Save for a record that ends with its process, and so need not wait for the disk.
 func WriteJSON(path string, value any) error {
 	data, err := json.MarshalIndent(value, "", "  ")
 	if err != nil {
 		return err
 	}
+	return replace(path, data, false)
+}
+
+func replace(path string, text []byte, durable bool) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".new-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(append(data, '\n'))
-	if err := errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return wholefile.Replace(path, 0o600, func(file *os.File) error {
+		if _, err := file.Write(append(text, '\n')); err != nil || !durable {
+			return err
+		}
+		return file.Sync()
+	})
 }
 
 // ReadJSON decodes a file. A missing or empty one leaves the value as it is.
@@ -56,7 +64,7 @@ func ReadJSON(path string, value any) error {
 // UpdateJSON reads a file, calls change and writes the result back if it
 // differs, while other processes wait. A file that cannot be read is left alone.
 func UpdateJSON[T any](path string, change func(*T)) error {
-	unlock, err := lock(path + ".lock")
+	unlock, err := Lock(path)
 	if err != nil {
 		return err
 	}
@@ -65,15 +73,18 @@ func UpdateJSON[T any](path string, change func(*T)) error {
 	if err := ReadJSON(path, &value); err != nil {
 		return err
 	}
-	before, _ := json.Marshal(value)
+	before, _ := json.MarshalIndent(value, "", "  ")
 	change(&value)
-	if after, _ := json.Marshal(value); bytes.Equal(before, after) {
-		return nil
+	after, err := json.MarshalIndent(value, "", "  ")
+	if err != nil || bytes.Equal(before, after) {
+		return err
 	}
-	return WriteJSON(path, value)
+	return Save(path, after)
 }
 
-func lock(path string) (unlock func(), err error) {
+// Lock makes other processes wait before they change the file at path.
+func Lock(path string) (unlock func(), err error) {
+	path += ".lock"
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
@@ -86,7 +97,7 @@ func lock(path string) (unlock func(), err error) {
 	for errors.Is(unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK) {
 		if time.Now().After(deadline) {
 			file.Close()
-			return nil, fmt.Errorf("another process has held %s for %v", path, lockPatience)
+			return nil, fmt.Errorf("waited %v for %s: %w", lockPatience, path, ErrLocked)
 		}
 		time.Sleep(5 * time.Millisecond)
 	}

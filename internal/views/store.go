@@ -14,7 +14,7 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"tbgo/internal/userdir"
 )
 
 // FormatVersion is the version of the file that this build reads and writes.
@@ -176,24 +176,14 @@ func (s *Store) update(values map[string]json.RawMessage) (map[string]Entry, err
 	return entries, nil
 }
 
-// lockFile does without the lock where the file system has none, or a stopped process holds it.
+// lockFile does without the lock if a stopped process holds it: the entries merge anyway.
 func (s *Store) lockFile() (unlock func(), err error) {
-	if s.dir == "" {
-		return func() {}, nil
-	}
-	if err := os.MkdirAll(s.dir, 0o700); err != nil {
-		return nil, err
-	}
-	file, err := os.OpenFile(s.path()+".lock", os.O_RDWR|os.O_CREATE, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	for deadline := time.Now().Add(3 * time.Second); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
-		if err := unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB); !errors.Is(err, unix.EWOULDBLOCK) {
-			break
+	if s.dir != "" {
+		if unlock, err = userdir.Lock(s.path()); !errors.Is(err, userdir.ErrLocked) {
+			return unlock, err
 		}
 	}
-	return func() { _ = file.Close() }, nil
+	return func() {}, nil
 }
 
 func (s *Store) save(entries map[string]Entry) error {
@@ -204,14 +194,5 @@ func (s *Store) save(entries map[string]Entry) error {
 	if len(data) > MaxFile {
 		return fmt.Errorf("they would pass the limit of %d MB", MaxFile>>20)
 	}
-	temporary, err := os.CreateTemp(s.dir, "."+FileName+"-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temporary.Name())
-	_, err = temporary.Write(append(data, '\n'))
-	if err := errors.Join(err, temporary.Sync(), temporary.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temporary.Name(), s.path())
+	return userdir.Save(s.path(), data)
 }
