@@ -85,7 +85,7 @@ func (j *Job) gapsRemain(gaps []Gap) (bool, error) {
 	if len(gaps) == 0 {
 		return true, nil
 	}
-	reader := tfevent.NewReader(j.File, j.File.Info().Size)
+	reader := j.newReader()
 	defer reader.Close()
 	var event tfevent.Event
 	for _, gap := range gaps {
@@ -106,6 +106,14 @@ func (j *Job) gapsRemain(gaps []Gap) (bool, error) {
 		}
 	}
 	return true, nil
+}
+
+func (j *Job) newReader() *tfevent.Reader {
+	reader := tfevent.NewReader(j.File, j.File.Info().Size)
+	if j.Alive != nil {
+		reader.Pulse = func() { j.Alive() }
+	}
+	return reader
 }
 
 func isDamage(err error) bool {
@@ -129,7 +137,7 @@ func (j *Job) Run(progress func(*File)) (*File, error) {
 	pass := newPass(j.Store, j.base, j.head)
 	defer pass.release()
 	pass.file.Size, pass.file.ModTime = info.Size, info.ModTime
-	reader := tfevent.NewReader(j.File, info.Size)
+	reader := j.newReader()
 	defer reader.Close()
 	reader.MoveTo(j.base.End)
 

@@ -67,6 +67,12 @@ func (e *eventFile) read(l *Library, w *worker) {
 		previous = e.pending
 	}
 	job := index.Job{Store: l.store, Path: e.path, File: file}
+	job.Alive = func() bool {
+		w.beat()
+		l.lock.Lock()
+		defer l.lock.Unlock()
+		return l.ctx.Err() == nil && !e.dropped
+	}
 	unread := info.Size
 	if previous != nil || unread <= quickRead || w.loads {
 		unread, err = job.Prepare(previous)
@@ -74,12 +80,6 @@ func (e *eventFile) read(l *Library, w *worker) {
 	if err != nil || unread > quickRead && !w.loads {
 		e.record(l, err, func() { e.size, e.unread, e.loading = info.Size, unread, err == nil })
 		return
-	}
-	job.Alive = func() bool {
-		w.beat()
-		l.lock.Lock()
-		defer l.lock.Unlock()
-		return l.ctx.Err() == nil && !e.dropped
 	}
 	updated, err := job.Run(func(partial *index.File) {
 		l.lock.Lock()

@@ -112,6 +112,18 @@ func (f *localFile) ReadAt(into []byte, offset int64) (int, error) {
 	return total, nil
 }
 
+// NextData returns the end of the hole at offset, or offset itself if none is known to be there.
+func (f *localFile) NextData(offset int64) int64 {
+	next, err := unix.Seek(f.fd, offset, unix.SEEK_DATA)
+	switch {
+	case errors.Is(err, unix.ENXIO):
+		return f.info.Size
+	case err != nil:
+		return offset
+	}
+	return next
+}
+
 func uninterrupted(call func() (int, error)) (int, error) {
 	for {
 		if n, err := call(); !errors.Is(err, unix.EINTR) {

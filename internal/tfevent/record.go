@@ -3,6 +3,7 @@
 package tfevent
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
@@ -20,6 +21,8 @@ const (
 	MaxRecord = 256 << 20
 
 	bufferSize = 256 << 10
+	// trustedSize is the most that is allocated on a header's word, before the payload is known to be sound.
+	trustedSize = 16 << 20
 )
 
 // Damage tells why the bytes at some offset are not an event.
@@ -54,10 +57,9 @@ func (d Damage) Error() string {
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-func checksum(data []byte) uint32 {
-	crc := crc32.Update(0, castagnoli, data)
-	return (crc>>15 | crc<<17) + 0xa282ead8
-}
+func checksum(data []byte) uint32 { return mask(crc32.Update(0, castagnoli, data)) }
+
+func mask(crc uint32) uint32 { return (crc>>15 | crc<<17) + 0xa282ead8 }
 
 // lengthSums spares small records one of their two checksum computations.
 var lengthSums = func() (sums [512]uint32) {
@@ -97,6 +99,9 @@ var bufferPool = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 
 // Reader reads records in order and checks both of their checksums.
 type Reader struct {
+	// Pulse, if set, is called now and then during a long search for a record.
+	Pulse func()
+
 	file   io.ReaderAt
 	size   int64
 	buffer []byte // the file's bytes from base on
@@ -151,10 +156,36 @@ func (r *Reader) Next() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if length > trustedSize && length+Overhead > cap(r.buffer) {
+		if err := r.checkAhead(length); err != nil {
+			return nil, err
+		}
+	}
 	if err := r.fill(length + Overhead); err != nil {
 		return nil, err
 	}
 	return r.take(r.buffer[r.at:], length)
+}
+
+// checkAhead checks the next record's payload without holding it.
+func (r *Reader) checkAhead(length int) error {
+	if int64(length+Overhead) > r.size-r.Offset() {
+		return CutShort
+	}
+	record := io.NewSectionReader(r.file, r.Offset()+headerSize, int64(length)+4)
+	crc := crc32.New(castagnoli)
+	var stored [4]byte
+	_, err := io.CopyBuffer(crc, io.LimitReader(record, int64(length)), make([]byte, bufferSize))
+	if err == nil {
+		_, err = io.ReadFull(record, stored[:])
+	}
+	switch {
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return CutShort // the file shrank
+	case err == nil && mask(crc.Sum32()) != binary.LittleEndian.Uint32(stored[:]):
+		return BadChecksum
+	}
+	return err
 }
 
 func (r *Reader) take(record []byte, length int) ([]byte, error) {
@@ -234,9 +265,16 @@ func (r *Reader) Resync(accept func(payload []byte) bool) (bool, error) {
 }
 
 func (r *Reader) findHeader() (length int, err error) {
-	for {
+	for searched := r.Offset(); ; {
+		if r.Pulse != nil && r.Offset()-searched >= bufferSize {
+			r.Pulse()
+			searched = r.Offset()
+		}
 		if err := r.fill(Overhead); err != nil {
 			return 0, err
+		}
+		if r.skipZeros() {
+			continue
 		}
 		for ; r.at+Overhead <= len(r.buffer); r.at++ {
 			header := r.buffer[r.at:]
@@ -248,4 +286,29 @@ func (r *Reader) findHeader() (length int, err error) {
 			}
 		}
 	}
+}
+
+var zeros [4096]byte
+
+// sparse is a file that can tell where its next stored byte is, from an offset on.
+type sparse interface{ NextData(offset int64) int64 }
+
+// skipZeros moves over whole pages of zeros, and over a hole that follows them. It
+// stops a little early, since a length may start with zeros. It reports whether it moved.
+func (r *Reader) skipZeros() bool {
+	end := r.at
+	for bytes.HasPrefix(r.buffer[end:], zeros[:]) {
+		end += len(zeros)
+	}
+	if end == r.at {
+		return false
+	}
+	next := r.base + int64(end)
+	if file, ok := r.file.(sparse); ok && len(r.buffer)-end < len(zeros) {
+		next = max(next, min(file.NextData(next), r.size))
+	}
+	if r.MoveTo(next - headerSize); len(r.buffer)-r.at < len(zeros) {
+		r.buffer, r.base, r.at = r.buffer[:0], r.Offset(), 0 // too little is left to judge by
+	}
+	return true
 }

@@ -127,3 +127,18 @@ func FuzzNumbers(f *testing.F) {
 		}
 	})
 }
+
+func TestALargeRecordIsCheckedBeforeItIsHeld(t *testing.T) {
+	record := et.Frame(bytes.Repeat([]byte{7}, trustedSize+1))
+	if payload, err := ReadRecord(bytes.NewReader(record), int64(len(record)), 0); err != nil || len(payload) != trustedSize+1 {
+		t.Fatalf("got %d bytes and %v", len(payload), err)
+	}
+	record[len(record)/2]++
+	for want, stored := range map[Damage][]byte{BadChecksum: record, CutShort: record[:len(record)-2]} {
+		reader := NewReader(bytes.NewReader(stored), int64(len(record)))
+		if _, err := reader.Next(); !errors.Is(err, want) || cap(reader.buffer) > bufferSize {
+			t.Errorf("got %v with a buffer of %d bytes, want %v", err, cap(reader.buffer), want)
+		}
+		reader.Close()
+	}
+}
