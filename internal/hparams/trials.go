@@ -57,7 +57,7 @@ func (r *reader) trials() []*Trial {
 // homeOfCalls folds add_hparams' timestamp-named run into its parent, where there is one.
 func (r *reader) homeOfCalls(run *logdir.Run) string {
 	if parent, key := metrics.FoldedInto(run); parent != "" && key == "" && (r.runs[parent] != nil || parent != ".") {
-		return parent
+		return path.Clean(parent)
 	}
 	return path.Clean(run.Name)
 }
@@ -92,8 +92,8 @@ func (r *reader) homeOf(run *logdir.Run, callsAt map[string][]call) (string, []S
 // wholeOf returns the place that another is a piece of, as Keras's train and add_scalars' runs are, or "".
 func (r *reader) wholeOf(place string) string {
 	if run := r.runs[place]; run != nil {
-		if parent, _ := metrics.FoldedInto(run); r.runs[parent] != nil && parent != place {
-			return parent
+		if parent, _ := metrics.FoldedInto(run); parent != "" && r.runs[path.Clean(parent)] != nil && path.Clean(parent) != place {
+			return path.Clean(parent)
 		}
 	}
 	if phaseName.MatchString(path.Base(place)) {

@@ -3,7 +3,9 @@ package logdir
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -11,7 +13,9 @@ import (
 	"time"
 
 	"tbgo/internal/eventtest"
+	"tbgo/internal/series"
 	"tbgo/internal/source"
+	"tbgo/internal/tfevent"
 )
 
 func loss(from, to, shift int64) []byte { return eventtest.Points("loss", from, to, shift) }
@@ -305,6 +309,86 @@ func TestTheMemoryTargetFollowsTheTightestCgroup(t *testing.T) {
 		}
 		if got := cgroupLimit(root); got != 2000 {
 			t.Errorf("%s: got %d", name, got)
+		}
+	}
+}
+
+func TestFoldersNamedInAnotherEncodingStayApart(t *testing.T) {
+	if runtime.GOOS == "darwin" {
+		t.Skip("APFS refuses such names")
+	}
+	dir := t.TempDir()
+	eventtest.Write(t, logOf(dir, "caf\xe8"), loss(0, 1, 0))
+	eventtest.Write(t, logOf(dir, "caf\xe9", "é"), loss(0, 1, 1))
+	eventtest.Write(t, logOf(dir, "caf\xe9"), loss(0, 1, 2))
+	if got := values(load(t, Options{}, dir)); got != `caf\xe8: loss [0]; caf\xe9: loss [2]; caf\xe9/é: loss [1]` {
+		t.Error(got)
+	}
+}
+
+func TestATreeThatEveryRunLinksToIsSearchedOnceUntilItHoldsARun(t *testing.T) {
+	dir, data := t.TempDir(), t.TempDir()
+	for class := range largeTree {
+		eventtest.Write(t, filepath.Join(data, strconv.Itoa(class), "image.jpg"))
+	}
+	for _, run := range []string{"a", "b", "c"} {
+		eventtest.Write(t, logOf(dir, run))
+		check(t, os.Symlink(data, filepath.Join(dir, run, "data")))
+	}
+	board := open(t, Options{PollOnly: true}, dir)
+	_, err := board.Loaded(t.Context())
+	check(t, err)
+	board.library.lock.Lock()
+	visited := len(board.visited)
+	board.library.lock.Unlock()
+	if want := 1 + 3 + 1 + largeTree; visited != want {
+		t.Errorf("visited %d folders, want %d", visited, want)
+	}
+	eventtest.Write(t, logOf(data, "7"))
+	eventually(t, board, values, "a:; a/data/7:; b:; b/data/7:; c:; c/data/7:")
+	if got := values(load(t, Options{Exclude: []string{"a/data/7"}}, dir)); got != "a:; b:; b/data/7:; c:; c/data/7:" {
+		t.Error(got)
+	}
+}
+
+func TestACopyOfAFileCountsOnce(t *testing.T) {
+	const whole = 2*series.ChunkSize + 10
+	count := func(other ...[]byte) int {
+		dir := t.TempDir()
+		eventtest.Write(t, logOf(dir, "a"), loss(0, whole, 0))
+		eventtest.Write(t, logOf(dir, "a")+" (1)", other...)
+		points, err := load(t, Options{}, dir).Runs[0].Series[0].Points()
+		check(t, err)
+		return len(points)
+	}
+	for _, length := range []int64{1, 5, series.ChunkSize, series.ChunkSize + 1, whole, whole + 300} {
+		if got := count(loss(0, length, 0)); got != int(max(whole, length)) {
+			t.Errorf("beside a copy of %d points, %d count", length, got)
+		}
+	}
+	// A rank that differs in a single value is a writer of its own.
+	for _, at := range []int64{3, whole - 3} {
+		if got := count(loss(0, at, 0), eventtest.Scalar("loss", at, eventtest.Epoch+float64(at), -1), loss(at+1, whole, 0)); got != 2*whole {
+			t.Errorf("with another value at step %d, %d count", at, got)
+		}
+	}
+}
+
+func TestAHoleOfAnySizeIsPassedOver(t *testing.T) {
+	dir := t.TempDir()
+	// Its length, 256, starts with a zero.
+	padded := eventtest.Scalar(strings.Repeat("t", 231), 1, eventtest.Epoch, 1)
+	if len(padded) != 256+tfevent.Overhead {
+		t.Fatalf("the record has %d bytes", len(padded))
+	}
+	want := "a: loss [0] " + strings.Repeat("t", 231) + " [1]"
+	for _, end := range []int64{4096, 8191, 8192, 256<<10 - 1, 256 << 10, 1<<20 - 1, 1 << 40} {
+		eventtest.Write(t, logOf(dir, "a"), loss(0, 1, 0))
+		check(t, os.Truncate(logOf(dir, "a"), end))
+		eventtest.Append(t, logOf(dir, "a"), padded)
+		check(t, os.Truncate(logOf(dir, "a"), 2*end))
+		if snapshot := load(t, Options{}, dir); values(snapshot) != want || len(snapshot.Problems) != 2 {
+			t.Errorf("with zeros up to %d: %s, and %s", end, values(snapshot), causes(snapshot))
 		}
 	}
 }

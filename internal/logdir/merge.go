@@ -34,6 +34,10 @@ type Attempt struct {
 }
 
 func merge(parts []part) (*Merged, error) {
+	parts, err := withoutCopies(parts)
+	if err != nil {
+		return nil, err
+	}
 	merged := new(Merged)
 	var segments []series.Segment
 	for _, p := range parts {
@@ -55,6 +59,36 @@ func merge(parts []part) (*Merged, error) {
 	}
 	merged.Superseded = complement(parts, counted)
 	return merged, nil
+}
+
+// withoutCopies leaves out each part whose points, times included, are the start of
+// another's: a backup or a second download, which would pass for a parallel writer.
+func withoutCopies(parts []part) ([]part, error) {
+	if len(parts) < 2 {
+		return parts, nil
+	}
+	var kept []part
+	alike := map[[3]uint64][]int{} // places in kept, by their first point
+next:
+	for _, p := range parts {
+		first := p.entry.Column.Chunk(0).First.Bits()
+		for _, at := range alike[first] {
+			longer, shorter := kept[at], p
+			if shorter.entry.Column.Len() > longer.entry.Column.Len() {
+				longer, shorter = shorter, longer
+			}
+			copied, err := longer.entry.Column.StartsWith(&shorter.entry.Column)
+			if err != nil {
+				return nil, err
+			}
+			if copied {
+				kept[at] = longer
+				continue next
+			}
+		}
+		alike[first], kept = append(alike[first], len(kept)), append(kept, p)
+	}
+	return kept, nil
 }
 
 func (m *Merged) addAttempts(segments []series.Segment, path string) {

@@ -1,8 +1,10 @@
 package logdir
 
 import (
+	"fmt"
 	"path"
 	"strings"
+	"unicode/utf8"
 )
 
 // isEventFile leaves out hidden files: rsync's partial copies and macOS's "._" companions.
@@ -24,4 +26,30 @@ func isSideFile(name string) bool {
 var ignoredFolders = map[string]bool{
 	".git": true, ".ipynb_checkpoints": true, "__pycache__": true, "__MACOSX": true,
 	".snapshot": true, ".snapshots": true, ".zfs": true, ".~tmp~": true, ".rsync-partial": true,
+}
+
+// nameOf names the run at a place below the root. The root's own run is "." there too.
+func (r Root) nameOf(relative string) string {
+	if r.Name == "" {
+		return relative
+	}
+	return r.Name + "/" + relative
+}
+
+// escapeInvalid spells out the bytes that are not UTF-8, so that folders named in another encoding stay apart.
+func escapeInvalid(name string) string {
+	if utf8.ValidString(name) {
+		return name
+	}
+	var out []byte
+	for len(name) > 0 {
+		r, size := utf8.DecodeRuneInString(name)
+		if r == utf8.RuneError && size == 1 {
+			out = fmt.Appendf(out, `\x%02x`, name[0])
+		} else {
+			out = append(out, name[:size]...)
+		}
+		name = name[size:]
+	}
+	return string(out)
 }

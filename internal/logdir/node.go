@@ -26,7 +26,7 @@ var budgets = [paces]struct {
 	paceHot:    {500 * time.Millisecond, 400},
 	paceRuns:   {2500 * time.Millisecond, 300},
 	paceBeside: {2500 * time.Millisecond, 100},
-	paceFar:    {10 * time.Second, 50},
+	paceFar:    {4 * time.Second, 50},
 }
 
 const (

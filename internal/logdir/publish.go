@@ -97,7 +97,7 @@ func (b *Board) collectRuns(next, old *Snapshot) {
 			earlier = earlier[1:]
 		}
 		var run *Run
-		if len(earlier) > 0 && earlier[0].Name == place.name && earlier[0].content == f.content && earlier[0].Path == place.path {
+		if len(earlier) > 0 && earlier[0].Name == place.name && earlier[0].content == f.content && earlier[0].Path == place.path && earlier[0].root == place.root {
 			run = earlier[0]
 		} else {
 			run = newRun(place, next.Version)
@@ -110,7 +110,7 @@ func (b *Board) collectRuns(next, old *Snapshot) {
 func newRun(place place, version int64) *Run {
 	c := place.folder.content
 	return &Run{
-		Name: place.name, Path: place.path, Version: version, Series: c.series, Files: c.files, content: c,
+		Name: place.name, Path: place.path, root: place.root, Version: version, Series: c.series, Files: c.files, content: c,
 		shape: maphash.Comparable(hashSeed, [2]uint64{maphash.String(hashSeed, place.name), c.shape}),
 	}
 }

@@ -50,9 +50,21 @@ type Run struct {
 	// Files are sorted by name.
 	Files []*index.File
 
+	root    Root
 	content *content
 	shape   uint64
 }
+
+// Relative returns the run's name without that of its root.
+func (r *Run) Relative() string {
+	if r.root.Name == "" {
+		return r.Name
+	}
+	return r.Name[len(r.root.Name)+1:]
+}
+
+// NameAt returns the name that a run has at another place under the same root.
+func (r *Run) NameAt(relative string) string { return r.root.nameOf(relative) }
 
 // Run returns a run by name, or nil.
 func (s *Snapshot) Run(name string) *Run {

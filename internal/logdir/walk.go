@@ -16,6 +16,9 @@ const (
 	MaxFolders = 500_000
 )
 
+// largeTree is the number of folders from which a linked tree without runs is searched through its first link only.
+const largeTree = 32
+
 // layout is a board's part of the graph, as of the last walk.
 type layout struct {
 	places  []place // the folders with event or side files, by name
@@ -29,6 +32,7 @@ type layout struct {
 type place struct {
 	name   string
 	path   string // as the user would type it, links and all
+	root   Root
 	folder *folder
 }
 
@@ -42,6 +46,8 @@ type walker struct {
 	ancestors []*folder
 	reached   *[]*node
 	listed    map[*node]bool
+	barren    map[string]bool // large trees without runs, such as a data set that every run links to
+	cuts      int             // folders left out for the way by which they were reached
 }
 
 // walk lays out every board, sets each node's pace, and drops what no board reaches.
@@ -51,7 +57,7 @@ func (l *Library) walk() {
 	var reached []*node
 	for _, board := range l.boards {
 		board.layout = layout{}
-		w := walker{Library: l, layout: &board.layout, awake: board.awake, reached: &reached, listed: map[*node]bool{}}
+		w := walker{Library: l, layout: &board.layout, awake: board.awake, reached: &reached, listed: map[*node]bool{}, barren: map[string]bool{}}
 		for _, w.root = range board.roots {
 			if l.roots[w.root.Path] == nil {
 				l.roots[w.root.Path] = newLink(w.root.Path)
@@ -82,8 +88,12 @@ func (w *walker) reach(n *node, p pace) bool {
 }
 
 func (w *walker) follow(k *link, relative string, p pace) (hasRuns bool) {
-	if k.target != "" {
+	if k.target != "" && (k.isRoot || !w.barren[k.target]) {
+		visited, cuts := len(w.visited), w.cuts
 		hasRuns = w.visit(k.target, k.targetDevice, relative)
+		if !hasRuns && len(w.visited)-visited >= largeTree && w.cuts == cuts {
+			w.barren[k.target] = true
+		}
 	}
 	if hasRuns {
 		p = min(p, paceRuns)
@@ -112,7 +122,7 @@ func (w *walker) visit(resolved string, device uint64, relative string) (hasRuns
 	}
 	w.visited = append(w.visited, f)
 	if len(f.files)+len(f.sideNames) > 0 {
-		w.places = append(w.places, place{w.nameOf(relative), source.Join(w.root.Path, relative), f})
+		w.places = append(w.places, place{w.root.nameOf(escapeInvalid(relative)), source.Join(w.root.Path, relative), w.root, f})
 	}
 	for _, file := range f.files {
 		if w.reach(&file.node, paceRuns) {
@@ -140,7 +150,7 @@ func (w *walker) visit(resolved string, device uint64, relative string) (hasRuns
 
 func (w *walker) visitChildren(f *folder, relative string) (hasRuns bool) {
 	for _, name := range f.folderNames {
-		if below := path.Join(relative, name); !w.excludes(name, below) {
+		if below := path.Join(relative, name); !w.skips(name, below) {
 			hasRuns = w.visit(source.Join(f.path, name), f.device, below) || hasRuns
 		}
 	}
@@ -149,11 +159,19 @@ func (w *walker) visitChildren(f *folder, relative string) (hasRuns bool) {
 		linkPace = paceRoot
 	}
 	for _, name := range f.linkNames {
-		if below := path.Join(relative, name); !w.excludes(name, below) {
+		if below := path.Join(relative, name); !w.skips(name, below) {
 			hasRuns = w.follow(f.links[name], below, linkPace) || hasRuns
 		}
 	}
 	return hasRuns
+}
+
+func (w *walker) skips(name, relative string) bool {
+	excluded := w.excludes(name, relative)
+	if excluded {
+		w.cuts++
+	}
+	return excluded
 }
 
 func (w *walker) promoteChildren(f *folder) {
@@ -162,14 +180,6 @@ func (w *walker) promoteChildren(f *folder) {
 			child.pace = min(child.pace, paceBeside)
 		}
 	}
-}
-
-func (w *walker) nameOf(relative string) string {
-	name := strings.ToValidUTF8(relative, "\ufffd")
-	if w.root.Name != "" {
-		return w.root.Name + "/" + name
-	}
-	return name
 }
 
 func (w *walker) withinLimits(resolved string) bool {
@@ -182,6 +192,7 @@ func (w *walker) withinLimits(resolved string) bool {
 	default:
 		return true
 	}
+	w.cuts++
 	if !slices.ContainsFunc(w.refused, func(p Problem) bool { return p.Cause == cause }) {
 		w.refused = append(w.refused, Problem{Path: resolved, Cause: cause, Remedy: "Point --logdir closer to the runs, or skip folders with --exclude."})
 	}

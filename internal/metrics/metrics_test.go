@@ -303,6 +303,22 @@ func TestSplitOffRunsFoldIntoTheirParent(t *testing.T) {
 	}
 }
 
+func TestRunsFoldIntoTheTopOfANamedDirectory(t *testing.T) {
+	one := eventtest.Points("trig", 0, 1, 0)
+	dir := load(t, logs{".": one, "trig_sin": one, "trig/cos": one}).Roots()[0].Path
+	library := logdir.NewLibrary(logdir.Options{Once: true})
+	defer library.Close()
+	snapshot, err := library.Open(logdir.Root{Name: "x", Path: dir}, logdir.Root{Name: "trig", Path: dir}).Loaded(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{"x/trig_sin": "x/.", "x/trig/cos": "x/.", "trig/trig_sin": "trig/.", "trig/.": ""} {
+		if parent, _ := FoldedInto(snapshot.Run(name)); parent != want || want != "" && snapshot.Run(parent) == nil {
+			t.Errorf("%s folds into %q", name, parent)
+		}
+	}
+}
+
 func TestSamplingKeepsTheEndsAndTheExtremes(t *testing.T) {
 	values := noise(5000, 3)
 	values[1234], values[4321] = 50, -50

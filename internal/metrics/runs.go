@@ -52,18 +52,19 @@ var timestampName = regexp.MustCompile(`^\d{10}\.\d+$`)
 // add_scalars makes one for each key, and add_hparams one for each call. It
 // returns "" for any other. The parent may not exist.
 func FoldedInto(run *logdir.Run) (parent, key string) {
-	if run.Has(tfevent.HParams) && timestampName.MatchString(path.Base(run.Name)) {
-		return path.Dir(run.Name), ""
+	dir, base := path.Dir(run.Relative()), path.Base(run.Relative())
+	if run.Has(tfevent.HParams) && timestampName.MatchString(base) {
+		return run.NameAt(dir), ""
 	}
 	if len(run.Series) != 1 || run.Series[0].Kind != tfevent.Scalars {
 		return "", ""
 	}
-	tag, dir, base := run.Series[0].Tag, path.Dir(run.Name), path.Base(run.Name)
+	tag := run.Series[0].Tag
 	if key, found := strings.CutPrefix(base, strings.ReplaceAll(tag, "/", "_")+"_"); found { // PyTorch
-		return dir, key
+		return run.NameAt(dir), key
 	}
 	if parent, found := strings.CutSuffix("./"+dir, "/"+tag); found { // tensorboardX
-		return path.Clean(parent), base
+		return run.NameAt(path.Clean(parent)), base
 	}
 	return "", ""
 }

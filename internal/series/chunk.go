@@ -16,6 +16,11 @@ type Point struct {
 	Value float64
 }
 
+// Bits is for comparing points, among them those that are NaN.
+func (p Point) Bits() [3]uint64 {
+	return [3]uint64{uint64(p.Step), math.Float64bits(p.Wall), math.Float64bits(p.Value)}
+}
+
 // ChunkSize is the number of points in every chunk but a column's last.
 const ChunkSize = 256
 

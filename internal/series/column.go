@@ -2,6 +2,7 @@ package series
 
 import (
 	"runtime"
+	"slices"
 	"sort"
 )
 
@@ -95,4 +96,23 @@ func (cur *Cursor) Seek(span Span, step int64) (int, error) {
 	}
 	from, to := max(span.From, n*ChunkSize), min(span.To, (n+1)*ChunkSize)
 	return from + sort.Search(to-from, func(i int) bool { return points[from+i-n*ChunkSize].Step >= step }), nil
+}
+
+// StartsWith reports whether the column's first points are exactly another's, which is not empty.
+func (c *Column) StartsWith(other *Column) (bool, error) {
+	if other.Len() > c.Len() {
+		return false, nil
+	}
+	for n := range other.sealed {
+		if a, b := c.Chunk(n), other.Chunk(n); a.Key() != b.Key() || a.First.Bits() != b.First.Bits() {
+			return false, nil
+		}
+	}
+	var mine, theirs Cursor
+	a, err := mine.Decode(c.Chunk(len(other.sealed)))
+	if err != nil {
+		return false, err
+	}
+	b, err := theirs.Decode(&other.tail)
+	return err == nil && slices.EqualFunc(a[:len(b)], b, func(a, b Point) bool { return a.Bits() == b.Bits() }), err
 }
