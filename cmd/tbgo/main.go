@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"tbgo/internal/flags"
 )
@@ -49,7 +50,8 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+	// A later signal ends the process at once. `timeout` sends its one twice, which must still let files be cleaned up.
+	context.AfterFunc(ctx, func() { time.AfterFunc(250*time.Millisecond, stop) })
 	name, err := dispatch(ctx, os.Args[1:])
 	os.Exit(statusOf(ctx, name, err))
 }

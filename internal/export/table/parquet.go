@@ -15,7 +15,7 @@ const (
 )
 
 type parquetWriter struct {
-	file    *parquet.Writer
+	file    *parquet.GenericWriter[any]
 	columns []column
 	batch   [][]parquet.Value
 	// texts holds each column's latest text, so that a repeated name is not converted again.
@@ -75,7 +75,7 @@ func newParquetWriter(out io.Writer, columns []column) *parquetWriter {
 	}
 	count := len(columns)
 	return &parquetWriter{
-		file: parquet.NewWriter(out, options...), columns: columns,
+		file: parquet.NewGenericWriter[any](out, options...), columns: columns,
 		batch: make([][]parquet.Value, count), texts: make([]parquet.Value, count), latest: make([]cell, count),
 	}
 }
