@@ -42,10 +42,17 @@ linters:
             - {pkg: tbgo/internal/api, desc: analyses know nothing of HTTP}
             - {pkg: tbgo/internal/tbroutes, desc: analyses know nothing of HTTP}
             - {pkg: tbgo/internal/export, desc: export sits above the analyses}
+        export:
+          files: ["**/internal/{export,listing}/**", "!$test"]
+          deny:
+            - {pkg: tbgo/internal/api, desc: export knows nothing of HTTP}
+            - {pkg: tbgo/internal/tbroutes, desc: export knows nothing of HTTP}
         internal:
           files: ["**/internal/**", "!$test"]
           deny:
             - {pkg: tbgo/server$, desc: the server sits above internal packages}
+            - {pkg: tbgo/kernelproxy, desc: the Jupyter side sits above internal packages}
+            - {pkg: tbgo/logdirlink, desc: the Jupyter side sits above internal packages}
   exclusions:
     presets: [std-error-handling]
 
