@@ -3,7 +3,9 @@ package logdir
 import (
 	"os"
 	"path"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"strconv"
 	"strings"
 )
@@ -19,8 +21,38 @@ func limitHeap(target int64) {
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		// The binary's own pages count towards the target, and not towards Go's limit.
-		debug.SetMemoryLimit(max(target-32<<20, 32<<20))
+		limit := max(target-32<<20, 32<<20)
+		debug.SetMemoryLimit(limit)
+		afterEachCollection(func() bool { leaveHeadroom(limit); return true })
 	}
+}
+
+// leaveHeadroom lifts the limit while what must stay, such as an open profile, all
+// but fills it. The collector would otherwise run without pause, and free nothing.
+func leaveHeadroom(limit int64) {
+	read := func(name string) int64 {
+		sample := []metrics.Sample{{Name: name}}
+		metrics.Read(sample)
+		return int64(sample[0].Value.Uint64())
+	}
+	overhead := read("/memory/classes/total:bytes")
+	for _, class := range []string{"objects", "free", "released"} {
+		overhead -= read("/memory/classes/heap/" + class + ":bytes")
+	}
+	// A collection costs as much as the heap has pointers, so those earn most of the room.
+	needed := overhead + read("/gc/heap/live:bytes")*17/16 + read("/gc/scan/heap:bytes")/4
+	if wanted := max(limit, needed); wanted != read("/gc/gomemlimit:bytes") {
+		debug.SetMemoryLimit(wanted)
+	}
+}
+
+// afterEachCollection calls do until it returns false.
+func afterEachCollection(do func() bool) {
+	runtime.AddCleanup(new(*int), func(struct{}) {
+		if do() {
+			afterEachCollection(do)
+		}
+	}, struct{}{})
 }
 
 // cgroupLimit returns the tightest memory limit on this process's cgroup and its ancestors.
