@@ -33,10 +33,13 @@ func (a *app) router(guard *guard, prefix string) http.Handler {
 		w.Header().Set("Cache-Control", "no-store")
 		w.WriteHeader(http.StatusNoContent)
 	})))
-	mux.HandleFunc("/experiment/{id}/", func(w http.ResponseWriter, r *http.Request) {
+	// One level only: a path of thousands would cost their square, before any token is asked for.
+	top := http.NewServeMux()
+	top.Handle("/", mux)
+	top.HandleFunc("/experiment/{id}/", func(w http.ResponseWriter, r *http.Request) {
 		http.StripPrefix("/experiment/"+r.PathValue("id"), mux).ServeHTTP(w, r)
 	})
-	return withHeaders(guard.checkSource(under(prefix, mux)))
+	return withHeaders(guard.checkSource(under(prefix, top)))
 }
 
 // onBoard gives a request that names no board the default one.

@@ -18,7 +18,9 @@ import (
 
 const (
 	headerPatience = 10 * time.Second
-	idlePatience   = 2 * time.Minute
+	// maxHeader is twice what Jupyter passes on. Strangers can make each connection hold that much.
+	maxHeader    = 128 << 10
+	idlePatience = 2 * time.Minute
 	// stopPatience is for requests, and again for links. With the cache's second, SIGTERM takes under two.
 	stopPatience = 400 * time.Millisecond
 )
@@ -93,6 +95,7 @@ func serveHTTP(ctx context.Context, listeners []net.Listener, handler http.Handl
 	server := &http.Server{
 		Handler:           recovering(handler, stderr),
 		ReadHeaderTimeout: headerPatience,
+		MaxHeaderBytes:    maxHeader,
 		IdleTimeout:       idlePatience,
 		ErrorLog:          log.New(stderr, "tbgo: ", 0),
 		BaseContext:       func(net.Listener) context.Context { return requests },

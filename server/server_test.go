@@ -92,6 +92,21 @@ func (s testServer) expect(status int, request string, headers ...string) http.H
 
 const authorized = "Authorization: token " + testToken
 
+func TestAStrangersRequestCostsLittle(t *testing.T) {
+	s := start(t, "")
+	s.expect(404, "GET "+strings.Repeat("/experiment/1", 2)+"/data/runs")
+	s.expect(431, "GET /", "Filler: "+strings.Repeat("x", 2*maxHeader))
+
+	// The refusal does not wait for the body.
+	conn := must(net.Dial("tcp", s.address))
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(30 * time.Second))
+	must(io.WriteString(conn, "POST /api/file/unsigned HTTP/1.1\r\nHost: localhost\r\nContent-Length: 8000000\r\n\r\n"))
+	if answer := must(io.ReadAll(io.LimitReader(conn, 12))); string(answer) != "HTTP/1.1 401" {
+		t.Errorf("got %q", answer)
+	}
+}
+
 func TestDataNeedsTheToken(t *testing.T) {
 	s := start(t, "")
 	for _, request := range []string{"GET /data/runs", "GET /experiment/1/data/runs", "POST /api/call/board.state"} {

@@ -97,12 +97,14 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	httpbody.Inert(w)
+	if strings.HasPrefix(r.URL.Path, FilePrefix) {
+		a.serveFile(w, r) // Its body stays unread, since anyone may have sent it.
+		return
+	}
 	body, ok := httpbody.Read(w, r)
 	name, isCall := strings.CutPrefix(r.URL.Path, "/api/call/")
 	switch {
 	case !ok:
-	case strings.HasPrefix(r.URL.Path, FilePrefix):
-		a.serveFile(w, r)
 	case !isCall:
 		http.NotFound(w, r)
 	case r.Method != http.MethodPost:
