@@ -28,7 +28,7 @@ func TestPlotAndReportWriteAWholeFileOrSayWhyNot(t *testing.T) {
 		{line: "report" + sweep + "--runs typo", file: "a.html", failure: "none of the 4 runs"},
 		{line: "report" + sweep + "--tags typo", file: "a.html", failure: "no scalar tag"},
 		{line: "report" + sweep + "--view typo", file: "a.html", failure: "no saved view"},
-		{line: "report" + sweep + "--max_size 5", file: "a.html", failure: "from 1MB"},
+		{line: "report" + sweep + "--max_size 5B", file: "a.html", failure: "from 1MB"},
 	} {
 		dir := t.TempDir()
 		_, err := dispatch(t.Context(), append(strings.Fields(c.line), "-o", filepath.Join(dir, c.file)))

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"tbgo/internal/index"
 	"tbgo/internal/logdir"
 	"tbgo/internal/userdir"
 )
@@ -31,6 +32,7 @@ func (e *Engine) Register(set *Set) {
 	})
 	set.BoolVar(&e.NoCache, "no_cache", false, "neither read nor write the index cache")
 	set.Var(&e.MaxMemory, "max_memory", "aim to use at most `SIZE` of memory, such as 512MB (default: by the job's limit)")
+	e.CacheSize = index.DefaultCacheLimit
 	set.Var(&e.CacheSize, "cache_size", "keep the index cache under `SIZE`")
 	set.Func("reload_interval", "look for new data every `SECONDS`; 0 reads once (default: adaptive)", func(value string) error {
 		seconds, err := strconv.ParseFloat(value, 64)
@@ -53,7 +55,7 @@ func (e *Engine) Options() logdir.Options {
 		Interval:    e.Interval,
 		Once:        e.Once,
 	}
-	if !e.NoCache {
+	if !e.NoCache && e.CacheSize > 0 {
 		options.CacheDir = userdir.Cache()
 	}
 	return options

@@ -41,6 +41,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"--reload_interval NaN":         "0 or more",
 		"--samples_per_plugin scalars":  "scalars=5000",
 		"--max_memory 1e30":             "512MB",
+		"--max_memory 512":              "add a unit",
 		"--exclude [":                   "glob",
 		"--inspect":                     "--event_file",
 		"--load_fast sometimes":         "true, false, auto",
@@ -57,10 +58,18 @@ func TestMistakesAreNamed(t *testing.T) {
 }
 
 func TestSizes(t *testing.T) {
-	for text, want := range map[string]Size{"0": 0, "100": 100, "512MB": 512 << 20, "1.5g": 3 << 29, "2 GiB": 2 << 30} {
+	for text, want := range map[string]Size{"0": 0, "100B": 100, "2000000": 2000000, "512MB": 512 << 20, "1.5g": 3 << 29, "2 GiB": 2 << 30} {
 		var size Size
 		if err := size.Set(text); err != nil || size != want {
 			t.Errorf("%q gave %d, %v", text, size, err)
+		}
+	}
+}
+
+func TestACacheOfNoSizeIsNoCache(t *testing.T) {
+	for line, want := range map[string]bool{"": true, "--cache_size 1MB": true, "--cache_size 0": false, "--no_cache": false} {
+		if s, err := parse(line); err != nil || (s.Options().CacheDir != "") != want {
+			t.Errorf("%q gave %+v, %v", line, s, err)
 		}
 	}
 }

@@ -39,6 +39,10 @@ func (s *Size) Set(value string) error {
 	if inRange := bytes >= 0 && bytes < math.MaxInt64; err != nil || !inRange {
 		return errors.New("expected a size such as 512MB or 2GB")
 	}
+	// To Slurm a bare 512 is megabytes.
+	if bytes > 0 && bytes < 1<<20 && !strings.ContainsAny(value, "BbKkMmGgTt") {
+		return errors.New("that is a number of bytes; add a unit, as in 512MB")
+	}
 	*s = Size(bytes)
 	return nil
 }
