@@ -146,53 +146,67 @@ const MaxColumns = 2000
 
 // columnsOf returns the union of what was declared and what the rows hold, by name.
 func (r *reader) columnsOf(declared map[string]*Column, rows []Values) []*Column {
-	counts := map[string]int{}
+	// One pass by row: looking a column up in thousands of maps misses the processor's cache every time.
+	byName := map[string]*cells{}
 	for name := range declared {
-		counts[name] = 0
+		byName[name] = new(cells)
 	}
-	for _, row := range rows {
-		for name := range row {
-			counts[name]++
+	for i, row := range rows {
+		for name, value := range row {
+			found := byName[name]
+			if found == nil {
+				found = new(cells)
+				byName[name] = found
+			}
+			found.add(i, value)
 		}
 	}
-	names := slices.Sorted(maps.Keys(counts))
+	names := slices.Sorted(maps.Keys(byName))
 	if len(names) > MaxColumns {
 		r.note(logdir.Problem{
 			Path:   r.snapshot.Roots()[0].Path,
 			Cause:  tooMany("The trials have", MaxColumns) + "; the rarest are left out.",
 			Remedy: "Open one sweep at a time.",
 		})
-		slices.SortStableFunc(names, func(a, b string) int { return counts[b] - counts[a] })
+		slices.SortStableFunc(names, func(a, b string) int { return byName[b].count - byName[a].count })
 		names = slices.Sorted(slices.Values(names[:MaxColumns]))
 	}
 	columns := make([]*Column, len(names))
 	inParallel(len(names), func(i int) {
 		columns[i] = cmp.Or(declared[names[i]], &Column{Name: names[i]})
-		columns[i].fill(rows)
+		columns[i].fill(byName[names[i]], len(rows))
 	})
 	return columns
 }
 
-// fill sorts numbers, which are mostly distinct in a random search, and looks other values up.
-func (c *Column) fill(rows []Values) {
-	type cell struct {
-		number float64
-		row    int
-	}
-	var numbers []cell
-	others := map[Value][]int{}
-	c.Levels, c.Codes = []Value{}, make([]int32, len(rows))
-	for i, row := range rows {
-		switch value := row[c.Name].(type) {
-		case nil:
-			c.Codes[i] = -1
-		case float64:
-			numbers = append(numbers, cell{value, i})
-		default:
-			others[value] = append(others[value], i)
+// cells are one column's values. Numbers, which are mostly distinct in a random search, get sorted; others are looked up.
+type cells struct {
+	count   int
+	numbers []numberCell
+	others  map[Value][]int
+}
+
+type numberCell struct {
+	number float64
+	row    int
+}
+
+func (c *cells) add(row int, value Value) {
+	c.count++
+	if number, isNumber := value.(float64); isNumber {
+		c.numbers = append(c.numbers, numberCell{number, row})
+	} else if value != nil {
+		if c.others == nil {
+			c.others = map[Value][]int{}
 		}
+		c.others[value] = append(c.others[value], row)
 	}
-	slices.SortFunc(numbers, func(a, b cell) int { return cmp.Compare(a.number, b.number) })
+}
+
+func (c *Column) fill(from *cells, rows int) {
+	numbers, others := from.numbers, from.others
+	c.Levels, c.Codes = []Value{}, slices.Repeat([]int32{-1}, rows)
+	slices.SortFunc(numbers, func(a, b numberCell) int { return cmp.Compare(a.number, b.number) })
 	for i, cell := range numbers {
 		if i == 0 || cell.number != numbers[i-1].number {
 			c.Levels = append(c.Levels, cell.number)

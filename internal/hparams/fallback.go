@@ -134,6 +134,18 @@ func valuesInPath(name string) Values {
 	return values
 }
 
+var seedKey = regexp.MustCompile(`(?i)(^|[^a-z])(seed|random_state|rng|rep|repeat|replicate)(_?(everything|id|idx|index|value))?$`)
+
+// hasSettingInPath reports whether a run's name holds more than a seed, which alone makes no sweep.
+func hasSettingInPath(name string) bool {
+	for key := range valuesInPath(name) {
+		if !seedKey.MatchString(key) {
+			return true
+		}
+	}
+	return false
+}
+
 func addPairs(values Values, words []string) {
 	key := strings.TrimLeft(words[0], "+-") // Hydra's additions, and flags
 	for i, value := range words[1:] {

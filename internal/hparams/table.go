@@ -89,10 +89,10 @@ func (p Part) runs() []string {
 	return []string{p.Run.Name}
 }
 
-// HasData reports whether a snapshot may hold trials. It reads no file.
+// HasData reports whether a snapshot may hold a sweep. It reads no file.
 func HasData(snapshot *logdir.Snapshot) bool {
 	return hasConfigs(snapshot) || slices.ContainsFunc(snapshot.Runs, func(run *logdir.Run) bool {
-		return run.Has(tfevent.HParams) || argumentsOf(run) != nil || len(valuesInPath(run.Name)) > 0
+		return run.Has(tfevent.HParams) || argumentsOf(run) != nil || hasSettingInPath(run.Name)
 	})
 }
 

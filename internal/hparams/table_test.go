@@ -128,6 +128,12 @@ func TestRunsWithoutASummary(t *testing.T) {
 	expect(t, "has data", []bool{HasData(snapshot), HasData(tree{"a/": loss, "a/ckpt/config.json": []byte("{}")}.load(t))}, []bool{true, false})
 }
 
+func TestSeedsAloneMakeNoSweep(t *testing.T) {
+	for name, want := range map[string]bool{"seed=1/": false, "resnet/data_seed=2,rep=1/": false, "lr=0.1/seed=1/": true, "seedlings=3/": true} {
+		expect(t, name, HasData(tree{name: points("loss", 1, 1)}.load(t)), want)
+	}
+}
+
 func TestAMalformedFileCostsOnlyItsOwnValues(t *testing.T) {
 	loss := points("loss", 1, 1)
 	snapshot := tree{
