@@ -118,12 +118,21 @@ export function ChartRemarks({ lines, scene, notes, onClip }: RemarksProps) {
 
 const MAX_LEGEND = 12;
 
-/** Explains dashes, and the colours that the run list does not: groups', or all while it is closed. */
-export function ChartLegend({ lines, names }: { lines: readonly StyledLine[]; names: readonly string[] }) {
+/** Names the tags that the title does not, and the colours that the run list does not: groups', or all while it is closed. */
+export function ChartLegend({
+  lines,
+  names,
+  title,
+}: {
+  lines: readonly StyledLine[];
+  names: readonly string[];
+  title: string;
+}) {
+  const named = names.length > 1 || names[0] !== title;
   const colors = new Map<string, StyledLine>();
   const dashes = new Map<string, StyledLine>();
   for (const line of lines.filter(({ faint }) => !faint)) {
-    const variant = [names.length > 1 && names[line.quantity], line.label].filter(Boolean).join(" · ");
+    const variant = [named && names[line.quantity], line.label].filter(Boolean).join(" · ");
     if (variant && !dashes.has(variant)) dashes.set(variant, line);
     if ((line.members || !showRunList.value) && !colors.has(line.run)) colors.set(line.run, line);
   }

@@ -50,6 +50,16 @@ function ChartMenu({ card, spec, axes }: { card: CardSpec; spec: ChartSpec; axes
     range[end] = text.trim() && Number.isFinite(Number(text)) ? Number(text) : null;
     setOptions(id, { yRange: range.some((value) => value !== null) ? range : undefined });
   };
+  const limitField = (label: string, end: 0 | 1) => (
+    <TextField
+      bare
+      label={label}
+      placeholder="auto"
+      width={62}
+      value={String(axes.yRange?.[end] ?? "")}
+      onChange={limit(end)}
+    />
+  );
   const saveData = (format: string) => () =>
     downloadFile("metrics.download", { ...spec, format, name: card.title.replace(/[/\\]/g, "_") });
   return (
@@ -61,23 +71,9 @@ function ChartMenu({ card, spec, axes }: { card: CardSpec; spec: ChartSpec; axes
       />
       <div class="row">
         <span class="muted">y from</span>
-        <TextField
-          bare
-          label="Lowest y"
-          placeholder="auto"
-          width={62}
-          value={String(axes.yRange?.[0] ?? "")}
-          onChange={limit(0)}
-        />
+        {limitField("Lowest y", 0)}
         <span class="muted">to</span>
-        <TextField
-          bare
-          label="Highest y"
-          placeholder="auto"
-          width={62}
-          value={String(axes.yRange?.[1] ?? "")}
-          onChange={limit(1)}
-        />
+        {limitField("Highest y", 1)}
       </div>
       <hr />
       <MenuItem
@@ -211,7 +207,9 @@ export function ScalarCard({ card, expanded }: CardProps) {
           />
         )}
       </div>
-      {!bars && !options.table && <ChartLegend lines={lines} names={card.quantities.map(quantityName)} />}
+      {!bars && !options.table && (
+        <ChartLegend lines={lines} names={card.quantities.map(quantityName)} title={card.title} />
+      )}
       {options.table && <CardTable spec={active ? spec : null} steps={steps} />}
     </CardFrame>
   );

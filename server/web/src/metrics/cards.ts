@@ -29,7 +29,7 @@ export interface Section {
   cards: CardSpec[];
 }
 
-export const MAX_QUANTITIES = 50;
+const MAX_QUANTITIES = 50;
 
 const aliased = computed(() => new Set(Object.values(aliases.value).flat()));
 
@@ -49,17 +49,28 @@ const tagCards = computed(() =>
     }),
 );
 
-/** The scalar tags that match a pattern, and what is wrong with it. */
-export function matchTags(pattern: string): { tags: string[]; warnings: string[] } {
+/** Layouts are written for Python's re.match, which starts at the tag's start and spells names and flags its own way. */
+function pythonRegex(pattern: string): RegExp {
+  const [, flags = "", body] = /^(?:\(\?([a-z]+)\))?(.*)$/s.exec(pattern) as RegExpExecArray;
+  const source = body.replace(/\\.|\(\?P</g, (part) => ({ "\\A": "^", "\\Z": "$", "(?P<": "(?<" })[part] ?? part);
+  return new RegExp(`^(?:${source})`, flags.includes("i") ? "i" : "");
+}
+
+/** The scalar tags that match a pattern or are spelt like it, and what is wrong with it. */
+function matchTags(
+  pattern: string,
+  compile: (pattern: string) => RegExp = RegExp,
+): { tags: string[]; warnings: string[] } {
   try {
-    const regex = new RegExp(pattern);
-    const tags = [...scalarTags.value.keys()].filter((tag) => regex.test(tag));
+    const regex = compile(pattern);
+    const tags = [...scalarTags.value.keys()].filter((tag) => tag === pattern || regex.test(tag));
     const excess =
       tags.length > MAX_QUANTITIES
         ? [`${tags.length} tags match ${pattern}; the first ${MAX_QUANTITIES} are drawn.`]
         : [];
     return { tags: tags.slice(0, MAX_QUANTITIES), warnings: tags.length ? excess : [`No tag matches ${pattern}.`] };
   } catch {
+    if (scalarTags.value.has(pattern)) return { tags: [pattern], warnings: [] };
     return { tags: [], warnings: [`${pattern} is not a valid regular expression.`] };
   }
 }
@@ -93,12 +104,15 @@ const layoutQuery = sharedQuery<Layout>("metrics.layout", () => (hasLayout.value
 const layout = computed(() => (hasLayout.value ? layoutQuery.value.data : undefined));
 export const layoutProblems = computed(() => layout.value?.problems ?? []);
 
-function layoutCard(category: string, { title = "", multiline, margin }: LayoutChart): CardSpec {
-  const matches = (multiline?.tag ?? []).map((pattern) => matchTags(`^(?:${pattern})`));
+function layoutCard(category: string, charts: LayoutChart[], index: number): CardSpec {
+  const { title = "", multiline, margin } = charts[index];
+  const namesakes = charts.slice(0, index).filter((earlier) => (earlier.title ?? "") === title).length;
+  const id = `layout:${category}/${title}${namesakes ? ` #${namesakes + 1}` : ""}`;
+  const matches = (multiline?.tag ?? []).map((pattern) => matchTags(pattern, pythonRegex));
   const lines = [...new Set(matches.flatMap(({ tags }) => tags))].map((tag) => ({ tag }));
   const bands = (margin?.series ?? []).map(({ value = "", lower, upper }) => ({ tag: value, low: lower, high: upper }));
   const warnings = matches.flatMap((match) => match.warnings);
-  return { id: `layout:${category}/${title}`, kind: "scalars", title, quantities: [...lines, ...bands], warnings };
+  return { id, kind: "scalars", title, quantities: [...lines, ...bands], warnings };
 }
 
 type Draft = Omit<Section, "open"> & { closed?: boolean };
@@ -109,7 +123,7 @@ const definedSections = computed((): Draft[] => [
     id: `layout:${title}`,
     title,
     closed,
-    cards: chart.map((one) => layoutCard(title, one)),
+    cards: chart.map((_, index) => layoutCard(title, chart, index)),
   })),
 ]);
 
@@ -129,6 +143,8 @@ function tagSections(cards: CardSpec[]): Draft[] {
       ?.push(card);
   }
   const lone = [...groups.values()].filter((group) => group.length === 1).flat();
+  // Curves first, or a dozen images named "generation_N" would bury "loss".
+  lone.sort((a, b) => Number(a.kind !== "scalars") - Number(b.kind !== "scalars"));
   const shared = [...groups].filter(([, group]) => group.length > 1);
   return [
     { id: "general", title: "General", cards: lone },
@@ -144,7 +160,9 @@ function inOrder({ id, cards }: Draft): CardSpec[] {
 
 export const sections = computed((): Section[] => {
   const matches = matcher(tagFilter.value);
-  const wanted = (card: CardSpec) => (!kindFilter.value || card.kind === kindFilter.value) && matches(card.title);
+  const wanted = ({ kind, title, quantities }: CardSpec) =>
+    (!kindFilter.value || kind === kindFilter.value) &&
+    (matches(title) || quantities.some(({ tag }) => tag && matches(tag)));
   const folders = selectedRuns.value.flatMap((run) => [...run.folders, ...run.folded]);
   const known = new Map<ReadonlySet<string>, boolean>();
   const hasData = ({ info }: CardSpec) => {

@@ -31,16 +31,20 @@ const COMPARISONS: Record<string, (a: number, b: number) => boolean> = {
   ">=": (a, b) => a >= b,
 };
 
+/** A longer piece of a name (`lr=0.1,batch=32`) is no condition, and nor is a pattern (`lr=0.*`). */
+const CONDITION = /^([\w./-]+)(<=|>=|!=|<|>|=)([^/|=,*?$\\[(]+)$/;
+
 /** A filter is a regular expression, plus any conditions on hyperparameters: `resnet lr<0.1 optimizer=adam`. */
 function parseFilter(filter: string): (run: ShownRun) => boolean {
   const conditions: ((run: ShownRun) => boolean)[] = [];
   const words = filter.split(" ").filter((word) => {
-    const [, name, operator, wanted] = /^([\w./-]+)(<=|>=|!=|<|>|=)([^/|]+)$/.exec(word) ?? [];
+    const [, name, operator, wanted] = CONDITION.exec(word) ?? [];
     if (!name || !hparamNames.value.all.includes(name)) return true;
     conditions.push((run) => {
       const value = hparamOf(run, name);
       if (operator in COMPARISONS) return typeof value === "number" && COMPARISONS[operator](value, Number(wanted));
-      return (String(value) === wanted || value === Number(wanted)) === (operator === "=");
+      const equal = String(value).toLowerCase() === wanted.toLowerCase() || value === Number(wanted);
+      return equal === (operator === "=");
     });
     return false;
   });
