@@ -17,7 +17,7 @@ function checked(data: Buffer) {
   return Buffer.concat([data, sum]);
 }
 
-export function varint(value: number | bigint) {
+function varint(value: number | bigint) {
   const bytes = [];
   let rest = BigInt.asUintN(64, BigInt(value));
   for (; rest > 127n; rest >>= 7n) bytes.push(Number(rest & 127n) | 128);
@@ -31,7 +31,7 @@ export function field(number: number, ...parts: (Buffer | string)[]) {
 }
 
 export const int = (number: number, value: number | bigint) => Buffer.concat([varint(number << 3), varint(value)]);
-export const float = (number: number, value: number) =>
+const float = (number: number, value: number) =>
   Buffer.concat([varint((number << 3) | 5), Buffer.from(Float32Array.of(value).buffer)]);
 export const double = (number: number, value: number) =>
   Buffer.concat([varint((number << 3) | 1), Buffer.from(Float64Array.of(value).buffer)]);

@@ -73,7 +73,7 @@ test("a TF1 graph: tracing, moving nodes, profile colours, downloads and the URL
 
   await choose(page, "Profile", "step10");
   await expect.poll(async () => (await texts(page, `${node("gradients")} text`))[1]).toBe("123 µs");
-  await choose(page, "Color", "device");
+  await choose(page, "Colour", "device");
   await expect.poll(() => texts(page, ".legend")).toEqual(["device:CPU:0"]);
 
   const save = (format: string) => downloadOf(page, () => press(page, "Download").then(() => press(page, format)));
@@ -118,4 +118,11 @@ test("a faulty file is drawn with notes, and its names stay text", async () => {
   await expect.poll(async () => (await labels(page)).sort()).toEqual(["<img src=x>", "b", "b (2)", "gone"]);
   expect((await texts(page, ".stage-notes")).join()).toMatch(/does not define.*share a name.*cycle/);
   expect(await page.$("main img")).toBeNull();
+});
+
+test("the graph stays in the middle of a frame that is resized", async () => {
+  const page = await openGraph("torch-resnet-graph");
+  const [before] = await headOf(page, "input");
+  await page.setViewport({ width: 1000, height: 850 });
+  await expect.poll(async () => (await headOf(page, "input"))[0]).toBeCloseTo(before - 200);
 });

@@ -145,11 +145,11 @@ test("values from side files reach the workspace, and a malformed file is a prob
   expect(JSON.parse(doctor)).toMatchObject(broken);
 
   const page = await openPage(server, { view: "#hparams" });
-  await expect.poll(() => column(page, 6)).toEqual(["config.yaml", "config.yaml", "config.yaml"]);
+  await expect.poll(() => column(page, 5)).toEqual(["config.yaml", "config.yaml", "config.yaml"]);
   expect((await texts(page, ".hparams .notice"))[0]).toContain("d/config.yaml");
-  await fill(page, "Find trials", "nothing");
+  await fill(page, "Search trials", "nothing");
   await expect.poll(() => count(page)).toBe("0 of 3 trials");
-  await fill(page, "Find trials", "[bc]");
+  await fill(page, "Search trials", "[bc]");
   await expect.poll(() => texts(page, ".hparams-axis-title")).toEqual(["net", "loss"]);
   await press(page, "Select all");
   await press(page, "Open in Metrics");
@@ -181,4 +181,25 @@ test("a trial follows the workspace's joins", async () => {
   const view = '#hparams&joins=["job/version_*"]&hparams.metric={"metric":"loss","statistic":"min"}';
   const page = await openPage(await startServer(dir), { view });
   await expect.poll(async () => (await texts(page, `${ROW} td`)).slice(0, 3)).toEqual(["job/version_*best", "2", "4"]);
+});
+
+test("a wide table draws the cells in view, each under its title", async () => {
+  const dir = scratchDir();
+  for (const trial of [0, 1]) {
+    const values = Object.fromEntries(Array.from({ length: 60 }, (_, n) => [`p${n + 10}`, n + 10 + trial / 2]));
+    append(join(dir, `t${trial}`), [...hparamsCall(values), scalar("loss", 0, trial)]);
+  }
+  const page = await openPage(await startServer(dir), { view: "#hparams" });
+  const under = (title: string) =>
+    page.$eval(`.hparams-trials th[title="${title}"]`, (head) => {
+      head.scrollIntoView({ inline: "center" });
+      const { x, width, bottom } = head.getBoundingClientRect();
+      return document.elementFromPoint(x + width / 2, bottom + 10)?.textContent;
+    });
+  await page.waitForSelector(ROW);
+  for (const n of [69, 40, 10]) {
+    await expect.poll(() => under(`p${n}`)).toBe(String(n));
+    expect(await names(page)).toEqual(["t0", "t1"]);
+  }
+  expect((await texts(page, `${ROW}:first-child td`)).length).toBeLessThan(40);
 });

@@ -15,7 +15,7 @@ import {
   tick,
   tooltipAt,
 } from "./charts";
-import { append, EPOCH, scalar } from "./events";
+import { append, EPOCH, field, int, scalar } from "./events";
 import {
   accessibilityFaults,
   BROWSERS,
@@ -29,6 +29,7 @@ import {
   testdata,
   texts,
 } from "./harness";
+import { tensor } from "./mediaEvents";
 
 const steps = (count: number, from = 0) => Array.from({ length: count }, (_, i) => from + i);
 const curve = (tag: string, values: number[], start = 0, from = 0) =>
@@ -340,6 +341,51 @@ test("real logs: add_scalars folds into its parent, and the writer's layout is d
   await expect.poll(() => texts(page, `${card("trig")} .chart-legend li`)).toEqual(["cos", "sin"]);
   await expect.poll(async () => (await tooltipAt(page, card("precise"), 0.99))[0]?.[2]).toBe("1.000000000004");
   await expect.poll(async () => (await tooltipAt(page, '[data-card="layout:bands/loss"]', 0.5))[0]?.[3]).toMatch(/ – /);
+});
+
+test("a layout's patterns read as Python's do, and its faults are named", async () => {
+  const multiline = (title: string, ...patterns: string[]) =>
+    field(2, field(1, title), field(2, ...patterns.map((pattern) => field(1, pattern))));
+  const layout = Buffer.concat([
+    field(
+      2,
+      field(1, "open"),
+      multiline("same", "(?i)LOSS/", "top(1)"),
+      multiline("same", String.raw`(?P<kind>loss)/a\Z`, "val"),
+      multiline("faulty", "loss/a$", "(oops", "oss"),
+    ),
+    field(2, field(1, "shut"), multiline("hidden", "loss"), int(3, 1)),
+  ]);
+  const dir = scratchDir();
+  const curves = ["loss/a", "loss/ab", "top(1)", "val/loss/a"].flatMap((tag) => curve(tag, [1, 2]));
+  append(dir, [tensor("custom_scalars", "custom_scalars__config__", 0, [], [layout]), ...curves]);
+  const page = await openPage(await startServer(dir));
+  const legend = (title: string) => texts(page, `[data-card="layout:open/${title}"] .chart-legend li`);
+  await expect.poll(() => legend("same")).toEqual(["loss/a", "loss/ab", "top(1)"]);
+  await expect.poll(() => legend("same #2")).toEqual(["loss/a", "val/loss/a"]);
+  await expect.poll(() => legend("faulty")).toEqual(["loss/a"]);
+  expect(await cardTitles(page)).not.toContain("hidden");
+  await press(page, "Warnings");
+  await expect
+    .poll(() => texts(page, ".popover p"))
+    .toEqual(["(oops is not a valid regular expression.", "No tag matches oss."]);
+  await fill(page, "Filter tags", "top");
+  await expect.poll(() => cardTitles(page)).toEqual(["same", "top(1)"]);
+});
+
+test("the run filter takes pieces of names, patterns and Python's booleans; the table saves in its order", async () => {
+  const dir = scratchDir();
+  const names = ["lr=0.1,bn=False", "lr=0.1,bn=True", "lr=0.15,bn=True"];
+  for (const name of names) append(join(dir, name), curve("loss", [1, 2]));
+  const view = fragment({ table: true, tableSort: { id: "run", descending: true } });
+  const page = await openPage(await startServer(dir), { view });
+  const cases = { "bn=True": [1, 2], "lr=0.1": [0, 1], "lr=0.1,bn=T": [1], "lr=0.*": [0, 1, 2] };
+  for (const [filter, kept] of Object.entries(cases)) {
+    await fill(page, "Filter runs", filter);
+    await expect.poll(() => texts(page, ".run-name")).toEqual(kept.map((index) => names[index]));
+  }
+  const csv = String(await downloadOf(page, () => press(page, "Download the table as CSV")));
+  expect(csv.match(/lr=[^"]+/g)).toEqual(names.toReversed());
 });
 
 test("only the cards in view ask for data, and a hidden tab asks for none", async () => {

@@ -111,7 +111,7 @@ test.each(BROWSERS)("ranks show their straggler, and launches lead to kernels, i
   await choose(page, "Host", "rank1");
   await shows(page, ".profile-verdict", "80.0% of step time");
   await press(page, "Timeline");
-  await fill(page, "Find events", "aten::mm");
+  await fill(page, "Search events", "aten::mm");
   await shows(page, ".profile-matches", "1 of 1");
   await press(page, "gemm_kernel");
   await shows(page, ".profile-details", "Launched bycudaLaunchKernel");
@@ -142,7 +142,7 @@ test("recorded captures: pipeline, operations, memory and comparison", async () 
   await fill(page, "Filter operations", "^(PyFunc|MatMul)$");
   await press(page, "Type");
   await expect.poll(() => texts(page, "tbody td:first-child")).toEqual(["MatMul", "PyFunc"]);
-  const csv = (await downloadOf(page, () => press(page, "CSV"))).toString().trim().split("\r\n");
+  const csv = (await downloadOf(page, () => press(page, "Download CSV"))).toString().trim().split("\r\n");
   expect(csv.map((line) => line.split(",").slice(0, 3).join())).toEqual([
     "name,side,count",
     "MatMul,Host,60",
@@ -168,5 +168,5 @@ test("a lone marker is explained, and a capture appears and heals as it is writt
 
   await press(page, "Kernels");
   await shows(page, "tbody", markup);
-  expect((await downloadOf(page, () => press(page, "CSV"))).toString()).toContain(`'${markup},aten::mm,1,0.5`);
+  expect((await downloadOf(page, () => press(page, "Download CSV"))).toString()).toContain(`'${markup},aten::mm,1,0.5`);
 });

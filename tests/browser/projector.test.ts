@@ -16,7 +16,7 @@ import {
   texts,
 } from "./harness";
 
-const NEAREST = '[aria-label="Nearest neighbors"] .projector-label';
+const NEAREST = '[aria-label="Nearest neighbours"] .projector-label';
 const text = async (page: Page, selector: string) => (await texts(page, selector)).join();
 const caption = (page: Page) => text(page, ".projector-caption");
 const pixels = (page: Page) => page.$eval("canvas", (canvas) => canvas.toDataURL());
@@ -57,7 +57,7 @@ test.each(BROWSERS)("a checkpoint's digit has that digit for neighbours, in %s",
 test("PyTorch's embedding: sprites, a box, edits, custom axes", async () => {
   const page = await openProjector(testdata("torch-everything"));
   await page.waitForSelector('[aria-label="Show sprites"]');
-  await choose(page, "Color", "parity");
+  await choose(page, "Colour", "parity");
   await expect.poll(() => texts(page, ".projector-legend .grow")).toEqual(["even", "odd"]);
 
   await page.keyboard.down("Shift");
@@ -65,7 +65,7 @@ test("PyTorch's embedding: sprites, a box, edits, custom axes", async () => {
   await page.keyboard.up("Shift");
   await expect.poll(() => text(page, '[aria-label="Matches"] h3')).toBe("Selected 500");
   await page.click('[aria-label="Matches"] .pick');
-  await page.waitForSelector(`[aria-label="Nearest neighbors"] .projector-thumbnail`);
+  await page.waitForSelector(`[aria-label="Nearest neighbours"] .projector-thumbnail`);
   expect(await accessibilityFaults(page)).toEqual([]);
 
   await fill(page, "Relabel", "=nought");

@@ -30,7 +30,7 @@ export type Shape =
   | { kind: "clip"; box: Box; shapes: Shape[] }
   | { kind: "shift"; x: number; y: number; shapes: Shape[] };
 
-export const FONT_SIZE = 10.5;
+const FONT_SIZE = 10.5;
 
 export function rectangle({ left, top, right, bottom }: Box, color: string, alpha?: number): Shape {
   return { kind: "path", points: [left, top, right, top, right, bottom, left, bottom], color, alpha };

@@ -1,7 +1,9 @@
+import { bisectLeft, cumsum } from "d3-array";
 import { ArrowDown, ArrowUp } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import { formatNumber, naturalCompare } from "../core/format";
+import { useSize } from "../core/hooks";
 import { Icon } from "./Icon";
 import { useVirtual } from "./virtual";
 
@@ -31,12 +33,16 @@ interface TableProps<Row> {
   /** With `onSort` the caller holds the order; without, this is the first order. */
   sort?: Sort | null;
   onSort?: (sort: Sort) => void;
+  /** Keeps the first column in view while the others scroll. */
+  pinFirst?: boolean;
   selected?: (row: Row) => boolean;
   onRowClick?: (row: Row, event: MouseEvent | KeyboardEvent) => void;
   onRowHover?: (row: Row | null) => void;
 }
 
 const ROW_HEIGHT = 26;
+/** Cells are drawn this many pixels beyond the table's sides. */
+const SIDE_MARGIN = 300;
 const isMissing = (value: CellValue) => value === null || value === undefined || Number.isNaN(value);
 
 /** Missing values come last in either direction. */
@@ -60,7 +66,7 @@ function Cell<Row>({ column, row }: { column: Column<Row>; row: Row }) {
   );
 }
 
-/** A sortable table that draws only the rows in view. It fills a flex parent, or grows to its `max-height`. */
+/** A sortable table that draws only the cells in view. It fills a flex parent, or grows to its `max-height`. */
 export function Table<Row>(props: TableProps<Row>) {
   const { columns, onRowClick, onRowHover } = props;
   const ref = useRef<HTMLDivElement>(null);
@@ -74,6 +80,11 @@ export function Table<Row>(props: TableProps<Row>) {
   const items = useVirtual(ref, { count: rows.length, estimateSize: () => ROW_HEIGHT }).getVirtualItems();
   const above = items[0]?.index ?? 0;
   const widths = columns.map((column) => column.width ?? (column.numeric ? 96 : 160));
+  const { width } = useSize(ref);
+  const [scrolled, setScrolled] = useState(0);
+  const edges = cumsum(widths);
+  const first = Math.max(bisectLeft(edges, scrolled - SIDE_MARGIN), 1);
+  const drawn = columns.slice(first, bisectLeft(edges, scrolled + width + 2 * SIDE_MARGIN) + 1);
   const header = (column: Column<Row>, index: number) => {
     const active = sort?.id === column.id;
     const descending = active ? !sort.descending : Boolean(column.numeric);
@@ -98,9 +109,14 @@ export function Table<Row>(props: TableProps<Row>) {
     );
   };
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: a scrolling region must be reachable by keyboard
-    <div ref={ref} class="table" tabIndex={0}>
-      <table aria-label={props.label} style={{ minWidth: `${widths.reduce((sum, width) => sum + width, 0)}px` }}>
+    <div
+      ref={ref}
+      class={props.pinFirst ? "table pin-first" : "table"}
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: a scrolling region must be reachable by keyboard
+      tabIndex={0}
+      onScroll={({ currentTarget: { scrollLeft } }) => setScrolled(scrollLeft - (scrollLeft % SIDE_MARGIN))}
+    >
+      <table aria-label={props.label} style={{ minWidth: `${edges.at(-1)}px` }}>
         <thead>
           <tr>{columns.map(header)}</tr>
         </thead>
@@ -117,7 +133,9 @@ export function Table<Row>(props: TableProps<Row>) {
               }
               onPointerEnter={() => onRowHover?.(rows[index])}
             >
-              {columns.map((column) => (
+              <Cell column={columns[0]} row={rows[index]} />
+              {first > 1 && <td colSpan={first - 1} />}
+              {drawn.map((column) => (
                 <Cell key={column.id} column={column} row={rows[index]} />
               ))}
             </tr>

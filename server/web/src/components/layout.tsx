@@ -5,8 +5,8 @@ import { messageOf } from "../core/rpc";
 import { Icon } from "./Icon";
 
 /** A tab's one row of controls. It wraps in a narrow frame. */
-export function Toolbar({ children }: { children: ComponentChildren }) {
-  return <div class="toolbar">{children}</div>;
+export function Toolbar(props: { class?: string; children: ComponentChildren }) {
+  return <div class={`toolbar ${props.class ?? ""}`}>{props.children}</div>;
 }
 
 interface CardProps {
@@ -79,6 +79,6 @@ export function Loading({ label = "Loading", fraction }: { label?: string; fract
 
 /** Keeps an error in drawing one part from taking the page down. */
 export function Boundary({ children }: { children: ComponentChildren }) {
-  const [error] = useErrorBoundary();
+  const [error] = useErrorBoundary((caught) => console.error(caught));
   return error ? <Notice tone="bad">This could not be drawn: {messageOf(error)}</Notice> : children;
 }

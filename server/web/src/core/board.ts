@@ -51,8 +51,9 @@ export const readOnly = computed(() => board.value?.readOnly ?? true);
 
 /** Every run, by name. */
 export const runs = signal<ReadonlyMap<string, Run>>(new Map());
-/** In natural order; changes only when runs come or go. */
-export const runNames = signal<readonly string[]>([]);
+const unsortedNames = signal<readonly string[]>([]);
+/** In natural order; changes only when runs come or go. Thousands take a while, so they are sorted only for a reader. */
+export const runNames = computed<readonly string[]>(() => unsortedNames.value.toSorted(naturalCompare));
 
 export const pageVisible = signal(!document.hidden);
 document.addEventListener("visibilitychange", () => {
@@ -75,7 +76,7 @@ export function acceptState(state: BoardState, full: boolean): boolean {
   clockOffset = state.now - Date.now() / 1000;
   batch(() => {
     if (state.runs.length || !sameNames) runs.value = merged;
-    if (!sameNames) runNames.value = [...merged.keys()].sort(naturalCompare);
+    if (!sameNames) unsortedNames.value = [...merged.keys()];
     board.value = state;
     boardError.value = "";
   });

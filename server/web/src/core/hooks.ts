@@ -22,18 +22,6 @@ export function useSize(ref: RefObject<HTMLElement | null>): Size {
   return size;
 }
 
-/** Whether any of the element is on screen. */
-export function useOnScreen(ref: RefObject<HTMLElement | null>): boolean {
-  const [onScreen, setOnScreen] = useState(false);
-  useLayoutEffect(() => {
-    if (!ref.current) return;
-    const observer = new IntersectionObserver((entries) => setOnScreen(entries[entries.length - 1].isIntersecting));
-    observer.observe(ref.current);
-    return () => observer.disconnect();
-  }, [ref]);
-  return onScreen;
-}
-
 /** Sizes and clears a canvas, and returns a context that draws sharply in CSS pixels. */
 export function prepareCanvas(canvas: HTMLCanvasElement, { width, height }: Size): CanvasRenderingContext2D {
   const ratio = window.devicePixelRatio || 1;

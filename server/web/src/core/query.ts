@@ -21,7 +21,7 @@ export interface QueryOptions {
 }
 
 /** One request that is kept current. It is never in flight twice, so a slow link lowers the rate and builds no queue. */
-export class Query<T> {
+class Query<T> {
   readonly state = signal<QueryState<T>>({ loading: true });
   private request?: { method: string; params: unknown; key: string };
   private options: QueryOptions = {};

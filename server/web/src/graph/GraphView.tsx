@@ -84,7 +84,7 @@ export function GraphView({ graph, name, pickers, actions }: GraphViewProps) {
       <Toolbar>
         {pickers}
         <SearchBox label="Search nodes" value={query} onChange={setQuery} />
-        <Select label="Color" value={by} options={options} onChange={(value) => (colourBy.value = value)} />
+        <Select label="Colour" value={by} options={options} onChange={(value) => (colourBy.value = value)} />
         <span class="grow" />
         <span class="row">
           {overview && <span class="muted number graph-count">{plural(overview.ops, "node")}</span>}

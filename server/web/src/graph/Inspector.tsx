@@ -43,7 +43,7 @@ function PlaceList({ title, places, onPick }: { title: string; places: Listed<Pe
                 </span>
               </span>
               {cut > 0 && !place.value && (
-                <span class="muted ellipsis graph-path">
+                <span class="muted ellipsis tail">
                   <bdi>{place.name.slice(0, cut - 1)}</bdi>
                 </span>
               )}

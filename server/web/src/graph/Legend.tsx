@@ -54,7 +54,7 @@ export function Key() {
       ))}
       <p>
         Constants, bookkeeping and nodes with many edges are set aside, and show their edges when selected. By
-        structure, boxes of one color hold the same operations.
+        structure, boxes of one colour hold the same operations.
       </p>
     </section>
   );

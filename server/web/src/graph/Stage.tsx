@@ -1,5 +1,5 @@
 import { type Signal, useSignal } from "@preact/signals";
-import { Maximize, ZoomIn, ZoomOut } from "lucide";
+import { Scan, ZoomIn, ZoomOut } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Button } from "../components/controls";
@@ -29,18 +29,21 @@ export function Stage({ picture, drawing, onToggle, children }: StageProps) {
   const svg = useRef<SVGSVGElement>(null);
   const size = useSize(stage);
   const view = useSignal<Viewport>({ x: 0, y: 0, scale: 1 });
-  const shown = useRef<Picture>(undefined);
+  const shown = useRef<{ picture: Picture; width: number }>(undefined);
   const anchor = useRef(0);
   const find = (id: number, within = picture) => within.boxes.find(({ node }) => node.id === id);
 
   useLayoutEffect(() => {
     if (!size.width) return;
-    const last = shown.current;
-    shown.current = picture;
+    const { picture: last, width: lastWidth = 0 } = shown.current ?? {};
+    shown.current = { picture, width: size.width };
     if (!last) {
       const [start, first] = [fitted(picture, size, true), find(selected.peek()) ?? picture.boxes[0]];
       view.value = first ? showing(start, first, size) : start;
-    } else if (last !== picture) {
+    } else if (last === picture) {
+      // A frame that is resized keeps its middle.
+      if (size.width !== lastWidth) view.value = { ...view.peek(), x: view.peek().x + (size.width - lastWidth) / 2 };
+    } else {
       const id = anchor.current || selected.peek();
       const [before, after] = [find(id, last), find(id)];
       anchor.current = 0;
@@ -115,7 +118,7 @@ export function Stage({ picture, drawing, onToggle, children }: StageProps) {
       <div class="stage-panel top right tools">
         <Button icon={ZoomIn} title="Zoom in (+)" onClick={() => zoom(1.3)} />
         <Button icon={ZoomOut} title="Zoom out (-)" onClick={() => zoom(1 / 1.3)} />
-        <Button icon={Maximize} title="Fit to screen (0)" onClick={fit} />
+        <Button icon={Scan} title="Fit to the data (0)" onClick={fit} />
       </div>
       <Minimap picture={picture} view={view} screen={size} />
       {children}

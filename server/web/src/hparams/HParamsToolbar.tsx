@@ -33,7 +33,7 @@ function Objective({ measure }: { measure: Measure }) {
   };
   const kept = model.keptMeasures.value;
   return (
-    <span class="row hparams-objective">
+    <span class={measure.at ? "row hparams-objective paired" : "row hparams-objective"}>
       <Select label="Metric" value={measure.metric} options={options} onChange={(metric) => change({ metric })} />
       <Select bare label="Statistic" value={measure.statistic} options={STATISTIC_NAMES} onChange={setStatistic} />
       {measure.at && (
@@ -67,7 +67,7 @@ function Columns() {
     <>
       <h4>Hyperparameters</h4>
       <TagPicker
-        label="Find hyperparameters"
+        label="Search hyperparameters"
         choices={ids.map(nameOf)}
         chosen={ids.filter((id) => !settings.hidden.value.includes(id)).map(nameOf)}
         onChange={(chosen) => (settings.hidden.value = ids.filter((id) => !chosen.includes(nameOf(id))))}
@@ -83,7 +83,7 @@ function Columns() {
       </div>
       <h4>Metrics</h4>
       <TagPicker
-        label="Find metrics"
+        label="Search metrics"
         choices={[...offered.keys()]}
         chosen={kept.map(title)}
         onChange={(chosen) => (settings.chosenMeasures.value = chosen.flatMap((name) => offered.get(name) ?? []))}
@@ -121,7 +121,7 @@ export function HParamsToolbar() {
   const groups = model.trials.value.flatMap(({ group }) => group ?? []);
   const repeats = new Set(groups).size < groups.length || settings.grouping.value === "logged";
   return (
-    <Toolbar>
+    <Toolbar class="hparams-toolbar">
       <Segmented
         label="View"
         value={settings.view.value}
@@ -134,15 +134,15 @@ export function HParamsToolbar() {
         onChange={(next) => (settings.view.value = next)}
       />
       {measure && <Objective measure={measure} />}
-      <Select
-        label="Group"
-        value={settings.grouping.value}
-        options={[["", "None"], ["seed", "Seeds"], ...(repeats ? [["logged", "As logged"] as const] : [])]}
-        onChange={(next) => (settings.grouping.value = next)}
-      />
       <span class="row hparams-tools">
+        <Select
+          label="Group"
+          value={settings.grouping.value}
+          options={[["", "None"], ["seed", "Seeds"], ...(repeats ? [["logged", "As logged"] as const] : [])]}
+          onChange={(next) => (settings.grouping.value = next)}
+        />
         <SearchBox
-          label="Find trials"
+          label="Search trials"
           value={settings.search.value}
           onChange={(text) => (settings.search.value = text)}
         />
@@ -168,6 +168,13 @@ export function HParamsToolbar() {
   );
 }
 
+const HOW_TO_FILTER = {
+  parallel: "Drag along an axis to filter.",
+  scatter: "Drag a box to filter.",
+  matrix: "Drag a box to filter.",
+  table: "Filter with the funnel.",
+};
+
 /** The filters in force. Its height never changes, so that the plot stays put under a brush. */
 export function FilterBar() {
   const active = model.activeFilters.value;
@@ -192,7 +199,9 @@ export function FilterBar() {
       ))}
       {active.length > 1 && <Button onClick={() => (settings.filters.value = {})}>Clear all</Button>}
       {!active.length && (
-        <span class="muted ellipsis">{about || "Drag along an axis to filter. Click trials to compare them."}</span>
+        <span class="muted ellipsis">
+          {about || `${HOW_TO_FILTER[settings.view.value]} Click trials to compare them.`}
+        </span>
       )}
     </div>
   );

@@ -61,7 +61,7 @@ function Findings({ ranking }: { ranking: Ranking }) {
   if (obstacle === "too few") {
     return (
       <EmptyState title="Too few trials">
-        A ranking needs {MIN_TRIALS} with this metric; the view has {counted}.
+        A ranking needs at least {MIN_TRIALS} that have this metric, and the view has {counted}.
       </EmptyState>
     );
   }

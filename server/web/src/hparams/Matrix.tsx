@@ -13,7 +13,14 @@ const TITLE = 24;
 function Title({ field, upright }: { field: Field; upright?: boolean }) {
   return (
     <div class={upright ? "hparams-axis-title upright" : "hparams-axis-title"}>
-      <Popover title={field.title} text={<span class="ellipsis">{field.title}</span>}>
+      <Popover
+        title={field.title}
+        text={
+          <span class="ellipsis tail">
+            <bdi>{field.title}</bdi>
+          </span>
+        }
+      >
         <FieldMenu field={field} />
       </Popover>
     </div>

@@ -62,6 +62,7 @@ const columns = computed<Column<number>[]>(() => {
   const rows = model.rows.value;
   const names = rows.map(({ name }) => name);
   const count = { id: "n", title: "n", numeric: true, width: 48, value: (row: number) => rows[row].trials.length };
+  const status = model.status.value.levels.some((level) => level !== "unknown") ? [model.status.value] : [];
   return [
     {
       id: "name",
@@ -71,7 +72,7 @@ const columns = computed<Column<number>[]>(() => {
       render: (row) => <NameCell row={row} />,
     },
     ...(model.isGrouped.value ? [count] : []),
-    ...[...model.metricFields.value, ...model.shownHParams.value, model.status.value].map(fieldColumn),
+    ...[...model.metricFields.value, ...model.shownHParams.value, ...status].map(fieldColumn),
     { id: "source", title: "Source", width: 140, value: (row) => sourcesOf(model.trialsIn([row])) },
   ];
 });
@@ -127,6 +128,7 @@ function Rows() {
   return rows.length ? (
     <Table
       label="Trials"
+      pinFirst
       columns={columns.value}
       rows={rows}
       sort={order.value}

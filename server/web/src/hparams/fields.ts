@@ -78,10 +78,10 @@ const LABEL =
   /(^|[^a-z])(dir|path|folder|file|name|id|uuid|version|timestamp|date|time|logdir|outdir|output|comment)$/i;
 const words = (name: string) => name.replace(/([a-z])([A-Z])/g, "$1_$2");
 
-export const isSeed = (name: string) => SEED.test(words(name));
+const isSeed = (name: string) => SEED.test(words(name));
 
 /** A column such as output_dir, which names each trial and sets nothing. */
-export function isLabel({ name, levels, codes }: WireColumn): boolean {
+function isLabel({ name, levels, codes }: WireColumn): boolean {
   const present = codes.filter((code) => code >= 0).length;
   return levels.length === present && LABEL.test(words(name)) && !/(model|arch|data|optim)\w*name$/i.test(name);
 }

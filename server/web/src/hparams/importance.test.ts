@@ -52,6 +52,11 @@ test.each([1, 2, 3, 4, 5])("a valley, a slope and a bad optimiser are found amon
   expect([explained > 0.7, rough]).toEqual([true, false]);
 });
 
+test("a large sweep places an optimum finely", () => {
+  const { effect } = rank(randomSearch(1500, 1).trials, ({ noise }: Drawn) => (noise - 0.4) ** 2);
+  expect(Number(effect.noise.direction.replace("best near ", ""))).toBeCloseTo(0.4, 1);
+});
+
 test("the goal turns every direction round", () => {
   const { effect } = rank(
     randomSearch(200, 1).trials,

@@ -9,7 +9,8 @@ export const MIN_TRIALS = 10;
 export const MIN_EXPLAINED = 0.1;
 /** Shuffling a column of noise can cost this share of the variance, however many trials there are. */
 const MIN_RISE = 0.02;
-const TREND_BINS = 5;
+/** More trials place an optimum more finely. */
+const trendBins = (trials: number) => Math.max(5, Math.min(Math.floor(trials / 100), 15));
 
 export interface Effect {
   id: string;
@@ -64,7 +65,7 @@ function binned(values: (Value | undefined)[], limit: number): Feature & { disti
 }
 
 function trendOf(values: (Value | undefined)[], ranks: Float64Array, numeric: boolean) {
-  const { bins } = binned(values, numeric ? TREND_BINS : MAX_BINS - 1);
+  const { bins } = binned(values, numeric ? trendBins(values.length) : MAX_BINS - 1);
   const members = Array.from({ length: MAX_BINS }, (): number[] => []);
   for (let row = 0; row < bins.length; row++) members[bins[row]].push(row);
   return members

@@ -127,7 +127,7 @@ export function MeshCard({ card, expanded }: CardProps) {
       card={card}
       expanded={expanded}
       actions={
-        moved && <Button icon={Scan} title="Reset the view" pressed onClick={() => (sharedCamera.value = HOME)} />
+        moved && <Button icon={Scan} title="Fit to the data" pressed onClick={() => (sharedCamera.value = HOME)} />
       }
       menu={
         <>

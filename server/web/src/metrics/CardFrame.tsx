@@ -5,6 +5,7 @@ import { useContext, useEffect, useState } from "preact/hooks";
 import { Button } from "../components/controls";
 import { Card } from "../components/layout";
 import { MenuItem, Popover } from "../components/overlays";
+import { followDrag } from "../core/gestures";
 import { useQuery } from "../core/query";
 import { moveCard } from "./cards";
 import { GAP, type Slot } from "./gridLayout";
@@ -65,14 +66,11 @@ function ResizeHandle({ slot }: { slot: Slot }) {
   const start = (down: PointerEvent) => {
     down.preventDefault();
     const pitch = (slot.width + GAP) / slot.span;
-    const dragging = new AbortController();
-    const resize = (move: PointerEvent) => {
+    followDrag(down, (_dx, _dy, move) => {
       const span = Math.max(1, Math.min(slot.columns, slot.span + Math.round((move.clientX - down.clientX) / pitch)));
       const height = Math.round((slot.height + move.clientY - down.clientY) / 10) * 10;
       setOptions(slot.card.id, { height: Math.max(height, 140), span: span > 1 ? span : undefined });
-    };
-    addEventListener("pointermove", resize, dragging);
-    for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => dragging.abort(), dragging);
+    });
   };
   return <span class="card-resize" title="Drag to resize" onPointerDown={start} />;
 }

@@ -50,7 +50,7 @@ function Editor({ start }: { start: Partial<OwnChart> }) {
           onChange={(title) => change({ title })}
         />
         <TagPicker
-          label="Find tags"
+          label="Search tags"
           choices={[...scalarTags.value.keys()]}
           chosen={chart.tags}
           onChange={(tags) => change({ tags })}

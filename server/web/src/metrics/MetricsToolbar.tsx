@@ -231,7 +231,7 @@ export function MetricsToolbar() {
   const { showRunList, showTable, linkedSteps, kindFilter } = settings;
   const steps = linkedSteps.value;
   return (
-    <Toolbar>
+    <Toolbar class="metrics-toolbar">
       <Button
         icon={PanelLeft}
         title="Run list"
@@ -243,17 +243,17 @@ export function MetricsToolbar() {
         <Select bare label="Kind of card" options={[["", "All kinds"], ...kinds.value]} {...bound(kindFilter)} />
       )}
       <Smoothing />
-      <span class="toolbar-axis">
-        <Select label="x" value={settings.xAxis.value} options={xAxes.value} onChange={setAxis} />
-      </span>
-      {shownRuns.value.length > 1 && <Groups />}
+      <Select label="x" value={settings.xAxis.value} options={xAxes.value} onChange={setAxis} />
       <span class="row grow toolbar-end">
+        <span class="row grow">{shownRuns.value.length > 1 && <Groups />}</span>
         {steps && (
           <Button icon={X} title="Clear the chosen step" pressed onClick={() => (linkedSteps.value = null)}>
             {steps[0] === steps[1] ? `Step ${formatCount(steps[0])}` : `Steps ${steps.map(formatCount).join(" – ")}`}
           </Button>
         )}
-        {settings.zoom.value && <Button icon={Scan} title="Reset the zoom" pressed onClick={settings.resetZoom} />}
+        {settings.zoom.value && (
+          <Button icon={Scan} title="Fit every card to its data" pressed onClick={settings.resetZoom} />
+        )}
         <Button icon={Plus} title="New chart" onClick={() => (editedChart.value = {})} />
         <Button
           icon={Table2}

@@ -3,7 +3,7 @@ import { useMemo } from "preact/hooks";
 import { Button, Checkbox, Select, Swatch } from "../components/controls";
 import { Notice } from "../components/layout";
 import { Popover } from "../components/overlays";
-import { type Column, Table } from "../components/Table";
+import { type Column, sortRows, Table } from "../components/Table";
 import { scalarTags } from "../core/catalog";
 import { download, toCsv } from "../core/download";
 import { digitsToTellApart, formatNumber, type JsonNumber, matcher } from "../core/format";
@@ -111,7 +111,7 @@ export function RunTable() {
       id: `hparam:${name}`,
       title: name,
       width: 90,
-      numeric: true,
+      numeric: runs.some((run) => typeof hparamOf(run, name) === "number"),
       value: (run: ShownRun) => hparamOf(run, name),
     })),
     ...tags.flatMap((tag) => statistics.map((statistic) => metricColumn(data, runs, tag, statistic))),
@@ -120,12 +120,13 @@ export function RunTable() {
     () => [["", "None"] as const, ...runs.map(({ name, title }) => [name, title] as const)],
     [runs],
   );
+  const sortValue = columns.find(({ id }) => id === tableSort.value.id)?.value ?? (() => 0);
   const exportCsv = () =>
     download(
       "runs.csv",
       toCsv([
         columns.map(({ title }) => String(title)),
-        ...runs.map((run) => columns.map(({ value }) => value?.(run))),
+        ...sortRows(runs, sortValue, tableSort.value.descending).map((run) => columns.map(({ value }) => value?.(run))),
       ]),
       "text/csv",
     );
@@ -144,14 +145,14 @@ export function RunTable() {
             ))}
           </div>
           <TagPicker
-            label="Find tags"
+            label="Search tags"
             choices={allTags}
             chosen={tags}
             onChange={(chosen) => (tableTags.value = chosen)}
           />
           {hparamNames.value.all.length > 0 && (
             <TagPicker
-              label="Find hyperparameters"
+              label="Search hyperparameters"
               choices={hparamNames.value.all}
               chosen={hparams}
               onChange={(chosen) => (tableHParams.value = chosen)}
@@ -170,6 +171,7 @@ export function RunTable() {
       {error && <Notice tone="bad">{error}</Notice>}
       <Table
         label="Runs"
+        pinFirst
         columns={columns}
         rows={runs}
         sort={tableSort.value}

@@ -54,7 +54,7 @@ function capture(note?: string): SavedView {
 }
 
 /** Reads an exported view. People mail these, and editors add a byte-order mark or save UTF-16. */
-export function parseViewFile(bytes: Uint8Array): SavedView & { name: string } {
+function parseViewFile(bytes: Uint8Array): SavedView & { name: string } {
   const encoding = bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8";
   let file: { format?: string; version?: number; name?: string };
   try {

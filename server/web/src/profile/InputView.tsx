@@ -67,12 +67,12 @@ function Stages({ stages }: { stages: Stage[] }) {
 
 function Loaders({ loaders }: { loaders: Overview["pipeline"]["loaders"] }) {
   const columns: Column<(typeof loaders)[number]>[] = [
-    text("name", "Iterator", (loader) => loader.name, 220),
+    text("name", "Iterator", (loader) => loader.name, 200),
     text("where", "Loads in", (loader) => (loader.workers ? "workers" : "the training process"), 140),
     figure("calls", "Batches", (loader) => loader.calls, formatCount, 70),
-    figure("mean", "Mean", (loader) => loader.totalMs / loader.calls, formatMs, 70),
-    figure("max", "Longest", (loader) => loader.maxMs, formatMs, 70),
-    figure("total", "Total", (loader) => loader.totalMs, formatMs, 70),
+    figure("mean", "Mean", (loader) => loader.totalMs / loader.calls, formatMs, 80),
+    figure("max", "Longest", (loader) => loader.maxMs, formatMs, 80),
+    figure("total", "Total", (loader) => loader.totalMs, formatMs, 80),
   ];
   return (
     <Card class="profile-wide" title="DataLoader" detail="includes loading that is hidden behind GPU work">

@@ -138,13 +138,11 @@ export function DataTable<Row>({ label, columns, data, children, ...props }: Dat
   const count = rows.length === data.total ? "" : `${formatCount(rows.length)} of `;
   return (
     <section class="profile-data">
-      <div class="profile-data-head">
+      <div class="toolbar profile-data-head">
         <SearchBox label={`Filter ${label.toLowerCase()}`} value={filter} onChange={setFilter} />
         {children}
         <span class="grow muted number profile-count">{count + plural(data.total, "row")}</span>
-        <Button icon={Download} title="Save these rows as CSV" onClick={save}>
-          CSV
-        </Button>
+        <Button icon={Download} title="Download CSV" onClick={save} />
       </div>
       <Table label={label} columns={columns} rows={rows} sort={sort} onSort={setSort} onRowClick={props.onRowClick} />
     </section>

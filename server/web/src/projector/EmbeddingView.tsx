@@ -119,7 +119,7 @@ export function EmbeddingView({ embedding, dataset, pickers, problems }: Embeddi
         {columns.length > 0 && (
           <>
             <Select
-              label="Color"
+              label="Colour"
               value={colour?.name ?? NO_COLUMN}
               options={[[NO_COLUMN, "None"], ...names]}
               onChange={(name) => (settings.colourBy.value = name)}

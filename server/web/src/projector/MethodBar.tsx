@@ -122,7 +122,7 @@ function Transport({ player, projection: { progress } }: { player: Player; proje
     : paused
       ? "Paused"
       : progress?.searching
-        ? "Finding neighbors"
+        ? "Finding neighbours"
         : "Iteration";
   return (
     <span class="row">
@@ -175,12 +175,12 @@ export function MethodBar({
           onChange={(value) => reproject(() => (dims.value = value))}
         />
       )}
-      <Checkbox label="Spherize" checked={spherize.value} onChange={(on) => reproject(() => (spherize.value = on))} />
+      <Checkbox label="Spherise" checked={spherize.value} onChange={(on) => reproject(() => (spherize.value = on))} />
       {method.value === "pca" && <Components {...projection} />}
       {method.value === "custom" && <Ends />}
       {method.value === "tsne" && <NumberSetting name="perplexity" label="Perplexity" takes="a number from 1 to 200" />}
       {method.value === "umap" && (
-        <NumberSetting name="umapNeighbours" label="Neighborhood" takes="a whole number from 2 to 200" />
+        <NumberSetting name="umapNeighbours" label="Neighbourhood" takes="a whole number from 2 to 200" />
       )}
       {(method.value === "tsne" || method.value === "umap") && (
         <span class="row">

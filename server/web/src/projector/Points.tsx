@@ -164,11 +164,11 @@ export function SidePanel({ marked, point, neighbours, error, ...context }: Side
         </section>
       )}
       {point >= 0 ? (
-        <section class="side-section" aria-label="Nearest neighbors">
+        <section class="side-section" aria-label="Nearest neighbours">
           <div class="row projector-heading">
             <NumberSetting name="neighbours" label="Nearest" takes="a whole number from 1 to 1,000" width={46} />
             <Segmented
-              label="Neighbor distance"
+              label="Neighbour distance"
               value={metric.value}
               options={METRICS}
               onChange={(value) => (metric.value = value)}
@@ -194,7 +194,7 @@ export function SidePanel({ marked, point, neighbours, error, ...context }: Side
         <p class="side-section muted">
           {query.value
             ? `No point's ${label.name} matches.`
-            : `Click a point to see its nearest neighbors in all ${formatCount(dataset.dims)} dimensions. Shift and drag to select several.`}
+            : `Click a point to see its nearest neighbours in all ${formatCount(dataset.dims)} dimensions. Shift and drag to select several.`}
         </p>
       )}
     </aside>

@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import { Image as ImageIcon, Maximize, SquareDashed, Type } from "lucide";
+import { Image as ImageIcon, Scan, SquareDashed, Type } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { Button } from "../components/controls";
@@ -166,7 +166,7 @@ export function Scatter({ scene, hasSprites, describe }: ScatterProps) {
             onClick={() => (sprites.value = !sprites.value)}
           />
         )}
-        <Button icon={Maximize} title="Reset the view (0)" onClick={() => (camera.value = HOME)} />
+        <Button icon={Scan} title="Fit to the data (0)" onClick={() => (camera.value = HOME)} />
       </div>
       {scene.sprite && crowded && (
         <p class="projector-hint muted">Sprites appear once {formatCount(MAX_SPRITES)} points or fewer are in view.</p>

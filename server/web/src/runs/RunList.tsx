@@ -5,7 +5,7 @@ import { Badge, Button, Checkbox, SearchBox } from "../components/controls";
 import { Icon } from "../components/Icon";
 import { Popover } from "../components/overlays";
 import { useVirtual } from "../components/virtual";
-import { formatAge, formatCount, formatDuration } from "../core/format";
+import { formatAge, formatCount, formatDuration, plural } from "../core/format";
 import { px } from "../core/hooks";
 import { toggled } from "../core/view";
 import { runColor } from "./groups";
@@ -168,7 +168,7 @@ export function RunList() {
       <div class="runs-count">
         <Tick label="All runs" names={listedRuns.value.map(({ name }) => name)} />
         <span class="ellipsis">
-          {formatCount(selectedRuns.value.length)} of {formatCount(shownRuns.value.length)} runs
+          {formatCount(selectedRuns.value.length)} of {plural(shownRuns.value.length, "run")}
         </span>
         {showingRecent.value && (
           <Badge title={`With this many runs, the ${RECENT_RUNS} newest start out checked`}>newest</Badge>

@@ -91,7 +91,7 @@ export function Header({ active }: { active: string }) {
           </button>
         ))}
       </nav>
-      <span class="location ellipsis" title={where}>
+      <span class="location ellipsis tail" title={where}>
         <bdi>{where}</bdi>
       </span>
       <LinksButton />

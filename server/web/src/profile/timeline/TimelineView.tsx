@@ -1,4 +1,4 @@
-import { ChevronDown, ChevronUp, Flame, Maximize2, ZoomIn, ZoomOut } from "lucide";
+import { ChevronDown, ChevronUp, Flame, Scan, ZoomIn, ZoomOut } from "lucide";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Button, SearchBox, Select } from "../../components/controls";
 import { Notice } from "../../components/layout";
@@ -34,7 +34,7 @@ function Search({ target, camera, onFound }: { target: Target; camera: Camera; o
       {/* biome-ignore lint/a11y/noStaticElementInteractions: it only hears the input inside it */}
       <span onKeyDown={onKeyDown}>
         <SearchBox
-          label="Find events"
+          label="Search events"
           value={query}
           onChange={(next) => {
             timelineQuery.value = next;
@@ -84,6 +84,9 @@ function Timeline({ target, layout }: { target: Target; layout: Layout }) {
   actions.current = {
     f: () => camera.fit(area ?? picked ?? camera.range),
     0: () => camera.reset(),
+    "+": () => zoomAtCentre(0.5),
+    "=": () => zoomAtCentre(0.5),
+    "-": () => zoomAtCentre(2),
     escape: () => pick(null),
     "[": () => camera.showStep(Math.max(0, camera.step - 1)),
     "]": () => camera.showStep(camera.step + 1),
@@ -98,7 +101,7 @@ function Timeline({ target, layout }: { target: Target; layout: Layout }) {
   );
   return (
     <>
-      <div class="profile-data-head">
+      <div class="toolbar profile-data-head">
         <Search target={target} camera={camera} onFound={follow} />
         {layout.steps.length > 0 && (
           <Select
@@ -111,9 +114,9 @@ function Timeline({ target, layout }: { target: Target; layout: Layout }) {
         )}
         <span class="grow muted ellipsis profile-hint">W S or wheel: zoom · A D: pan · drag: select</span>
         <span class="row">
-          <Button icon={ZoomIn} title="Zoom in (W)" onClick={() => zoomAtCentre(0.5)} />
-          <Button icon={ZoomOut} title="Zoom out (S)" onClick={() => zoomAtCentre(2)} />
-          <Button icon={Maximize2} title="Show everything (0)" onClick={() => camera.reset()} />
+          <Button icon={ZoomIn} title="Zoom in (+ or W)" onClick={() => zoomAtCentre(0.5)} />
+          <Button icon={ZoomOut} title="Zoom out (- or S)" onClick={() => zoomAtCentre(2)} />
+          <Button icon={Scan} title="Fit to the data (0)" onClick={() => camera.reset()} />
           <Button icon={Flame} title="Flame graph of what is on screen" onClick={selectScreen} />
         </span>
       </div>
