@@ -133,9 +133,6 @@ func parseInvocation(request kernelproxy.Request, args []string) (call *invocati
 	if call.static && (call.noSnapshot || call.Terminal) {
 		return nil, errors.New("--static is a picture in a notebook; for a file, use tbgo plot")
 	}
-	if call.settings, err = chosen.Settings(storedValues()); err != nil {
-		return nil, err
-	}
 	var ports, shared []string
 	for _, name := range set.Given() {
 		if slices.Contains(portFlags, name) {
@@ -147,7 +144,10 @@ func parseInvocation(request kernelproxy.Request, args []string) (call *invocati
 	call.note(flags.IgnoredLine(ports, "all your notebooks share one private server, and a cell opens no port"))
 	call.note(flags.IgnoredLine(shared, "all your notebooks share one server, which takes its settings from "+flagsVariable))
 	call.note(call.flags.IgnoredNote())
-	call.roots, err = call.flags.Roots(request.WorkDir)
+	if call.roots, err = call.flags.Roots(request.WorkDir); err != nil {
+		return nil, err
+	}
+	call.settings, err = chosen.Settings(storedFor(chosen.Name, call.roots))
 	return call, err
 }
 

@@ -51,7 +51,13 @@ func (o pictureOrder) reply(data bundle) *kernelproxy.Picture {
 // blank keeps the picture's place in a cell. It is filled when the cell ends, so that the magic answers at once.
 func (o pictureOrder) blank() *kernelproxy.Picture { return o.reply(bundle{"text/plain": ""}) }
 
-func storedValues() view.Stored { return views.Open(userdir.State()).Read().Values }
+// storedFor looks for archives only if a view is named, since the magic must not wait for a slow directory.
+func storedFor(viewName string, roots []logdir.Root) view.Stored {
+	if viewName == "" {
+		return nil
+	}
+	return views.Open(userdir.State()).ReadAt(roots).Values
+}
 
 func sourceOf(ctx context.Context, snapshot *logdir.Snapshot) view.Source {
 	return view.Source{Snapshot: snapshot, Stored: views.Open(userdir.State()).ReadOn(ctx, snapshot).Values}

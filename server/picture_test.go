@@ -56,3 +56,11 @@ func TestAPictureFollowsTheLogs(t *testing.T) {
 	n.expect("stop", "Stopped")
 	n.expect(line, "closed")
 }
+
+func TestAViewThatOnlyAnArchiveHolds(t *testing.T) {
+	n := newNotebook(t, isolate(t))
+	eventtest.Write(t, filepath.Join(n.home, "kept/run", eventtest.FileName), append(eventtest.Points("lr", 0, 9, 0), eventtest.Points("loss", 0, 9, 0)...))
+	eventtest.Write(t, filepath.Join(n.home, "kept", views.ArchiveName),
+		[]byte(`{"version": 1, "entries": {"view/paper": {"time": 1, "value": {"settings": {"tagFilter": "lr"}}}}}`))
+	n.expect("--logdir kept --view paper --static", `["lr"]`)
+}
