@@ -233,3 +233,21 @@ func TestPrivateLogsStayPrivate(t *testing.T) {
 	l.archive()
 	equal(t, must(os.Stat(l.dest)).Mode().Perm(), 0o700)
 }
+
+func TestAWrongPathIsNamed(t *testing.T) {
+	l := newLab(t)
+	l.write("../file", "")
+	base := filepath.Dir(l.logs)
+	must(0, os.Symlink("expired", filepath.Join(base, "link")))
+	for _, c := range [][3]string{
+		{"typo", "new", "typo does not exist"},
+		{"typo", "logs", "typo does not exist"},
+		{"logs", "file", "file is a file"},
+		{"logs", "file/below", "lies below one"},
+		{"logs", "link", "a link to expired, which does not exist"},
+	} {
+		if err := CheckPlace(filepath.Join(base, c[0]), filepath.Join(base, c[1])); err == nil || !strings.Contains(err.Error(), c[2]) {
+			t.Errorf("%q: got %v", c, err)
+		}
+	}
+}

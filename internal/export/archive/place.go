@@ -37,12 +37,20 @@ func CheckPlace(dir, dest string) error {
 	if source.IsURL(dest) {
 		return errors.New("an archive is written to a local folder; upload that afterwards")
 	}
+	if _, err := source.Stat(dir); errors.Is(err, fs.ErrNotExist) && !source.IsURL(dir) {
+		return fmt.Errorf("%s does not exist, so there is nothing to archive; check the path", dir)
+	}
 	if err := checkApart(dir, dest); err != nil {
 		return err
 	}
 	entries, err := os.ReadDir(dest)
 	switch {
+	case errors.Is(err, syscall.ENOTDIR):
+		return fmt.Errorf("%s is a file, or lies below one, and an archive is a folder; name a new or empty folder", dest)
 	case errors.Is(err, fs.ErrNotExist):
+		if target, err := os.Readlink(dest); err == nil {
+			return fmt.Errorf("%s is a link to %s, which does not exist; create that folder, or name another", dest, target)
+		}
 		return nil
 	case err != nil:
 		return err
