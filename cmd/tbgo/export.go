@@ -21,6 +21,9 @@ import (
 
 var formatsByExtension = map[string]table.Format{".jsonl": table.JSONL, ".ndjson": table.JSONL, ".parquet": table.Parquet, ".pq": table.Parquet}
 
+// otherFormats are endings under which CSV would be a file that nothing opens.
+var otherFormats = strings.Fields(".json .tsv .xls .xlsx .ods .feather .arrow .h5 .hdf5 .npy .npz .pkl .db .sqlite .gz .bz2 .xz .zst .zip")
+
 type exportFlags struct {
 	selectionFlags
 	output, reduce                      string
@@ -46,7 +49,11 @@ func runExport(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	f.format = cmp.Or(f.format, formatsByExtension[strings.ToLower(filepath.Ext(f.output))], table.CSV)
+	ending := strings.ToLower(filepath.Ext(f.output))
+	if f.format == "" && slices.Contains(otherFormats, ending) {
+		return flags.Usagef("tbgo does not write %s files; end the name in .csv, .jsonl or .parquet, or give --format", ending)
+	}
+	f.format = cmp.Or(f.format, formatsByExtension[ending], table.CSV)
 	if err := f.check(); err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"tbgo/internal/flags"
+	"tbgo/internal/terminal"
 )
 
 // command is one subcommand. Its context ends on SIGINT and SIGTERM. An error
@@ -90,7 +91,10 @@ func statusOf(ctx context.Context, name string, err error) int {
 	if ctx.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(ctx))) {
 		return 128 + int(syscall.SIGINT)
 	}
-	fmt.Fprintf(os.Stderr, "%s: %v\n", name, err)
+	// An error may quote a file's name or text. Joined errors keep their lines.
+	for line := range strings.SplitSeq(err.Error(), "\n") {
+		fmt.Fprintf(os.Stderr, "%s: %s\n", name, terminal.Printable(line))
+	}
 	return 1
 }
 

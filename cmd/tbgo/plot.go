@@ -61,6 +61,9 @@ func runPlot(ctx context.Context, args []string) error {
 	}
 	return outfile.Write(*output, func(out io.Writer) error {
 		return withSnapshot(ctx, engine, dirs, func(snapshot *logdir.Snapshot) error {
+			if err := requireLogs(snapshot); err != nil {
+				return err
+			}
 			warnOfProblems("tbgo plot", snapshot)
 			workspace := view.Open(view.Source{Snapshot: snapshot, Stored: stored}, settings)
 			cards, err := cardsToPlot(workspace, *overlay, *title)
@@ -102,7 +105,7 @@ func cardsToPlot(workspace *view.Workspace, overlay bool, title string) ([]view.
 }
 
 func warnOfProblems(command string, snapshot *logdir.Snapshot) {
-	if len(snapshot.Problems) > 0 && len(snapshot.Runs) > 0 {
+	if len(snapshot.Problems) > 0 {
 		fmt.Fprintf(os.Stderr, "%s: these logs have problems (%d), which `tbgo doctor` lists\n", command, len(snapshot.Problems))
 	}
 }

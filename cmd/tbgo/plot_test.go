@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-func TestPlotAndReportWriteAWholeFileOrSayWhyNot(t *testing.T) {
+func TestCommandsWriteAWholeFileOrSayWhyNot(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	const seeds, sweep = " ../../tests/testdata/torch-seeds ", " ../../tests/testdata/torch-hparams "
@@ -24,6 +24,12 @@ func TestPlotAndReportWriteAWholeFileOrSayWhyNot(t *testing.T) {
 		{line: "plot" + seeds + "--x tag:absent", file: "a.svg", failure: `without the tag "absent"`},
 		{line: "plot" + seeds + "--group_by hparam:typo", file: "a.svg", failure: "puts no run in a group"},
 		{line: "plot absent", file: "a.svg", failure: "absent"},
+		{line: "plot" + seeds + "absent", file: "a.svg", failure: "absent: This directory does not exist"},
+		{line: "report" + seeds + "absent", file: "a.html", failure: "absent: This directory does not exist"},
+		{line: "export" + seeds, file: "a.txt", content: "run,tag,"},
+		{line: "export" + seeds, file: "a.csv.GZ", failure: "does not write .gz"},
+		{line: "export" + seeds, file: "a.xlsx", failure: "does not write .xlsx"},
+		{line: "export" + seeds + "--format jsonl", file: "a.json", content: `{"run":`},
 		{line: "report" + sweep, file: "a.html", content: "default-src 'none'"},
 		{line: "report" + sweep + "--runs typo", file: "a.html", failure: "none of the 4 runs"},
 		{line: "report" + sweep + "--tags typo", file: "a.html", failure: "no scalar tag"},

@@ -10,7 +10,6 @@ import (
 	"tbgo/internal/flags"
 	"tbgo/internal/logdir"
 	"tbgo/internal/profile"
-	"tbgo/internal/source"
 	"tbgo/internal/terminal"
 )
 
@@ -25,13 +24,13 @@ func runProfile(ctx context.Context, args []string) error {
 		return err
 	}
 	warn := func(message any) { fmt.Fprintln(os.Stderr, "tbgo profile:", terminal.Printable(fmt.Sprint(message))) }
+	roots, err := rootsOf(dirs)
+	if err != nil {
+		return err
+	}
 	var folders []profile.Folder
-	for _, dir := range dirs {
-		root, err := source.Abs(dir, "")
-		if err != nil {
-			return err
-		}
-		found, err := profile.Walk(ctx, root, func(err error) { warn(err) })
+	for _, root := range roots {
+		found, err := profile.Walk(ctx, root.Path, func(err error) { warn(err) })
 		if err != nil {
 			return err
 		}

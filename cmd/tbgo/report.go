@@ -11,6 +11,7 @@ import (
 	"tbgo/internal/export/report"
 	"tbgo/internal/export/view"
 	"tbgo/internal/flags"
+	"tbgo/internal/terminal"
 	"tbgo/internal/userdir"
 	"tbgo/internal/version"
 	"tbgo/server/web"
@@ -55,13 +56,20 @@ func runReport(ctx context.Context, args []string) error {
 	defer library.Close()
 	methods := api.New(api.Options{Library: library, StateDir: userdir.State(), Version: version.Number, Title: *title, Assets: web.Files()})
 	return outfile.Write(*output, func(out io.Writer) error {
+		snapshot, err := awaitLoaded(ctx, board)
+		if err == nil {
+			err = requireLogs(snapshot)
+		}
+		if err != nil {
+			return err
+		}
 		made, err := methods.Report(ctx, board, options)
 		if err != nil {
 			return err
 		}
-		warnOfProblems("tbgo report", board.Snapshot())
+		warnOfProblems("tbgo report", snapshot)
 		for _, note := range made.Notes {
-			fmt.Fprintln(os.Stderr, "tbgo report:", note)
+			fmt.Fprintln(os.Stderr, "tbgo report:", terminal.Printable(note))
 		}
 		_, err = out.Write(made.HTML)
 		return err
