@@ -94,7 +94,7 @@ type sniff struct {
 }
 
 // hostSuffixes end the names of the files that TensorFlow and JAX write for each host, richest first.
-var hostSuffixes = []string{"xplane.pb", "xplane.pb.gz", "trace.json.gz", "trace.json", "trace", "xplane.riegeli"}
+var hostSuffixes = []string{"xplane.pb", "xplane.pb.gz", "trace.json.gz", "trace.json", "trace", "trace.gz", "xplane.riegeli"}
 
 func cutHost(name, suffix string) (host string, found bool) {
 	if name == suffix {
@@ -146,7 +146,7 @@ func (f *Finder) findIn(folder Folder) []Spec {
 	for _, suffix := range hostSuffixes {
 		// Other tools use the plainer suffixes too, and their files in one folder are not hosts of one capture.
 		claim(suffix, func(host string) bool {
-			return strings.HasPrefix(suffix, "xplane") || inPluginFolder || hosts[host] != nil || suffix == "trace" && host == "local"
+			return strings.HasPrefix(suffix, "xplane") || inPluginFolder || hosts[host] != nil || strings.TrimSuffix(suffix, ".gz") == "trace" && host == "local"
 		}, func(host *HostFiles) *[]File { return &host.Traces })
 	}
 

@@ -20,7 +20,7 @@ func TestFindingCaptures(t *testing.T) {
 		"tf/train/plugins/profile/t1/a.b.com.xplane.pb", "tf/train/plugins/profile/t1/a.b.com.trace.json.gz",
 		"tf/train/plugins/profile/t1/c_6003.xplane.pb", "tf/train/plugins/profile/t1/perfetto_trace.json.gz",
 		"tf/train/plugins/profile/t1/._c_6003.xplane.pb", "tf/train/plugins/profile/t2/local.trace",
-		"copied/xplane.pb", "lonely/events.out.tfevents.1.h.profile-empty",
+		"copied/xplane.pb", "zipped/local.trace.gz", "lonely/events.out.tfevents.1.h.profile-empty",
 		"torch/w0.1700000000000.pt.trace.json", "torch/w1.1700000000900000000.pt.trace.json.gz",
 		"torch/w0.1700000005000.pt.trace.json", "torch/w1.1700000005001.pt.trace.json", "torch/w2.1800000000000.pt.trace.json",
 		"named/before.json", "named/before.json.gz", "named/after.trace.json", "ranks/trace_rank10.json", "ranks/trace_rank2.json",
@@ -40,7 +40,7 @@ func TestFindingCaptures(t *testing.T) {
 	}
 	want := []string{
 		"copied[host]", "named/after[after]", "named/before[before]", "ranks[rank2 rank10]", "tf/train/t1[c_6003 a.b.com]", "tf/train/t2[local]",
-		"torch/w0.1700000000000[w0 w1]", "torch/w0.1700000005000[w0 w1]", "torch/w2.1800000000000[w2]",
+		"torch/w0.1700000000000[w0 w1]", "torch/w0.1700000005000[w0 w1]", "torch/w2.1800000000000[w2]", "zipped[local]",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)
@@ -66,6 +66,23 @@ func TestOneBadFileDoesNotHideTheRest(t *testing.T) {
 	notes := strings.Join(o.Notes, "\n")
 	if len(o.Hosts) != 2 || !strings.Contains(notes, "b.xplane.pb: not a trace") || !strings.Contains(notes, "c.trace.json.gz is shown instead") {
 		t.Errorf("%d hosts, notes %q", len(o.Hosts), notes)
+	}
+}
+
+func TestACutOffTraceIsNotTakenForOneThatNeverWaits(t *testing.T) {
+	specs, _ := find(t, recorded("profile-input-bound"))
+	whole, err := os.ReadFile(specs[0].Files()[0].Path)
+	must(t, err)
+	half := whole[:len(whole)/2]
+	_, alone := loadOnly(t, writeFiles(t, map[string][]byte{"a.xplane.pb": half}))
+	if alone.Events == 0 || alone.Verdict != Unknown || alone.InputPercent != nil || !strings.Contains(alone.Headline, "only part") {
+		t.Errorf("%d events: %s", alone.Events, alone.Headline)
+	}
+	_, intact := loadOnly(t, recorded("profile-input-bound"))
+	_, both := loadOnly(t, writeFiles(t, map[string][]byte{"a.xplane.pb": half, "b.xplane.pb": whole}))
+	exactly(t, "input beside a cut-off host", *both.InputPercent, *intact.InputPercent)
+	if both.StepCount != intact.StepCount || !strings.Contains(strings.Join(both.Notes, " "), "a: its trace is incomplete") {
+		t.Errorf("%d steps, notes %q", both.StepCount, both.Notes)
 	}
 }
 

@@ -33,7 +33,7 @@ func compareHosts(reports []*Report) []HostRow {
 	var peers []*HostRow
 	anySteps := slices.ContainsFunc(rows, func(row HostRow) bool { return row.Steps > 0 })
 	for i := range rows {
-		if (rows[i].Steps > 0) == anySteps {
+		if (rows[i].Steps > 0) == anySteps && !reports[i].inputLost() {
 			peers = append(peers, &rows[i])
 		}
 	}
@@ -60,11 +60,14 @@ func combine(reports []*Report) *Report {
 	position := map[stepKey]int{}
 	var hostsAt []float64
 	worstInput := -1.0
-	for _, r := range reports {
-		all.Events += r.Events
-		all.DurationMs = max(all.DurationMs, r.DurationMs)
+	// A host whose input is lost would count as one that never waits.
+	averaged := slices.DeleteFunc(slices.Clone(reports), (*Report).inputLost)
+	if len(averaged) == 0 {
+		averaged, all.Partial = reports, true
+	}
+	for _, r := range averaged {
 		all.SeesInput = all.SeesInput || r.SeesInput
-		all.Whole.Causes.addScaled(r.Whole.Causes, 1/float64(len(reports)))
+		all.Whole.Causes.addScaled(r.Whole.Causes, 1/float64(len(averaged)))
 		if len(all.Steps) == 0 && len(r.Steps) > 0 {
 			all.StepSource, all.StepNote = r.StepSource, r.StepNote+" Each is the mean over the hosts."
 		}
@@ -81,6 +84,13 @@ func combine(reports []*Report) *Report {
 		}
 		if input := r.Mean().Input(); input > worstInput {
 			worstInput, all.Pipeline = input, r.Pipeline
+		}
+	}
+	for _, r := range reports {
+		all.Events += r.Events
+		all.DurationMs = max(all.DurationMs, r.DurationMs)
+		if !slices.Contains(averaged, r) {
+			all.Notes = append(all.Notes, r.Host+": its trace is incomplete and has no record of input, so it is left out of the mean step.")
 		}
 		for _, op := range r.Operations {
 			operations.add(op)

@@ -35,6 +35,8 @@ type Summary struct {
 	Mean         Breakdown  `json:"mean"` // of a step, or the whole capture
 	StepSource   StepSource `json:"stepSource"`
 	StepNote     string     `json:"stepNote"`
+
+	inputLost bool
 }
 
 // Summary works out the headline figures.
@@ -50,7 +52,7 @@ func (r *Report) Summary() Summary {
 		}
 		s.DeviationMs = math.Sqrt(squares / float64(max(1, len(r.Steps)-1)))
 	}
-	if total == 0 || len(r.Steps) == 0 && !r.SeesInput {
+	if s.inputLost = r.inputLost(); s.inputLost || total == 0 || len(r.Steps) == 0 && !r.SeesInput {
 		return s
 	}
 	input := mean.Percent(mean.Input())
@@ -78,6 +80,9 @@ func (s Summary) Headline() string {
 	case Unknown:
 		if s.Events == 0 {
 			return "The capture holds no events."
+		}
+		if s.inputLost {
+			return "No verdict: only part of the capture could be read, and that part has no record of input."
 		}
 		return "No verdict: the capture has neither steps nor a record of input."
 	case PossiblyInputBound:

@@ -22,7 +22,9 @@ type Report struct {
 	StepNote   string // how the steps were found
 	Whole      Step
 	// SeesInput is whether the capture records the program's requests for input at all.
-	SeesInput  bool
+	SeesInput bool
+	// Partial is set if only the start of the trace was read.
+	Partial    bool
 	Devices    []Device
 	Pipeline   Pipeline
 	Operations []Operation
@@ -115,11 +117,14 @@ func (r *Report) Mean() (mean Breakdown) {
 	return mean
 }
 
+// inputLost reports whether the record of input may be in the part that was not read.
+func (r *Report) inputLost() bool { return r.Partial && !r.SeesInput }
+
 // analyse derives a report from one host's trace.
 func analyse(t *trace.Trace) *Report {
 	r := &Report{
 		Format: t.Format, Events: t.Events, DurationMs: millis(t.Duration),
-		Repairs: t.Repairs, Notes: slices.Clone(t.Notes),
+		Partial: t.Partial, Repairs: t.Repairs, Notes: slices.Clone(t.Notes),
 	}
 	activity := findActivity(t)
 	r.SeesInput = len(activity.waits) > 0

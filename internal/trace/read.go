@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
@@ -72,6 +73,7 @@ func Read(ctx context.Context, name string, file io.Reader, options Options) (*T
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	b.trace.Partial = b.stopped || slices.ContainsFunc(b.trace.Repairs, func(r Repair) bool { return r.What == repairCutOff })
 	return b.finish(), nil
 }
 
@@ -137,17 +139,20 @@ func (m *meter) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// expand returns a file's content, unzipped if need be.
+// expand returns a file's content, unzipped if need be. A download can zip a zipped file again.
 func expand(file *meter, repair func(string)) (*bufio.Reader, error) {
-	raw := bufio.NewReaderSize(file, 64<<10)
-	if magic, _ := raw.Peek(2); string(magic) != "\x1f\x8b" {
-		return raw, file.failure
+	content := bufio.NewReaderSize(file, 64<<10)
+	for range 2 {
+		if magic, _ := content.Peek(2); string(magic) != "\x1f\x8b" {
+			break
+		}
+		unzipped, err := gzip.NewReader(content)
+		if err != nil {
+			return nil, fmt.Errorf("the gzip header is damaged or cut off: %w", err)
+		}
+		content = bufio.NewReaderSize(&inflater{reader: unzipped, file: file, repair: repair}, 64<<10)
 	}
-	unzipped, err := gzip.NewReader(raw)
-	if err != nil {
-		return nil, fmt.Errorf("the gzip header is damaged or cut off: %w", err)
-	}
-	return bufio.NewReaderSize(&inflater{reader: unzipped, file: file, repair: repair}, 64<<10), nil
+	return content, file.failure
 }
 
 // inflater refuses bombs, and turns a damaged stream into a short one.

@@ -90,6 +90,7 @@ func TestEveryFormatGivesTheSameSpans(t *testing.T) {
 		"a.xplane.pb.gz":      tracetest.Gzip(tracetest.XSpace(samplePlanes...)),
 		"local.trace":         tracetest.Legacy(samplePlanes...),
 		"a.trace.json.gz":     tracetest.Gzip([]byte(sampleJSON)),
+		"twice.json.gz":       tracetest.Gzip(tracetest.Gzip([]byte(sampleJSON))),
 		"unzipped.json.gz":    []byte(sampleJSON),
 		"notepad.json":        []byte(byteOrderMark + strings.ReplaceAll(sampleJSON, "\n", "\r\n")),
 		"open-array.trace":    []byte(strings.TrimSuffix(strings.TrimPrefix(sampleJSON, `{"traceEvents": `), "{}]}")),
@@ -185,7 +186,7 @@ func TestCutOffFilesShowWhatPrecedesTheCut(t *testing.T) {
 		"a.xplane.pb": tracetest.XSpace(plane), "local.trace": tracetest.Legacy(plane),
 	} {
 		read := mustRead(t, name, data[:len(data)/2+1])
-		if read.Events < 400 || read.Events > 600 || !strings.Contains(fmt.Sprint(read.Repairs), "cut off") {
+		if read.Events < 400 || read.Events > 600 || !read.Partial || !strings.Contains(fmt.Sprint(read.Repairs), "cut off") {
 			t.Errorf("half of %s gave %d of about 1000 events, repairs %v", name, read.Events, read.Repairs)
 		}
 	}
@@ -202,6 +203,7 @@ func TestRefusals(t *testing.T) {
 		want string
 	}{
 		{"a.json.gz", bomb(`{"traceEvents":[`, " "), "gzip bomb"},
+		{"a.json.gz", tracetest.Gzip(bomb(`{"traceEvents":[`, " ")), "gzip bomb"},
 		{"a.xplane.pb.gz", bomb("\n", "\x00"), "gzip bomb"},
 		{"a.json", []byte(`{"learning_rate": 0.1}`), "not a trace"},
 		{"a.json", []byte(`[{"label": "cat"}]`), "not a trace"},
@@ -219,7 +221,7 @@ func TestRefusals(t *testing.T) {
 
 func TestReadingStopsAtTheMemoryLimitAndSaysSo(t *testing.T) {
 	read, err := Read(t.Context(), "a.json", bytes.NewReader(torchTrace(t, 1, 2000)), Options{MaxBytes: 100_000})
-	if err != nil || read.Events == 0 || read.Events > 3000 || len(read.Repairs) != 1 || !strings.Contains(read.Repairs[0].What, "only the first") {
+	if err != nil || read.Events == 0 || read.Events > 3000 || !read.Partial || len(read.Repairs) != 1 || !strings.Contains(read.Repairs[0].What, "only the first") {
 		t.Errorf("got %+v, %v", read.Repairs, err)
 	}
 }

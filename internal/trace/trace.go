@@ -15,6 +15,7 @@ type Trace struct {
 	Epoch    int64    // the clock at time zero, for aligning hosts; 0 if unknown
 	Rank     int      // -1 if the file names none
 	Repairs  []Repair // what was wrong with the file
+	Partial  bool     // the rest of the file is lost, or did not fit in memory
 	Notes    []string // what its writer complained of, and what is not drawn
 	Bytes    int64    // the memory it occupies, roughly
 
