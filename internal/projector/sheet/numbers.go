@@ -30,7 +30,7 @@ func ReadNumbers(ctx context.Context, r io.Reader, keep func(cols int) int) (Num
 	var table Numbers
 	var separator string
 	var cells []string
-	var headed, counting bool
+	var headed, counting, named bool
 	for at := 1; lines.Scan(); at++ {
 		if err := ctx.Err(); err != nil {
 			return table, err
@@ -50,7 +50,15 @@ func ReadNumbers(ctx context.Context, r io.Reader, keep func(cols int) int) (Num
 			separator = separatorOf(line)
 		}
 		cells = splitCells(cells[:0], line, separator)
+		if named && len(cells) > 1 {
+			cells = slices.Delete(cells, 0, 1)
+		}
 		if table.Rows == 0 {
+			if !headed && namesRows(cells) {
+				headed, named = true, true
+				table.Notes = append(table.Notes, fmt.Sprintf("line %d was taken as a header, and the column without a name as the rows' names", at))
+				continue
+			}
 			if !headed && isHeader(cells) {
 				headed = true
 				table.Notes = append(table.Notes, fmt.Sprintf("line %d, which starts with %s, was taken as a header", at, quoted(cells[0])))
@@ -67,6 +75,9 @@ func ReadNumbers(ctx context.Context, r io.Reader, keep func(cols int) int) (Num
 		for column, cell := range cells {
 			value, ok := number(cell)
 			if !ok {
+				if named {
+					column++
+				}
 				return table, fmt.Errorf("line %d, column %d: %s is not a number", at, column+1, quoted(cell))
 			}
 			table.Values = append(table.Values, float32(value))
@@ -119,6 +130,11 @@ func isHeader(cells []string) bool {
 		_, numeric := number(cell)
 		return numeric
 	})
+}
+
+// namesRows recognises the header that pandas and R write, whose empty first cell stands above an index.
+func namesRows(cells []string) bool {
+	return len(cells) > 1 && strings.Trim(cells[0], ` "`) == "" && (isHeader(cells[1:]) || isCounting(cells[1:]))
 }
 
 // isCounting recognises the 0, 1, 2, ... that pandas names columns with.

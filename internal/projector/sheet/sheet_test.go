@@ -136,3 +136,16 @@ func FuzzNumbers(f *testing.F) {
 		}
 	})
 }
+
+func TestAnIndexIsNotADimension(t *testing.T) {
+	for _, text := range []string{
+		"\tx\ty\n0\t1.5\t2\n1\t3\t4\n",
+		",0,1\ncat,1.5,2\ndog,3,4\n",
+		"\"\",\"V1\",\"V2\"\n\"1\",1.5,2\n\"2\",3,4\n",
+	} {
+		got, err := ReadNumbers(t.Context(), strings.NewReader(text), func(int) int { return 9 })
+		if err != nil || fmt.Sprint(got.Cols, got.Values) != "2 [1.5 2 3 4]" || len(got.Notes) != 1 {
+			t.Errorf("%q: got %+v, %v", text, got, err)
+		}
+	}
+}
