@@ -94,6 +94,7 @@ func TestWhatDashboardsReadIsCopiedAndNoCheckpoint(t *testing.T) {
 	must(0, os.Symlink("../elsewhere", filepath.Join(l.logs, "linked")))
 	must(0, os.Symlink("../../elsewhere/"+events, filepath.Join(l.logs, "a/second.tfevents")))
 	must(0, os.Symlink("nowhere", filepath.Join(l.logs, "dangling")))
+	must(0, os.Symlink("nowhere", filepath.Join(l.logs, "a/config.yaml")))
 	for _, name := range []string{
 		"a/.hydra/config.yaml", "a/slurm\\\n7.out", "a/e/v.tsv", "a/e/labels.tsv", "a/e/sprite.png", "a/w.1.pt.trace.json",
 		"a/last.ckpt", "a/saved_model.pb", "a/model.tar.gz", "a/model.json", "a/ckpt-1.index", "a/e/unnamed.tsv", "../secret.tsv",
@@ -217,7 +218,7 @@ func TestBadPlacesAreRefused(t *testing.T) {
 	must(0, os.Symlink("logs", filepath.Join(base, "alias")))
 	for dest, want := range map[string]string{
 		"logs": "never written to", "logs/a/new": "never written to", "alias/new": "never written to", "scratch/new": "never written to",
-		".": "copy itself", "full": "not an archive", "full/thesis.tex": "not a directory",
+		".": "copy itself", "full": "not an archive", "full/thesis.tex": "is a file",
 	} {
 		l.dest = filepath.Join(base, dest)
 		if _, err := l.try(); err == nil || !strings.Contains(err.Error(), want) {
@@ -242,7 +243,6 @@ func TestAWrongPathIsNamed(t *testing.T) {
 	for _, c := range [][3]string{
 		{"typo", "new", "typo does not exist"},
 		{"typo", "logs", "typo does not exist"},
-		{"logs", "file", "file is a file"},
 		{"logs", "file/below", "lies below one"},
 		{"logs", "link", "a link to expired, which does not exist"},
 	} {

@@ -53,7 +53,7 @@ func makePlan(snapshot *logdir.Snapshot, dest string, result *Result) *plan {
 	}
 	for _, problem := range snapshot.Problems {
 		line := problem.Path + ": " + problem.Cause
-		if _, err := source.Stat(problem.Path); indexed[problem.Path] || errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ELOOP) {
+		if indexed[problem.Path] || leadsNowhere(problem.Path) {
 			result.Warnings = append(result.Warnings, line)
 		} else {
 			result.Failures = append(result.Failures, line)
@@ -88,7 +88,7 @@ func (p *plan) addSideFiles(folders []*logdir.Folder) {
 		// TensorBoard's own profiler reads files there that tbgo does not.
 		isCapture := strings.HasSuffix(source.Dir(folder.Path), "/plugins/profile")
 		for _, name := range folder.Files {
-			if file := source.Join(folder.Path, name); isCapture || keptName.MatchString(name) || isSmallYAML(file) {
+			if file := source.Join(folder.Path, name); (isCapture || keptName.MatchString(name) || isSmallYAML(file)) && !leadsNowhere(file) {
 				p.add(file)
 			}
 		}
@@ -99,6 +99,12 @@ func (p *plan) addSideFiles(folders []*logdir.Folder) {
 			p.add(file.Path)
 		}
 	}
+}
+
+// leadsNowhere is true of a dead link, which has nothing to lose.
+func leadsNowhere(file string) bool {
+	_, err := source.Stat(file)
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ELOOP)
 }
 
 func isSmallYAML(file string) bool {
