@@ -17,7 +17,7 @@ import (
 	"tbgo/internal/terminal"
 )
 
-// command is one subcommand. Its context ends on SIGINT and SIGTERM. An error
+// command is one subcommand. Its context ends on SIGINT, SIGTERM and SIGHUP. An error
 // from package flags gives exit status 2, an exitStatus its own, and any other 1.
 type command struct {
 	name    string
@@ -50,7 +50,11 @@ type exitStatus int
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // Listening would undo nohup.
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	// A later signal ends the process at once. `timeout` sends its one twice, which must still let files be cleaned up.
 	context.AfterFunc(ctx, func() { time.AfterFunc(250*time.Millisecond, stop) })
 	name, err := dispatch(ctx, os.Args[1:])

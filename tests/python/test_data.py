@@ -119,6 +119,18 @@ def test_a_closed_pipe_ends_quietly(account):
     assert (done.stdout, done.stderr) == (b"run,tag,step,wall_time,value\n", b"")
 
 
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_lets_a_command_clean_up(account, ending):
+    def default_hangup():
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
+
+    command = [account.binary, "ls", TESTDATA / "demo", "--watch"]
+    with subprocess.Popen(command, env=account.env, stdout=subprocess.PIPE, preexec_fn=default_hangup) as process:
+        assert process.stdout.readline().startswith(b"RUN")
+        process.send_signal(ending)
+        assert process.wait(PATIENCE) == 0
+
+
 def test_watch_follows_a_run_and_restores_the_terminal(account):
     run = log_run(account.home / "logs/a\x1b]0;title\x07")
     ours, theirs = pty.openpty()
