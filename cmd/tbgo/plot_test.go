@@ -16,6 +16,7 @@ func TestCommandsWriteAWholeFileOrSayWhyNot(t *testing.T) {
 			content: "Running mean of 5 points. Lines: median of runs. Bands: standard error."},
 		{line: "plot" + seeds + "--group_by hparam:lr --runs lr<0.1 --x relative --log_y", file: "a.svg", content: ">lr=0.05 (n = 4)<"},
 		{line: "plot" + sweep + "--overlay --title Both", file: "a.svg", content: "trial-3 · train/loss"},
+		{line: "plot ../../tests/testdata/torch-resumed", file: "a.svg", content: "Flags mark restarts."},
 		{line: "plot" + seeds, file: "a.PNG", content: "\x89PNG"},
 		{line: "plot" + seeds, file: "a.pdf", failure: ".svg or .png"},
 		{line: "plot" + seeds + "--tags typo", file: "a.svg", failure: `"train/loss"`},

@@ -51,6 +51,9 @@ func TestASpikeAndAwkwardNamesSurvive(t *testing.T) {
 	if !bytes.Contains(drawn.SVG(), []byte(`stroke="#0072b2" stroke-width="1.6"`)) {
 		t.Error("NaN has no cross")
 	}
+	if caption := strings.Join(document.Key, " "); !strings.Contains(caption, "Crosses mark NaN") || strings.Contains(caption, "restarts") {
+		t.Errorf("the caption is %q", caption)
+	}
 	expectSpike(t, drawn.PNG(2))
 	expectSpike(t, drawn.SmallPNG(2))
 }

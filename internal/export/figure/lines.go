@@ -47,7 +47,6 @@ func xExtent(lines []line, log bool) span {
 	return extent
 }
 
-// yExtent with clip fits the 5th to the 95th percentile of each line.
 // farOut is in interquartile ranges. A run that diverges spends more than 5% of its points beyond it.
 const farOut = 100
 
@@ -69,6 +68,7 @@ func fences(lines []line, x span) (least, most float64) {
 	return math.Inf(-1), math.Inf(1)
 }
 
+// yExtent with clip fits the 5th to the 95th percentile of each line.
 func yExtent(lines []line, x span, log, clip bool) span {
 	extent, least, most := emptySpan, math.Inf(-1), math.Inf(1)
 	if clip {
@@ -217,7 +217,7 @@ func (a axes) scales(lines []line) (x, y scale) {
 	return x, y
 }
 
-// drawLines also returns what the reader should know is not drawn.
+// drawLines also returns what the reader should know of its marks, and of what is not drawn.
 func drawLines(lines []line, a axes, size point) (shapes []shape, notes []string) {
 	x, y := a.scales(lines)
 	f, yTicks := newFrame(size, x, y)
@@ -237,6 +237,14 @@ func drawLines(lines []line, a axes, size point) (shapes []shape, notes []string
 		if strokes = append(strokes, f.stroke(l, crowded)...); !l.Faint {
 			marks = append(marks, f.marks(l)...)
 		}
+	}
+	if !crowded && slices.ContainsFunc(lines, func(l line) bool { return len(l.Restarts) > 0 }) {
+		notes = append(notes, "Flags mark restarts.")
+	}
+	if slices.ContainsFunc(lines, func(l line) bool {
+		return !l.Faint && (len(l.Diverged) > 0 || slices.ContainsFunc(l.within(x.span), func(r metrics.Row) bool { return !finite(r.Raw) }))
+	}) {
+		notes = append(notes, "Crosses mark NaN, and large arrows infinity.")
 	}
 	if all := yExtent(lines, x.span, a.logY, false); all.low < y.low || all.high > y.high {
 		notes = append(notes, "Arrows mark points beyond the axis.")
