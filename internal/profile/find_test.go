@@ -127,3 +127,13 @@ func TestHostsThatDoNotFitTogetherStillOpenAlone(t *testing.T) {
 		t.Errorf("tracks %v", alone.Layout().Tracks)
 	}
 }
+
+func TestPrintedNamesKeepTheirEnds(t *testing.T) {
+	scope := strings.Repeat("layer/", 30)
+	_, o := loadPlanes(t, plane("/host:CPU", line("main", at(scope+"first:Add", 0, 5), at(scope+"second:Add", 5, 3))))
+	var text strings.Builder
+	must(t, o.Print(&text, "logs"))
+	if !strings.Contains(text.String(), "…") || !strings.Contains(text.String(), "/second\n") {
+		t.Error(text.String())
+	}
+}

@@ -36,6 +36,15 @@ func (o Overview) Record(path string) Record {
 	return record
 }
 
+// shortened keeps the end of a long name, where the operations of one scope differ.
+func shortened(name string) string {
+	const head, tail = 25, 64
+	if runes := []rune(name); len(runes) > head+1+tail {
+		return string(runes[:head]) + "…" + string(runes[len(runes)-tail:])
+	}
+	return name
+}
+
 // Print writes the overview for a terminal.
 func (o Overview) Print(out io.Writer, path string) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
@@ -48,7 +57,9 @@ func (o Overview) Print(out io.Writer, path string) error {
 		fmt.Fprintf(table, format+"\n", args...)
 	}
 	line("%s\n  %s, %d events\n\n  %s", path, o.Format, o.Events, o.Headline)
-	if o.MeanStepMs != nil {
+	if o.StepCount == 1 {
+		line("  One step, of %s.", FormatMs(*o.MeanStepMs))
+	} else if o.StepCount > 1 {
 		line("  Steps: %d, of %s ± %s.", o.StepCount, FormatMs(*o.MeanStepMs), FormatMs(o.DeviationMs))
 	}
 	line("  %s\n", o.StepNote)
@@ -77,7 +88,7 @@ func (o Overview) Print(out io.Writer, path string) error {
 		line("\n  %10s\t%7s\t%s operation", "Self time", "Count", o.Top[0].Side)
 	}
 	for _, op := range o.Top[:min(len(o.Top), 5)] {
-		line("  %10s\t%7d\t%.90s", FormatMs(op.SelfMs), op.Count, op.Name)
+		line("  %10s\t%7d\t%s", FormatMs(op.SelfMs), op.Count, shortened(op.Name))
 	}
 	for _, advice := range o.Advice {
 		line("\n  %s\n  %s", advice.Finding, advice.Remedy)
