@@ -34,7 +34,7 @@ type contents struct {
 	Drawn []string `json:"drawn"`
 }
 
-func describe(ctx context.Context, f *fit, curves *curves, images *images, notes []string) ([]byte, error) {
+func describe(ctx context.Context, f *fit, curves *curves, images *images, notes []string) (*contents, error) {
 	tags := f.quantities()
 	snapshot := f.narrowed(func(run *logdir.Run, s *logdir.Series) bool {
 		_, kept := tags[s.Tag]
@@ -73,10 +73,12 @@ func describe(ctx context.Context, f *fit, curves *curves, images *images, notes
 			return nil, err
 		}
 	}
-	if err := c.measure(ctx, f, snapshot); err != nil {
+	if note, err := hideSecrets(c.Answers); err != nil {
 		return nil, err
+	} else if note != "" {
+		c.Notes = append(c.Notes, note)
 	}
-	return json.Marshal(c)
+	return c, c.measure(ctx, f, snapshot)
 }
 
 func (c *contents) measure(ctx context.Context, f *fit, snapshot *logdir.Snapshot) (err error) {

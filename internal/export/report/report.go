@@ -41,7 +41,7 @@ type Options struct {
 // Report is a finished file.
 type Report struct {
 	HTML []byte
-	// Notes say what was reduced or left out for its size.
+	// Notes say what was reduced, left out or hidden.
 	Notes []string
 }
 
@@ -76,10 +76,14 @@ func Make(ctx context.Context, options Options) (*Report, error) {
 		if err != nil {
 			return nil, err
 		}
-		packedContents, packedPoints := pack(contents), pack(curves.planes())
+		encoded, err := json.Marshal(contents)
+		if err != nil {
+			return nil, err
+		}
+		packedContents, packedPoints := pack(encoded), pack(curves.planes())
 		switch {
 		case len(packedContents)+len(packedPoints) <= room:
-			return &Report{page.render(packedContents, packedPoints), notes}, nil
+			return &Report{page.render(packedContents, packedPoints), contents.Notes}, nil
 		case len(packedContents)-images.size > (room-images.size)/2 && max(len(listed.runs), len(fitted.tags)) > 1:
 			listed = listed.halved(fitted)
 		case fitted.cap == 1 && fitted.stretches == leastStretches:
