@@ -170,6 +170,13 @@ test("values from side files reach the workspace, and a malformed file is a prob
   await expect.poll(() => texts(page, ".run-name")).toEqual(["b"]);
 });
 
+test("selected trials are compared in the table's order", async () => {
+  const page = await openPage(await startServer(testdata("hparams-sweep")), { view: "#hparams" });
+  await page.waitForSelector(`${ROW} .badge`);
+  await press(page, "Top 5");
+  await expect.poll(() => texts(page, ".hparams-comparison thead .ellipsis")).toEqual((await names(page)).slice(0, 5));
+});
+
 test("a trial follows the workspace's joins", async () => {
   const dir = scratchDir();
   append(join(dir, "job/version_0"), [...hparamsCall({ lr: 1 }), scalar("loss", 0, 9), scalar("loss", 1, 2)]);

@@ -388,6 +388,20 @@ test("the run filter takes pieces of names, patterns and Python's booleans; the 
   expect(csv.match(/lr=[^"]+/g)).toEqual(names.toReversed());
 });
 
+test("a new tag filter starts at the first match", async () => {
+  const dir = scratchDir();
+  append(
+    dir,
+    steps(200).flatMap((n) => curve(`g/m${n}`, [1, 2])),
+  );
+  const page = await openPage(await startServer(dir));
+  await page.waitForSelector(card("g/m0"));
+  await page.$eval(".grid", (grid) => grid.scrollTo(0, 4000));
+  await page.waitForSelector(card("g/m0"), { hidden: true });
+  await fill(page, "Filter tags", "m1");
+  await expect.poll(async () => (await cardTitles(page))[0]).toBe("g/m1");
+});
+
 test("only the cards in view ask for data, and a hidden tab asks for none", async () => {
   const dir = scratchDir();
   const log = (step: number) =>

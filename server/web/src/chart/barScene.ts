@@ -1,4 +1,4 @@
-import { digitsToTellApart, formatNumber } from "../core/format";
+import { digitsToTellApart, formatNumber, plural } from "../core/format";
 import type { Size } from "../core/hooks";
 import { makeScale, padded, type Range, ticksOf } from "./axis";
 import { gridShapes, plotBox, type SceneColors } from "./lineScene";
@@ -76,7 +76,7 @@ function denseBars(lines: StyledLine[], size: Size, colors: SceneColors): BarSce
   const y = makeScale(domain, [plot.bottom, plot.top], false);
   const pitch = (plot.right - plot.left) / lines.length;
   const shapes = gridShapes(plot, null, [y, ticks], colors);
-  const text = `${lines.length} runs, highest first`;
+  const text = `${plural(lines.length, "run")}, highest first`;
   shapes.push({
     kind: "text",
     x: (plot.left + plot.right) / 2,

@@ -11,7 +11,7 @@ import { runFilter, selectOnly } from "../runs/selection";
 import { Curves, looksOf, runOf } from "./Curves";
 import * as model from "./model";
 import { hovered, selection } from "./settings";
-import { cellText } from "./TrialsCard";
+import { cellText, listedRows } from "./TrialsCard";
 import type { Field, Metric, Trial } from "./types";
 
 const MAX_CURVES = 50;
@@ -100,7 +100,7 @@ function Comparison({ selected, metric }: { selected: number[]; metric?: Metric 
 }
 
 export function SelectionCard() {
-  const selected = model.selectedRows.value;
+  const selected = listedRows(model.selectedRows.value);
   const trials = model.trialsIn(selected);
   const metrics = curveMetrics();
   const actions = (

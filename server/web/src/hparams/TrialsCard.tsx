@@ -84,10 +84,10 @@ const order = computed(() => {
   return goal ? { id: goal.id, descending: goalOf(goal) === "high" } : { id: "name", descending: false };
 });
 
-/** The passing rows in the table's order. */
-export function listedRows(): number[] {
+/** Rows in the table's order; by default, those that pass the filters. */
+export function listedRows(rows = model.passing.value): number[] {
   const { id, descending } = order.value;
-  return sortRows(model.passing.value, columns.value.find((column) => column.id === id)?.value ?? String, descending);
+  return sortRows(rows, columns.value.find((column) => column.id === id)?.value ?? String, descending);
 }
 
 function Constants() {

@@ -13,7 +13,7 @@ import { cardsById, type Section, sections } from "./cards";
 import { GAP, layOut } from "./gridLayout";
 import { type CardProps, MEDIA_KINDS } from "./kinds";
 import { ScalarCard } from "./ScalarCard";
-import { CARD_SIZES, cardOptions, cardSize, flippedSections, optionsOf } from "./settings";
+import { CARD_SIZES, cardOptions, cardSize, flippedSections, kindFilter, optionsOf, tagFilter } from "./settings";
 
 /** Each kind's component once its code has loaded, or null if that failed. */
 const components = signal<Record<string, ComponentType<CardProps> | null>>({ scalars: ScalarCard });
@@ -76,6 +76,7 @@ export function CardGrid() {
     paddingStart: rows[0]?.header ? 4 : GAP,
   });
   useLayoutEffect(() => virtual.measure(), [virtual, rows]);
+  useLayoutEffect(() => void ref.current?.scrollTo(0, 0), [tagFilter.value, kindFilter.value]);
   const [viewTop, expanded] = [virtual.scrollOffset ?? 0, cardsById.value.get(expandedCard.value ?? "")];
   return (
     <div ref={ref} class="grid">
