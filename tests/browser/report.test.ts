@@ -177,8 +177,8 @@ describe.each(BROWSERS)("in %s", (browser) => {
     const live = await openPage(server, { browser, view: fragment(settings) });
     await expect.poll(() => rowsOf(live, table)).not.toEqual([]);
     const served = await rowsOf(live, table);
-    await server.stop();
     await live.goto("about:blank");
+    await server.stop();
 
     const page = await openPage(made, { browser });
     const requests: string[] = [];
