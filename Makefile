@@ -10,7 +10,10 @@ HUB_PROXY := .tools/node_modules/.bin/configurable-http-proxy
 .PHONY: setup setup-system test-python test-cluster lint-python dist
 .PHONY: test test-go test-ui test-browser fuzz lint lint-go lint-ui ui notices proto
 
-test: setup test-go test-ui test-browser test-python
+# pytest mostly waits for Jupyter, so it shares the cores with Go's tests. The browsers need them all.
+test: setup
+	$(MAKE) --no-print-directory --jobs=2 --output-sync=target test-python test-go test-ui
+	$(MAKE) --no-print-directory test-browser
 
 test-go: $(MINIO)
 	go test -race ./...

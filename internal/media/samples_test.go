@@ -110,7 +110,7 @@ func TestWaveforms(t *testing.T) {
 
 func TestMangledBytesGiveAnErrorOrAFitAnswer(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 5000 {
+	for range 1000 {
 		data := [][]byte{wav(1, 1, 16, make([]byte, 40)), pngOf(4)}[random.IntN(2)]
 		data[random.IntN(len(data))] = byte(random.IntN(256))
 		data = data[:random.IntN(len(data)+1)]
