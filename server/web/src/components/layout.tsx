@@ -16,7 +16,7 @@ interface CardProps {
   /** Buttons at the right of the title. */
   actions?: ComponentChildren;
   class?: string;
-  children: ComponentChildren;
+  children?: ComponentChildren;
 }
 
 export function Card({ title, detail, actions, children, ...rest }: CardProps) {

@@ -1,9 +1,9 @@
 import { signal } from "@preact/signals";
 import { ChevronDown, ChevronRight } from "lucide";
 import type { ComponentType } from "preact";
-import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Icon } from "../components/Icon";
-import { Boundary, Loading, Notice } from "../components/layout";
+import { Boundary, Card, Loading, Notice } from "../components/layout";
 import { Dialog } from "../components/overlays";
 import { useVirtual } from "../components/virtual";
 import { px, useSize } from "../core/hooks";
@@ -60,6 +60,24 @@ function SectionHeader({ section, top }: { section: Section; top: number }) {
   );
 }
 
+const LANDING_MS = 80;
+
+/** True while scrolling skips whole screens, as when the scroll bar is dragged. */
+function useFlying(offset: number, screen: number): boolean {
+  const [, rerender] = useState(0);
+  const last = useRef({ offset, flying: false }).current;
+  if (offset !== last.offset) Object.assign(last, { offset, flying: Math.abs(offset - last.offset) > screen });
+  useEffect(() => {
+    if (!last.flying) return;
+    const timer = setTimeout(() => {
+      last.flying = false;
+      rerender((count) => count + 1);
+    }, LANDING_MS);
+    return () => clearTimeout(timer);
+  }, [last, offset]);
+  return last.flying;
+}
+
 /** Only the cards in view exist, so only they ask for data. */
 export function CardGrid() {
   const ref = useRef<HTMLDivElement>(null);
@@ -78,6 +96,7 @@ export function CardGrid() {
   useLayoutEffect(() => virtual.measure(), [virtual, rows]);
   useLayoutEffect(() => void ref.current?.scrollTo(0, 0), [tagFilter.value, kindFilter.value]);
   const [viewTop, expanded] = [virtual.scrollOffset ?? 0, cardsById.value.get(expandedCard.value ?? "")];
+  const flying = useFlying(viewTop, height);
   return (
     <div ref={ref} class="grid">
       <div style={px({ height: virtual.getTotalSize() })}>
@@ -92,9 +111,15 @@ export function CardGrid() {
               data-card={slot.card.id}
               style={px({ top: start, left: slot.left, width: slot.width, height: slot.height })}
             >
-              <SlotContext.Provider value={{ slot, visible }}>
-                <AnyCard card={slot.card} />
-              </SlotContext.Provider>
+              {flying ? (
+                <div class="card-frame">
+                  <Card title={slot.card.title} />
+                </div>
+              ) : (
+                <SlotContext.Provider value={{ slot, visible }}>
+                  <AnyCard card={slot.card} />
+                </SlotContext.Provider>
+              )}
             </div>
           ));
         })}
