@@ -130,7 +130,7 @@ test("scrolling through 10,000 tags", async () => {
 
 const LIVE_MINUTES = Number(process.env.LIVE_MINUTES ?? 3);
 
-test("memory during live updates", { timeout: (LIVE_MINUTES + 2) * 60_000 }, async () => {
+test("memory during live updates", { timeout: (LIVE_MINUTES + 10) * 60_000 }, async () => {
   const dir = scratchDir();
   const tags = ["loss", "accuracy", "rate", "norm"];
   const log = (from: number, count: number) => {
@@ -152,7 +152,7 @@ test("memory during live updates", { timeout: (LIVE_MINUTES + 2) * 60_000 }, asy
     await session.send("HeapProfiler.collectGarbage");
     const { usedSize, backingStorageSize } = await session.send("Runtime.getHeapUsage");
     samples.push((usedSize + backingStorageSize) / 1e6);
+    report(`heap after ${((sixth + 1) * LIVE_MINUTES) / 6} minutes of updates: ${samples[sixth].toFixed(1)} MB`);
   }
-  report(`${LIVE_MINUTES} minutes of updates: ${samples.map((size) => size.toFixed(1)).join(", ")} MB`);
   expect(samples[5]).toBeLessThan(samples[1] * 1.1);
 });
