@@ -21,21 +21,21 @@ linters:
         formats:
           files: ["**/internal/{pb,source,tfevent,series,trace}/**", "!$test"]
           deny:
-            - {pkg: tbgo/internal/index, desc: formats sit below the index}
-            - {pkg: tbgo/internal/logdir, desc: formats sit below logdir}
+            - {pkg: tbgo/internal/store/index, desc: formats sit below the index}
+            - {pkg: tbgo/internal/watch, desc: formats sit below logdir}
         index:
-          files: ["**/internal/index/**", "!$test"]
+          files: ["**/internal/store/index/**", "!$test"]
           deny:
-            - {pkg: tbgo/internal/logdir, desc: the index sits below logdir}
+            - {pkg: tbgo/internal/watch, desc: the index sits below logdir}
         engine:
           files: ["**/internal/{pb,source,tfevent,series,trace,index,logdir}/**", "!$test"]
           deny:
-            - {pkg: tbgo/internal/metrics, desc: the engine sits below the analyses}
-            - {pkg: tbgo/internal/media, desc: the engine sits below the analyses}
-            - {pkg: tbgo/internal/hparams, desc: the engine sits below the analyses}
-            - {pkg: tbgo/internal/graph, desc: the engine sits below the analyses}
-            - {pkg: tbgo/internal/projector, desc: the engine sits below the analyses}
-            - {pkg: tbgo/internal/profile, desc: the engine sits below the analyses}
+            - {pkg: tbgo/internal/analysis/metrics, desc: the engine sits below the analyses}
+            - {pkg: tbgo/internal/analysis/media, desc: the engine sits below the analyses}
+            - {pkg: tbgo/internal/analysis/hparams, desc: the engine sits below the analyses}
+            - {pkg: tbgo/internal/analysis/graph, desc: the engine sits below the analyses}
+            - {pkg: tbgo/internal/analysis/projector, desc: the engine sits below the analyses}
+            - {pkg: tbgo/internal/analysis/profile, desc: the engine sits below the analyses}
         analyses:
           files: ["**/internal/{pb,source,tfevent,series,trace,index,logdir,metrics,media,hparams,graph,projector,profile,views}/**", "!$test"]
           deny:

@@ -69,8 +69,8 @@ notices: $(NODE)
 
 # Needs protoc.
 proto:
-	protoc --plugin=protoc-gen-go="$$(go tool -n protoc-gen-go)" -I internal/pb \
-		--go_out=internal/pb --go_opt=paths=source_relative internal/pb/*.proto
+	protoc --plugin=protoc-gen-go="$$(go tool -n protoc-gen-go)" -I internal/format/pb \
+		--go_out=internal/format/pb --go_opt=paths=source_relative internal/format/pb/*.proto
 
 setup: setup-system $(NODE) $(VENV) $(HUB_PROXY) $(MINIO)
 

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"tbgo/internal/userdir"
+	"tbgo/internal/util/userdir"
 )
 
 // Install adds a kernelspec that runs an existing kernel behind `binary kernel run`,

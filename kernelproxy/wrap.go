@@ -17,8 +17,8 @@ import (
 	"syscall"
 	"time"
 
-	"tbgo/internal/process"
-	"tbgo/internal/userdir"
+	"tbgo/internal/util/process"
+	"tbgo/internal/util/userdir"
 )
 
 const (

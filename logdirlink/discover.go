@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"time"
 
-	"tbgo/internal/userdir"
+	"tbgo/internal/util/userdir"
 )
 
 var conventionalNames = []string{

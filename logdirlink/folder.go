@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"tbgo/internal/userdir"
+	"tbgo/internal/util/userdir"
 )
 
 // tempRoot is not $TMPDIR, because the convention that users know is the literal path.

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"tbgo/internal/eventtest"
-	"tbgo/internal/userdir"
+	"tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/util/userdir"
 )
 
 // cluster is a shared home and any number of nodes, each with its own /tmp.

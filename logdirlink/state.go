@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"tbgo/internal/userdir"
+	"tbgo/internal/util/userdir"
 )
 
 // ErrNotRemembered marks a change that holds on this node, but that could not be saved for the next job.

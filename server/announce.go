@@ -14,10 +14,10 @@ import (
 
 	"golang.org/x/term"
 
-	"tbgo/internal/flags"
-	"tbgo/internal/registry"
-	"tbgo/internal/userdir"
-	"tbgo/internal/version"
+	"tbgo/internal/launch/flags"
+	"tbgo/internal/launch/registry"
+	"tbgo/internal/util/userdir"
+	"tbgo/internal/util/version"
 )
 
 // announcement tells the user how to reach a server.

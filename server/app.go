@@ -6,18 +6,18 @@ import (
 	"sync/atomic"
 
 	"tbgo/internal/api"
-	"tbgo/internal/flags"
-	"tbgo/internal/logdir"
+	"tbgo/internal/launch/flags"
 	"tbgo/internal/tbroutes"
-	"tbgo/internal/userdir"
-	"tbgo/internal/version"
+	"tbgo/internal/util/userdir"
+	"tbgo/internal/util/version"
+	"tbgo/internal/watch"
 	"tbgo/server/web"
 )
 
 // app is what a server shows, apart from how it is reached.
 type app struct {
-	library  *logdir.Library
-	roots    []logdir.Root // of the home board, which a request without ?board= gets
+	library  *watch.Library
+	roots    []watch.Root // of the home board, which a request without ?board= gets
 	homeID   atomic.Value
 	location string  // those roots, for people
 	links    *links  // nil unless the home board is the folder of links
@@ -27,7 +27,7 @@ type app struct {
 }
 
 // newApp shows the folder of links if there are no roots.
-func newApp(options *flags.Serve, roots []logdir.Root, forNotebooks bool, stderr io.Writer) (*app, error) {
+func newApp(options *flags.Serve, roots []watch.Root, forNotebooks bool, stderr io.Writer) (*app, error) {
 	a := &app{roots: roots, location: options.Location()}
 	if len(roots) == 0 {
 		var err error
@@ -35,10 +35,10 @@ func newApp(options *flags.Serve, roots []logdir.Root, forNotebooks bool, stderr
 			return nil, err
 		}
 		a.location = a.links.folder.Path()
-		a.roots = []logdir.Root{{Path: a.location}}
+		a.roots = []watch.Root{{Path: a.location}}
 	}
-	a.library = logdir.NewLibrary(options.Options())
-	var home *logdir.Board
+	a.library = watch.NewLibrary(options.Options())
+	var home *watch.Board
 	if forNotebooks {
 		// The home board waits for its first visitor, so that a cell showing one directory does not load all the linked ones.
 		a.boards = newBoards(a.library, userdir.State())
@@ -56,14 +56,14 @@ func newApp(options *flags.Serve, roots []logdir.Root, forNotebooks bool, stderr
 	return a, nil
 }
 
-func (a *app) home() *logdir.Board {
+func (a *app) home() *watch.Board {
 	board := a.library.Open(a.roots...)
 	a.homeID.Store(board.ID())
 	return board
 }
 
 // reopen returns a board that the library does not know, or nil.
-func (a *app) reopen(id string) *logdir.Board {
+func (a *app) reopen(id string) *watch.Board {
 	switch {
 	case id == a.homeID.Load():
 		return a.home()

@@ -19,7 +19,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"tbgo/internal/api"
-	"tbgo/internal/flags"
+	"tbgo/internal/launch/flags"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"tbgo/internal/logdir"
-	"tbgo/internal/userdir"
+	"tbgo/internal/util/userdir"
+	"tbgo/internal/watch"
 )
 
 const rememberedBoards = 1000
@@ -14,24 +14,24 @@ const rememberedBoards = 1000
 // boards are those that the magic opened. They are remembered, so that the
 // frames in saved notebooks work in the next job.
 type boards struct {
-	library *logdir.Library
+	library *watch.Library
 	path    string
 
 	mu   sync.Mutex
-	open []*logdir.Board // the most recently shown last
+	open []*watch.Board // the most recently shown last
 }
 
 type savedBoard struct {
-	ID    string        `json:"id"`
-	Roots []logdir.Root `json:"roots"`
+	ID    string       `json:"id"`
+	Roots []watch.Root `json:"roots"`
 }
 
-func newBoards(library *logdir.Library, stateDir string) *boards {
+func newBoards(library *watch.Library, stateDir string) *boards {
 	return &boards{library: library, path: filepath.Join(stateDir, "boards.json")}
 }
 
 // show opens a board. The error says only that it could not be remembered.
-func (b *boards) show(roots []logdir.Root) (*logdir.Board, error) {
+func (b *boards) show(roots []watch.Root) (*watch.Board, error) {
 	board := b.track(roots)
 	return board, userdir.UpdateJSON(b.path, func(saved *[]savedBoard) {
 		*saved = append(without(*saved, board), savedBoard{board.ID(), roots})
@@ -39,16 +39,16 @@ func (b *boards) show(roots []logdir.Root) (*logdir.Board, error) {
 	})
 }
 
-func (b *boards) track(roots []logdir.Root) *logdir.Board {
+func (b *boards) track(roots []watch.Root) *watch.Board {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	board := b.library.Open(roots...)
-	b.open = append(slices.DeleteFunc(b.open, func(other *logdir.Board) bool { return other == board }), board)
+	b.open = append(slices.DeleteFunc(b.open, func(other *watch.Board) bool { return other == board }), board)
 	return board
 }
 
 // reopen returns a remembered board, or nil.
-func (b *boards) reopen(id string) *logdir.Board {
+func (b *boards) reopen(id string) *watch.Board {
 	var saved []savedBoard
 	_ = userdir.ReadJSON(b.path, &saved) // The next show reports a damaged file.
 	for _, board := range saved {
@@ -60,21 +60,21 @@ func (b *boards) reopen(id string) *logdir.Board {
 }
 
 // stop closes a board, and forgets it so that its open frames do not bring it back.
-func (b *boards) stop(board *logdir.Board) error {
+func (b *boards) stop(board *watch.Board) error {
 	err := userdir.UpdateJSON(b.path, func(saved *[]savedBoard) { *saved = without(*saved, board) })
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.open = slices.DeleteFunc(b.open, func(other *logdir.Board) bool { return other == board })
+	b.open = slices.DeleteFunc(b.open, func(other *watch.Board) bool { return other == board })
 	board.Close()
 	return err
 }
 
-func (b *boards) list() []*logdir.Board {
+func (b *boards) list() []*watch.Board {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return slices.Clone(b.open)
 }
 
-func without(saved []savedBoard, board *logdir.Board) []savedBoard {
+func without(saved []savedBoard, board *watch.Board) []savedBoard {
 	return slices.DeleteFunc(saved, func(other savedBoard) bool { return other.ID == board.ID() })
 }

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"tbgo/internal/process"
+	"tbgo/internal/util/process"
 )
 
 // connectionLimit is for each listener, and leaves descriptors for reading logs.

@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"strings"
 
-	"tbgo/internal/logdir"
+	"tbgo/internal/watch"
 	"tbgo/kernelproxy"
 )
 
@@ -17,7 +17,7 @@ type bundle = map[string]any
 func plainText(text string) bundle { return bundle{"text/plain": strings.TrimRight(text, "\n")} }
 
 // display is the output of a cell that shows a board.
-func (m *magic) display(ctx context.Context, board *logdir.Board, call *invocation) (kernelproxy.Reply, error) {
+func (m *magic) display(ctx context.Context, board *watch.Board, call *invocation) (kernelproxy.Reply, error) {
 	if call.static {
 		return static(ctx, board, call)
 	}
@@ -68,7 +68,7 @@ func pictureSwitch(id string) string {
 		`body:has(.%[1]s-picture) iframe.%[1]s[data-tbgo=gone]{display:none!important}</style>`, id, watchFrame)
 }
 
-func (m *magic) link(board *logdir.Board) string { return m.address + "?board=" + board.ID() }
+func (m *magic) link(board *watch.Board) string { return m.address + "?board=" + board.ID() }
 
 // localPart keeps a frame on whichever origin the notebook is opened from.
 func localPart(link string) string {
@@ -107,7 +107,7 @@ func (m *magic) listing() bundle {
 	return plainText(text)
 }
 
-func describe(roots []logdir.Root) string {
+func describe(roots []watch.Root) string {
 	var paths []string
 	for _, root := range roots {
 		paths = append(paths, root.Path)

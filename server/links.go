@@ -10,9 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"tbgo/internal/flags"
+	"tbgo/internal/launch/flags"
 	"tbgo/internal/source"
-	"tbgo/internal/userdir"
+	"tbgo/internal/util/userdir"
 	"tbgo/logdirlink"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/coreos/go-systemd/v22/activation"
 	"golang.org/x/sys/unix"
 
-	"tbgo/internal/flags"
-	"tbgo/internal/userdir"
+	"tbgo/internal/launch/flags"
+	"tbgo/internal/util/userdir"
 )
 
 const (

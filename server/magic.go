@@ -13,10 +13,10 @@ import (
 
 	"github.com/google/shlex"
 
-	"tbgo/internal/export/view"
-	"tbgo/internal/flags"
-	"tbgo/internal/logdir"
-	"tbgo/internal/version"
+	"tbgo/internal/launch/flags"
+	"tbgo/internal/util/version"
+	"tbgo/internal/watch"
+	"tbgo/internal/workspace"
 	"tbgo/kernelproxy"
 )
 
@@ -52,10 +52,10 @@ type invocation struct {
 	args   []string
 	flags  *flags.Serve
 	height int
-	roots  []logdir.Root
+	roots  []watch.Root
 	notes  []string
 
-	settings           view.Settings
+	settings           workspace.Settings
 	static, noSnapshot bool
 }
 
@@ -121,7 +121,7 @@ func parseInvocation(request kernelproxy.Request, args []string) (call *invocati
 	set.IntVar(&call.height, "height", defaultHeight, "the frame's height in `PIXELS` (default 800)")
 	set.BoolVar(&call.static, "static", false, "show only a picture of the charts as they are now")
 	set.BoolVar(&call.noSnapshot, "no_snapshot", false, "keep no picture of the charts in the notebook")
-	var chosen view.Flags
+	var chosen workspace.Flags
 	chosen.RegisterFilters(set)
 	set.Shown = cellFlags
 	if call.flags, err = flags.ParseServe(set, args); err != nil {
@@ -157,7 +157,7 @@ func (call *invocation) note(line string) {
 	}
 }
 
-func (m *magic) open(call *invocation) *logdir.Board {
+func (m *magic) open(call *invocation) *watch.Board {
 	roots := call.roots
 	if len(roots) == 0 {
 		roots = m.app.roots
@@ -176,7 +176,7 @@ func (m *magic) open(call *invocation) *logdir.Board {
 }
 
 // choose returns the open boards that a line names, or the latest.
-func (m *magic) choose(call *invocation, target string) ([]*logdir.Board, error) {
+func (m *magic) choose(call *invocation, target string) ([]*watch.Board, error) {
 	open := m.app.boards.list()
 	switch {
 	case len(open) == 0:
@@ -188,11 +188,11 @@ func (m *magic) choose(call *invocation, target string) ([]*logdir.Board, error)
 	}
 	roots := call.roots
 	if target != "" {
-		roots, _ = flags.Resolve([]logdir.Root{{Path: target}}, call.WorkDir)
+		roots, _ = flags.Resolve([]watch.Root{{Path: target}}, call.WorkDir)
 	}
 	for _, board := range open {
 		if board.ID() == target || slices.Equal(board.Roots(), roots) {
-			return []*logdir.Board{board}, nil
+			return []*watch.Board{board}, nil
 		}
 	}
 	return nil, fmt.Errorf("no open board shows %s; see %%tbgo list", describe(roots))

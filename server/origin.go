@@ -11,7 +11,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"tbgo/internal/flags"
+	"tbgo/internal/launch/flags"
 )
 
 // hostNames returns the names that the server answers to, without asking DNS.

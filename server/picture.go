@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"tbgo/internal/export/figure"
-	"tbgo/internal/export/view"
-	"tbgo/internal/logdir"
-	"tbgo/internal/userdir"
-	"tbgo/internal/views"
+	"tbgo/internal/util/userdir"
+	"tbgo/internal/watch"
+	"tbgo/internal/workspace"
+	"tbgo/internal/workspace/saved"
 	"tbgo/kernelproxy"
 )
 
@@ -32,7 +32,7 @@ const (
 // pictureOrder is all that it takes to draw an output's picture again. The kernel keeps it, so it outlasts the server.
 type pictureOrder struct {
 	Board    string
-	Settings view.Settings
+	Settings workspace.Settings
 	// Shown names the state of the runs and pins that the output has.
 	Shown string
 }
@@ -52,27 +52,27 @@ func (o pictureOrder) reply(data bundle) *kernelproxy.Picture {
 func (o pictureOrder) blank() *kernelproxy.Picture { return o.reply(bundle{"text/plain": ""}) }
 
 // storedFor looks for archives only if a view is named, since the magic must not wait for a slow directory.
-func storedFor(viewName string, roots []logdir.Root) view.Stored {
+func storedFor(viewName string, roots []watch.Root) workspace.Stored {
 	if viewName == "" {
 		return nil
 	}
-	return views.Open(userdir.State()).ReadAt(roots).Values
+	return saved.Open(userdir.State()).ReadAt(roots).Values
 }
 
-func sourceOf(ctx context.Context, snapshot *logdir.Snapshot) view.Source {
-	return view.Source{Snapshot: snapshot, Stored: views.Open(userdir.State()).ReadOn(ctx, snapshot).Values}
+func sourceOf(ctx context.Context, snapshot *watch.Snapshot) workspace.Source {
+	return workspace.Source{Snapshot: snapshot, Stored: saved.Open(userdir.State()).ReadOn(ctx, snapshot).Values}
 }
 
 // withPins gives a picture without settings the pins that its frame remembers.
-func withPins(settings view.Settings, stored view.Stored, board *logdir.Board) view.Settings {
+func withPins(settings workspace.Settings, stored workspace.Stored, board *watch.Board) workspace.Settings {
 	if len(settings) > 0 {
 		return settings
 	}
-	return view.Settings{"pins": string(stored["pins/"+board.ID()])}
+	return workspace.Settings{"pins": string(stored["pins/"+board.ID()])}
 }
 
 // look returns what is known within a patience. A thorough look first checks every file.
-func look(ctx context.Context, board *logdir.Board, thorough bool) *logdir.Snapshot {
+func look(ctx context.Context, board *watch.Board, thorough bool) *watch.Snapshot {
 	wait, patience := board.Loaded, quickPatience
 	if thorough {
 		wait, patience = board.CatchUp, thoroughPatience
@@ -93,7 +93,7 @@ func (m *magic) refresh(ctx context.Context, args []string) (*kernelproxy.Pictur
 	board := m.app.library.Board(order.Board)
 	if board == nil {
 		if board = m.app.reopen(order.Board); board == nil {
-			return nil, logdir.ErrClosed
+			return nil, watch.ErrClosed
 		}
 	}
 	snapshot := look(ctx, board, len(args) > 1 && args[1] == "thorough")
@@ -119,7 +119,7 @@ func (m *magic) refresh(ctx context.Context, args []string) (*kernelproxy.Pictur
 }
 
 // static is the output of --static.
-func static(ctx context.Context, board *logdir.Board, call *invocation) (kernelproxy.Reply, error) {
+func static(ctx context.Context, board *watch.Board, call *invocation) (kernelproxy.Reply, error) {
 	source := sourceOf(ctx, look(ctx, board, true))
 	drawn, err := drawPicture(ctx, source, withPins(call.settings, source.Stored, board))
 	if err != nil {
@@ -140,11 +140,11 @@ func (p picture) bundle() bundle {
 	return bundle{"image/png": base64.StdEncoding.EncodeToString(p.png), "text/plain": p.description}
 }
 
-func drawPicture(ctx context.Context, source view.Source, settings view.Settings) (picture, error) {
-	workspace, snapshot := view.Open(source, settings), source.Snapshot
-	cards, most := workspace.Cards(), mainCharts
+func drawPicture(ctx context.Context, source workspace.Source, settings workspace.Settings) (picture, error) {
+	shown, snapshot := workspace.Open(source, settings), source.Snapshot
+	cards, most := shown.Cards(), mainCharts
 	if len(cards) == 0 {
-		return picture{}, errors.New(workspace.WhyEmpty())
+		return picture{}, errors.New(shown.WhyEmpty())
 	}
 	if settings["tagFilter"]+settings["view"] != "" {
 		most = chosenCharts
@@ -159,7 +159,7 @@ func drawPicture(ctx context.Context, source view.Source, settings view.Settings
 	if len(cards) == 4 {
 		layout.Columns = 2
 	}
-	drawn, err := figure.Main(ctx, workspace, cards, most, layout)
+	drawn, err := figure.Main(ctx, shown, cards, most, layout)
 	if err != nil {
 		return picture{}, err
 	}

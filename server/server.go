@@ -12,8 +12,8 @@ import (
 	"os"
 	"time"
 
-	"tbgo/internal/flags"
-	"tbgo/internal/logdir"
+	"tbgo/internal/launch/flags"
+	"tbgo/internal/watch"
 )
 
 const (
@@ -75,7 +75,7 @@ func Serve(ctx context.Context, config Config) error {
 	return serveHTTP(ctx, listeners, app.router(guard, options.PathPrefix), config.Stderr)
 }
 
-func explainEmpty(ctx context.Context, board *logdir.Board, stderr io.Writer) {
+func explainEmpty(ctx context.Context, board *watch.Board, stderr io.Writer) {
 	if snapshot, err := board.Loaded(ctx); err == nil && snapshot.Empty() != "" {
 		say(stderr, snapshot.Empty())
 	}

@@ -14,8 +14,8 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"tbgo/internal/eventtest"
-	"tbgo/internal/flags"
+	"tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/launch/flags"
 )
 
 const testToken = "a token/with+signs"

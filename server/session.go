@@ -13,10 +13,10 @@ import (
 
 	"github.com/google/shlex"
 
-	"tbgo/internal/flags"
-	"tbgo/internal/process"
-	"tbgo/internal/session"
-	"tbgo/internal/userdir"
+	"tbgo/internal/launch/flags"
+	"tbgo/internal/launch/session"
+	"tbgo/internal/util/process"
+	"tbgo/internal/util/userdir"
 	"tbgo/kernelproxy"
 )
 

@@ -6,12 +6,12 @@ import (
 
 	"github.com/coreos/go-systemd/v22/daemon"
 
-	"tbgo/internal/logdir"
+	"tbgo/internal/watch"
 )
 
 // notifySystemd reports readiness, feeds the watchdog, and reports stopping
 // once ctx ends. Without systemd it does nothing. Call wait before exiting.
-func notifySystemd(ctx context.Context, library *logdir.Library) (wait func()) {
+func notifySystemd(ctx context.Context, library *watch.Library) (wait func()) {
 	notify := func(state string) { _, _ = daemon.SdNotify(false, state) }
 	notify(daemon.SdNotifyReady)
 	ctx, cancel := context.WithCancel(ctx)

@@ -9,8 +9,8 @@ import (
 	"time"
 	"unicode/utf16"
 
-	"tbgo/internal/userdir"
-	"tbgo/internal/version"
+	"tbgo/internal/util/userdir"
+	"tbgo/internal/util/version"
 )
 
 // writeTensorBoardInfo leaves the file that TensorBoard's own launchers wait

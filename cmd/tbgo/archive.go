@@ -6,12 +6,12 @@ import (
 	"os"
 
 	"tbgo/internal/export/archive"
-	"tbgo/internal/flags"
-	"tbgo/internal/logdir"
+	"tbgo/internal/launch/flags"
 	"tbgo/internal/source"
-	"tbgo/internal/terminal"
-	"tbgo/internal/userdir"
-	"tbgo/internal/views"
+	"tbgo/internal/util/terminal"
+	"tbgo/internal/util/userdir"
+	"tbgo/internal/watch"
+	"tbgo/internal/workspace/saved"
 )
 
 func runArchive(ctx context.Context, args []string) error {
@@ -39,13 +39,13 @@ func runArchive(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	return withSnapshot(ctx, engine, dirs, func(snapshot *logdir.Snapshot) error {
+	return withSnapshot(ctx, engine, dirs, func(snapshot *watch.Snapshot) error {
 		if err := requireRoots(snapshot); err != nil {
 			return err
 		}
 		var job archive.Job
 		stop := terminal.ShowProgress("Copying", job.Progress)
-		result, err := job.Run(ctx, snapshot, views.Open(userdir.State()), dest)
+		result, err := job.Run(ctx, snapshot, saved.Open(userdir.State()), dest)
 		if stop(); err != nil {
 			return err
 		}

@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"tbgo/internal/flags"
-	"tbgo/internal/index"
-	"tbgo/internal/userdir"
+	"tbgo/internal/launch/flags"
+	"tbgo/internal/store/index"
+	"tbgo/internal/util/userdir"
 )
 
 func runCache(_ context.Context, args []string) error {

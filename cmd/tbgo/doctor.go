@@ -7,10 +7,10 @@ import (
 	"io"
 	"os"
 
-	"tbgo/internal/flags"
-	"tbgo/internal/hparams"
-	"tbgo/internal/logdir"
-	"tbgo/internal/terminal"
+	"tbgo/internal/analysis/hparams"
+	"tbgo/internal/launch/flags"
+	"tbgo/internal/util/terminal"
+	"tbgo/internal/watch"
 )
 
 func runDoctor(ctx context.Context, args []string) error {
@@ -23,7 +23,7 @@ func runDoctor(ctx context.Context, args []string) error {
 		return err
 	}
 	engine.NoCache = true // the cache would hide damage done in place
-	return withSnapshot(ctx, engine, dirs, func(snapshot *logdir.Snapshot) error {
+	return withSnapshot(ctx, engine, dirs, func(snapshot *watch.Snapshot) error {
 		if *asJSON {
 			encoder := json.NewEncoder(os.Stdout)
 			encoder.SetIndent("", "  ")
@@ -34,7 +34,7 @@ func runDoctor(ctx context.Context, args []string) error {
 	})
 }
 
-func printDiagnosis(out io.Writer, snapshot *logdir.Snapshot) {
+func printDiagnosis(out io.Writer, snapshot *watch.Snapshot) {
 	problems := append(snapshot.Diagnosis(), hparams.Problems(snapshot)...)
 	for _, problem := range problems {
 		place := terminal.Printable(problem.Path)

@@ -9,14 +9,14 @@ import (
 	"slices"
 	"strings"
 
+	"tbgo/internal/analysis/metrics"
 	"tbgo/internal/export/outfile"
 	"tbgo/internal/export/table"
-	"tbgo/internal/export/view"
-	"tbgo/internal/flags"
-	"tbgo/internal/logdir"
-	"tbgo/internal/metrics"
+	"tbgo/internal/launch/flags"
 	"tbgo/internal/source"
-	"tbgo/internal/terminal"
+	"tbgo/internal/util/terminal"
+	"tbgo/internal/watch"
+	"tbgo/internal/workspace"
 )
 
 var formatsByExtension = map[string]table.Format{".jsonl": table.JSONL, ".ndjson": table.JSONL, ".parquet": table.Parquet, ".pq": table.Parquet}
@@ -58,7 +58,7 @@ func runExport(ctx context.Context, args []string) error {
 		return err
 	}
 	return outfile.Write(f.output, func(out io.Writer) error {
-		return withSnapshot(ctx, engine, dirs, func(snapshot *logdir.Snapshot) error { return f.export(ctx, snapshot, out) })
+		return withSnapshot(ctx, engine, dirs, func(snapshot *watch.Snapshot) error { return f.export(ctx, snapshot, out) })
 	})
 }
 
@@ -82,7 +82,7 @@ func (f *exportFlags) check() error {
 	return nil
 }
 
-func (f *exportFlags) export(ctx context.Context, snapshot *logdir.Snapshot, out io.Writer) error {
+func (f *exportFlags) export(ctx context.Context, snapshot *watch.Snapshot, out io.Writer) error {
 	if err := requireLogs(snapshot); err != nil {
 		return err
 	}
@@ -110,7 +110,7 @@ func (f *exportFlags) export(ctx context.Context, snapshot *logdir.Snapshot, out
 	return rows.Write(ctx, out, f.format)
 }
 
-func (f *exportFlags) tableOf(ctx context.Context, chosen *view.Selection) (rows *table.Table, problems []logdir.Problem, err error) {
+func (f *exportFlags) tableOf(ctx context.Context, chosen *workspace.Selection) (rows *table.Table, problems []watch.Problem, err error) {
 	switch {
 	case f.hparams:
 		return table.HParams(ctx, chosen, f.reduce)
@@ -122,7 +122,7 @@ func (f *exportFlags) tableOf(ctx context.Context, chosen *view.Selection) (rows
 	return rows, nil, err
 }
 
-func (f *exportFlags) whyEmpty(chosen *view.Selection) string {
+func (f *exportFlags) whyEmpty(chosen *workspace.Selection) string {
 	switch {
 	case len(chosen.Runs) == 0:
 		return "no run matches"

@@ -11,9 +11,9 @@ import (
 	"syscall"
 	"time"
 
-	"tbgo/internal/flags"
-	"tbgo/internal/process"
-	"tbgo/internal/session"
+	"tbgo/internal/launch/flags"
+	"tbgo/internal/launch/session"
+	"tbgo/internal/util/process"
 	"tbgo/kernelproxy"
 )
 

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"tbgo/internal/flags"
+	"tbgo/internal/launch/flags"
 	"tbgo/internal/source"
 	"tbgo/logdirlink"
 	"tbgo/server"

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"os"
 
-	"tbgo/internal/flags"
-	"tbgo/internal/registry"
-	"tbgo/internal/userdir"
+	"tbgo/internal/launch/flags"
+	"tbgo/internal/launch/registry"
+	"tbgo/internal/util/userdir"
 )
 
 func runList(_ context.Context, args []string) error {

@@ -3,43 +3,43 @@ package main
 import (
 	"context"
 
-	"tbgo/internal/export/view"
-	"tbgo/internal/flags"
-	"tbgo/internal/logdir"
-	"tbgo/internal/terminal"
-	"tbgo/internal/userdir"
-	"tbgo/internal/views"
+	"tbgo/internal/launch/flags"
+	"tbgo/internal/util/terminal"
+	"tbgo/internal/util/userdir"
+	"tbgo/internal/watch"
+	"tbgo/internal/workspace"
+	"tbgo/internal/workspace/saved"
 )
 
-func rootsOf(dirs []string) ([]logdir.Root, error) {
-	var typed []logdir.Root
+func rootsOf(dirs []string) ([]watch.Root, error) {
+	var typed []watch.Root
 	for _, dir := range dirs {
 		if dir == "" {
 			return nil, flags.Usagef("a directory's name is empty; is a variable unset?")
 		}
-		typed = append(typed, logdir.Root{Path: dir})
+		typed = append(typed, watch.Root{Path: dir})
 	}
 	return flags.Resolve(typed, "")
 }
 
 // storedFor returns the user's labels and views, and those of any archive among the directories.
-func storedFor(dirs []string) view.Stored {
+func storedFor(dirs []string) workspace.Stored {
 	roots, _ := rootsOf(dirs) // Opening the board reports the error.
-	return views.Open(userdir.State()).ReadAt(roots).Values
+	return saved.Open(userdir.State()).ReadAt(roots).Values
 }
 
 // openBoard starts reading directories as the user typed them, and keeps following them. Close the library after use.
-func openBoard(engine *flags.Engine, dirs ...string) (*logdir.Library, *logdir.Board, error) {
+func openBoard(engine *flags.Engine, dirs ...string) (*watch.Library, *watch.Board, error) {
 	roots, err := rootsOf(dirs)
 	if err != nil {
 		return nil, nil, err
 	}
-	library := logdir.NewLibrary(engine.Options())
+	library := watch.NewLibrary(engine.Options())
 	return library, library.Open(roots...), nil
 }
 
 // withSnapshot reads directories once, to their end, and hands what they hold to use.
-func withSnapshot(ctx context.Context, engine flags.Engine, dirs []string, use func(*logdir.Snapshot) error) error {
+func withSnapshot(ctx context.Context, engine flags.Engine, dirs []string, use func(*watch.Snapshot) error) error {
 	engine.Once = true
 	library, board, err := openBoard(&engine, dirs...)
 	if err != nil {
@@ -54,7 +54,7 @@ func withSnapshot(ctx context.Context, engine flags.Engine, dirs []string, use f
 }
 
 // awaitLoaded shows a terminal how far reading has come.
-func awaitLoaded(ctx context.Context, board *logdir.Board) (*logdir.Snapshot, error) {
+func awaitLoaded(ctx context.Context, board *watch.Board) (*watch.Snapshot, error) {
 	defer terminal.ShowProgress("Reading", func() (done, total int64) {
 		now := board.Snapshot()
 		return now.Bytes - now.Unread, now.Bytes

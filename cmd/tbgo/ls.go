@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"tbgo/internal/flags"
-	"tbgo/internal/listing"
-	"tbgo/internal/logdir"
-	"tbgo/internal/terminal"
+	"tbgo/internal/export/listing"
+	"tbgo/internal/launch/flags"
+	"tbgo/internal/util/terminal"
+	"tbgo/internal/watch"
 )
 
 const (
@@ -47,7 +47,7 @@ func runLs(ctx context.Context, args []string) error {
 	case f.watch:
 		return f.follow(ctx, engine, dirs)
 	}
-	return withSnapshot(ctx, engine, dirs, func(snapshot *logdir.Snapshot) error {
+	return withSnapshot(ctx, engine, dirs, func(snapshot *watch.Snapshot) error {
 		if err := requireLogs(snapshot); err != nil {
 			return err
 		}
@@ -63,7 +63,7 @@ func runLs(ctx context.Context, args []string) error {
 	})
 }
 
-func (f *lsFlags) list(snapshot *logdir.Snapshot) ([]listing.Run, error) {
+func (f *lsFlags) list(snapshot *watch.Snapshot) ([]listing.Run, error) {
 	chosen, err := f.apply(snapshot, "")
 	if err != nil {
 		return nil, err
@@ -72,7 +72,7 @@ func (f *lsFlags) list(snapshot *logdir.Snapshot) ([]listing.Run, error) {
 }
 
 // remark says why the list lacks what was asked for.
-func (f *lsFlags) remark(snapshot *logdir.Snapshot, runs []listing.Run) string {
+func (f *lsFlags) remark(snapshot *watch.Snapshot, runs []listing.Run) string {
 	switch {
 	case len(runs) == 0:
 		return cmp.Or(snapshot.Empty(), "no run matches")
@@ -123,7 +123,7 @@ func (f *lsFlags) follow(ctx context.Context, engine flags.Engine, dirs []string
 	var runs []listing.Run
 	var listed int64
 	var printed []byte
-	var warned []logdir.Problem
+	var warned []watch.Problem
 	for ; ; snapshot = board.Snapshot() {
 		if snapshot.Version != listed {
 			if runs, err = f.list(snapshot); err != nil {
@@ -160,7 +160,7 @@ func withoutAges(runs []listing.Run) []byte {
 	return state
 }
 
-func (f *lsFlags) redraw(snapshot *logdir.Snapshot, runs []listing.Run) {
+func (f *lsFlags) redraw(snapshot *watch.Snapshot, runs []listing.Run) {
 	_, rows := terminal.Size(os.Stdout)
 	lines, footer := listing.Lines(runs, screenStyle()), time.Now().Format(time.TimeOnly)+"  Ctrl-C ends."
 	if room := max(rows-2, 1); len(lines) > room {

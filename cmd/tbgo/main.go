@@ -13,8 +13,8 @@ import (
 	"syscall"
 	"time"
 
-	"tbgo/internal/flags"
-	"tbgo/internal/terminal"
+	"tbgo/internal/launch/flags"
+	"tbgo/internal/util/terminal"
 )
 
 // command is one subcommand. Its context ends on SIGINT, SIGTERM and SIGHUP. An error

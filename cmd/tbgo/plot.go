@@ -13,9 +13,9 @@ import (
 
 	"tbgo/internal/export/figure"
 	"tbgo/internal/export/outfile"
-	"tbgo/internal/export/view"
-	"tbgo/internal/flags"
-	"tbgo/internal/logdir"
+	"tbgo/internal/launch/flags"
+	"tbgo/internal/watch"
+	"tbgo/internal/workspace"
 )
 
 const (
@@ -27,7 +27,7 @@ const (
 func runPlot(ctx context.Context, args []string) error {
 	set := flags.New("tbgo plot DIR... [--tags REGEX] -o FILE.svg|FILE.png", "Draws a figure with one chart for each scalar tag.")
 	var engine flags.Engine
-	var chosen view.Flags
+	var chosen workspace.Flags
 	var layout figure.Layout
 	engine.Register(set)
 	chosen.RegisterFilters(set)
@@ -60,17 +60,17 @@ func runPlot(ctx context.Context, args []string) error {
 		return err
 	}
 	return outfile.Write(*output, func(out io.Writer) error {
-		return withSnapshot(ctx, engine, dirs, func(snapshot *logdir.Snapshot) error {
+		return withSnapshot(ctx, engine, dirs, func(snapshot *watch.Snapshot) error {
 			if err := requireLogs(snapshot); err != nil {
 				return err
 			}
 			warnOfProblems("tbgo plot", snapshot)
-			workspace := view.Open(view.Source{Snapshot: snapshot, Stored: stored}, settings)
-			cards, err := cardsToPlot(workspace, *overlay, *title)
+			shown := workspace.Open(workspace.Source{Snapshot: snapshot, Stored: stored}, settings)
+			cards, err := cardsToPlot(shown, *overlay, *title)
 			if err != nil {
 				return err
 			}
-			drawn, err := figure.Main(ctx, workspace, cards, mostCharts, layout)
+			drawn, err := figure.Main(ctx, shown, cards, mostCharts, layout)
 			if err == nil && format == ".png" {
 				_, err = out.Write(drawn.PNG(pngScale))
 			} else if err == nil {
@@ -81,13 +81,13 @@ func runPlot(ctx context.Context, args []string) error {
 	})
 }
 
-func cardsToPlot(workspace *view.Workspace, overlay bool, title string) ([]view.Card, error) {
-	cards, rule := workspace.Cards(), workspace.Settings["groupBy"]
+func cardsToPlot(shown *workspace.Workspace, overlay bool, title string) ([]workspace.Card, error) {
+	cards, rule := shown.Cards(), shown.Settings["groupBy"]
 	switch {
 	case len(cards) == 0:
-		return nil, errors.New(workspace.WhyEmpty())
-	case rule != "" && !slices.ContainsFunc(workspace.Runs, func(run *view.Run) bool { return run.Group != "" }):
-		return nil, fmt.Errorf("the rule %q puts no run in a group; the runs have names like %q", rule, workspace.Runs[0].Name)
+		return nil, errors.New(shown.WhyEmpty())
+	case rule != "" && !slices.ContainsFunc(shown.Runs, func(run *workspace.Run) bool { return run.Group != "" }):
+		return nil, fmt.Errorf("the rule %q puts no run in a group; the runs have names like %q", rule, shown.Runs[0].Name)
 	case overlay && len(cards) > mostCharts:
 		return nil, fmt.Errorf("%d tags are more than the %d that --overlay draws; choose some with --tags", len(cards), mostCharts)
 	case overlay:
@@ -104,7 +104,7 @@ func cardsToPlot(workspace *view.Workspace, overlay bool, title string) ([]view.
 	return cards, nil
 }
 
-func warnOfProblems(command string, snapshot *logdir.Snapshot) {
+func warnOfProblems(command string, snapshot *watch.Snapshot) {
 	if len(snapshot.Problems) > 0 {
 		fmt.Fprintf(os.Stderr, "%s: these logs have problems (%d), which `tbgo doctor` lists\n", command, len(snapshot.Problems))
 	}

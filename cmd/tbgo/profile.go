@@ -7,17 +7,17 @@ import (
 	"os"
 	"strings"
 
-	"tbgo/internal/flags"
-	"tbgo/internal/logdir"
-	"tbgo/internal/profile"
-	"tbgo/internal/terminal"
+	"tbgo/internal/analysis/profile"
+	"tbgo/internal/launch/flags"
+	"tbgo/internal/util/terminal"
+	"tbgo/internal/watch"
 )
 
 func runProfile(ctx context.Context, args []string) error {
 	set := flags.New("tbgo profile DIR... [--json]",
 		"Says where the time went in each profiler capture under DIR, which may also be one trace file.")
 	asJSON := set.Bool("json", false, "print a JSON list with one object a capture")
-	maxMemory := flags.Size(logdir.DefaultMaxMemory())
+	maxMemory := flags.Size(watch.DefaultMaxMemory())
 	set.Var(&maxMemory, "max_memory", "let one capture occupy at most `SIZE`, such as 4GB")
 	dirs, err := set.ParseBetween(args, 1, -1)
 	if err != nil {

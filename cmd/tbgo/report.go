@@ -9,18 +9,18 @@ import (
 	"tbgo/internal/api"
 	"tbgo/internal/export/outfile"
 	"tbgo/internal/export/report"
-	"tbgo/internal/export/view"
-	"tbgo/internal/flags"
-	"tbgo/internal/terminal"
-	"tbgo/internal/userdir"
-	"tbgo/internal/version"
+	"tbgo/internal/launch/flags"
+	"tbgo/internal/util/terminal"
+	"tbgo/internal/util/userdir"
+	"tbgo/internal/util/version"
+	"tbgo/internal/workspace"
 	"tbgo/server/web"
 )
 
 func runReport(ctx context.Context, args []string) error {
 	set := flags.New("tbgo report DIR... -o FILE.html", "Writes the metrics and hparams dashboards as one file that works offline.")
 	var engine flags.Engine
-	var chosen view.Flags
+	var chosen workspace.Flags
 	engine.Register(set)
 	chosen.RegisterFilters(set)
 	chosen.RegisterLooks(set)
@@ -43,10 +43,10 @@ func runReport(ctx context.Context, args []string) error {
 		return err
 	}
 	if chosen.Runs() != "" {
-		options.Runs = func(w *view.Workspace) func(*view.Run) bool { return w.RunFilter(chosen.Runs()) }
+		options.Runs = func(w *workspace.Workspace) func(*workspace.Run) bool { return w.RunFilter(chosen.Runs()) }
 	}
 	if chosen.Tags() != "" {
-		options.Tags = view.Matcher(chosen.Tags())
+		options.Tags = workspace.Matcher(chosen.Tags())
 	}
 	engine.Once = true
 	library, board, err := openBoard(&engine, dirs...)

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"tbgo/internal/eventtest"
+	"tbgo/internal/format/tfevent/eventtest"
 )
 
 func TestAReportHoldsNoCredentials(t *testing.T) {

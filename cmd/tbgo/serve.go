@@ -6,8 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"tbgo/internal/flags"
-	"tbgo/internal/version"
+	"tbgo/internal/launch/flags"
+	"tbgo/internal/util/version"
 	"tbgo/server"
 )
 

@@ -6,8 +6,8 @@ import (
 	"os"
 	"time"
 
-	"tbgo/internal/flags"
-	"tbgo/internal/session"
+	"tbgo/internal/launch/flags"
+	"tbgo/internal/launch/session"
 	"tbgo/server"
 )
 

@@ -17,18 +17,18 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"tbgo/internal/httpbody"
-	"tbgo/internal/logdir"
-	"tbgo/internal/views"
+	"tbgo/internal/util/httpbody"
+	"tbgo/internal/watch"
+	"tbgo/internal/workspace/saved"
 )
 
 // Options configure an API.
 type Options struct {
-	Library *logdir.Library
+	Library *watch.Library
 	// Default is the board of requests that name none.
-	Default *logdir.Board
+	Default *watch.Board
 	// Reopen, if set, is asked for boards that the library does not know. It may return nil.
-	Reopen func(id string) *logdir.Board
+	Reopen func(id string) *watch.Board
 	// StateDir holds the user's labels and saved views.
 	StateDir string
 	Version  string
@@ -44,21 +44,21 @@ type API struct {
 	methods    map[string]Method
 	linkKey    []byte
 	parked     parking
-	store      *views.Store
+	store      *saved.Store
 	sideFiles  sideProblems
 }
 
 // A dashboard is a group of methods. With hasData, it is also a tab of that name.
 type dashboard struct {
 	name    string
-	hasData func(*logdir.Snapshot) bool
+	hasData func(*watch.Snapshot) bool
 	methods []Method
 }
 
 // New returns an API with every dashboard's methods.
 func New(options Options) *API {
 	a := &API{options: options, methods: map[string]Method{}, linkKey: []byte(rand.Text())}
-	a.store = views.Open(options.StateDir)
+	a.store = saved.Open(options.StateDir)
 	a.dashboards = []dashboard{
 		a.boardDashboard(),
 		a.profileDashboard(),
@@ -172,7 +172,7 @@ func statusOf(err error) int {
 	if r, ok := errors.AsType[refusal](err); ok {
 		return r.status
 	}
-	if errors.Is(err, logdir.ErrClosed) {
+	if errors.Is(err, watch.ErrClosed) {
 		return http.StatusNotFound
 	}
 	return http.StatusBadRequest

@@ -16,9 +16,9 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"tbgo/internal/eventtest"
-	"tbgo/internal/httpbody"
-	"tbgo/internal/logdir"
+	"tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/util/httpbody"
+	"tbgo/internal/watch"
 )
 
 type served struct {
@@ -31,9 +31,9 @@ func serveRun(t *testing.T, run string) served {
 	dir := t.TempDir()
 	log := filepath.Join(dir, run, eventtest.FileName)
 	eventtest.Write(t, log, eventtest.Points("loss", 0, 3, 0))
-	library := logdir.NewLibrary(logdir.Options{})
+	library := watch.NewLibrary(watch.Options{})
 	t.Cleanup(library.Close)
-	a := New(Options{Library: library, Default: library.Open(logdir.Root{Path: dir}), StateDir: t.TempDir()})
+	a := New(Options{Library: library, Default: library.Open(watch.Root{Path: dir}), StateDir: t.TempDir()})
 	a.Add(NewMethod("test.panic", func(context.Context, *Call, struct{}) (any, error) { panic("boom") }),
 		NewMethod("test.big", func(_ context.Context, _ *Call, size int) (string, error) { return strings.Repeat("x", size), nil }))
 	server := httptest.NewServer(a)

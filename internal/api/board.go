@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"time"
 
-	"tbgo/internal/logdir"
-	"tbgo/internal/media"
-	"tbgo/internal/metrics"
-	"tbgo/internal/tfevent"
+	"tbgo/internal/analysis/media"
+	"tbgo/internal/analysis/metrics"
+	"tbgo/internal/format/tfevent"
+	"tbgo/internal/watch"
 )
 
 // longPoll ends a wait before any proxy would, and tells the page that the connection lives.
@@ -33,22 +33,22 @@ type stateParams struct {
 }
 
 type boardState struct {
-	ID       string           `json:"id"`
-	Title    string           `json:"title"`
-	Server   string           `json:"server"`
-	ReadOnly bool             `json:"readOnly"`
-	Roots    []logdir.Root    `json:"roots"`
-	Version  int64            `json:"version"`
-	Shape    string           `json:"shape"`
-	Now      float64          `json:"now"`
-	Loading  bool             `json:"loading"`
-	Bytes    int64            `json:"bytes"`
-	Unread   int64            `json:"unread"`
-	Empty    string           `json:"empty"`
-	Tabs     []string         `json:"tabs"`
-	Problems []logdir.Problem `json:"problems"`
-	RunCount int              `json:"runCount"`
-	Runs     []runState       `json:"runs"`
+	ID       string          `json:"id"`
+	Title    string          `json:"title"`
+	Server   string          `json:"server"`
+	ReadOnly bool            `json:"readOnly"`
+	Roots    []watch.Root    `json:"roots"`
+	Version  int64           `json:"version"`
+	Shape    string          `json:"shape"`
+	Now      float64         `json:"now"`
+	Loading  bool            `json:"loading"`
+	Bytes    int64           `json:"bytes"`
+	Unread   int64           `json:"unread"`
+	Empty    string          `json:"empty"`
+	Tabs     []string        `json:"tabs"`
+	Problems []watch.Problem `json:"problems"`
+	RunCount int             `json:"runCount"`
+	Runs     []runState      `json:"runs"`
 }
 
 type runState struct {
@@ -80,7 +80,7 @@ func (a *API) boardState(ctx context.Context, call *Call, params stateParams) (*
 		ID: call.Board.ID(), Title: a.options.Title, Server: a.options.Version, ReadOnly: call.ReadOnly, Roots: snapshot.Roots(),
 		Version: snapshot.Version, Shape: strconv.FormatUint(snapshot.Shape, 36), Now: float64(time.Now().UnixMilli()) / 1000,
 		Loading: snapshot.Loading, Bytes: snapshot.Bytes, Unread: snapshot.Unread, Empty: snapshot.Empty(), RunCount: len(snapshot.Runs),
-		Tabs: []string{}, Problems: append([]logdir.Problem{}, snapshot.Problems...), Runs: []runState{},
+		Tabs: []string{}, Problems: append([]watch.Problem{}, snapshot.Problems...), Runs: []runState{},
 	}
 	state.Problems = append(state.Problems, a.sideFiles.of(ctx, state.ID, snapshot, params.Loaded)...)
 	for _, d := range a.dashboards {
@@ -102,7 +102,7 @@ var cardKinds = []tfevent.Kind{
 	tfevent.Scalars, tfevent.Images, tfevent.Audio, tfevent.Histograms, tfevent.Text, tfevent.PRCurves, tfevent.Mesh, tfevent.CustomScalars,
 }
 
-func boardTags(_ context.Context, call *Call, _ struct{}) (*logdir.Catalog, error) {
+func boardTags(_ context.Context, call *Call, _ struct{}) (*watch.Catalog, error) {
 	return media.GroupMeshes(call.Snapshot, call.Snapshot.Catalog(cardKinds...)), nil
 }
 

@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"time"
 
-	"tbgo/internal/graph"
-	"tbgo/internal/logdir"
-	"tbgo/internal/pb"
-	"tbgo/internal/recent"
+	"tbgo/internal/analysis/graph"
+	"tbgo/internal/format/pb"
+	"tbgo/internal/util/recent"
+	"tbgo/internal/watch"
 )
 
 // graphItemBudget is about 200 MB of arranged graphs.
@@ -28,7 +28,7 @@ func graphDashboard() dashboard {
 		recent.New(graphItemBudget, 15*time.Minute, (*graph.Model).Size),
 		recent.New(graphItemBudget, 8*time.Hour, (*graph.Model).Size),
 	}
-	return dashboard{"graph", func(s *logdir.Snapshot) bool { return s.Has(graph.Kinds...) }, []Method{
+	return dashboard{"graph", func(s *watch.Snapshot) bool { return s.Has(graph.Kinds...) }, []Method{
 		NewMethod("graph.list", listGraphs),
 		NewWriteMethod("graph.upload", g.add),
 		NewWriteMethod("graph.openFile", g.openFile),
@@ -101,7 +101,7 @@ func (g graphs) model(ctx context.Context, call *Call, params graphParams) (*gra
 		return nil, errUploadLost
 	}
 	series, key, err := identifiedSeries(call, params.Run, params.Source)
-	var profile *logdir.Series
+	var profile *watch.Series
 	if params.Profile != nil {
 		found, identity, profileErr := identifiedSeries(call, params.Run, *params.Profile)
 		profile, key, err = found, key+identity, errors.Join(err, profileErr)
@@ -124,7 +124,7 @@ func (g graphs) model(ctx context.Context, call *Call, params graphParams) (*gra
 	})
 }
 
-func identifiedSeries(call *Call, run string, source graph.Source) (*logdir.Series, string, error) {
+func identifiedSeries(call *Call, run string, source graph.Source) (*watch.Series, string, error) {
 	series, err := call.Series(run, source.Kind, source.Tag)
 	if err != nil {
 		return nil, "", err

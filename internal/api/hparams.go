@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"slices"
 
-	"tbgo/internal/hparams"
-	"tbgo/internal/jsonnum"
-	"tbgo/internal/logdir"
-	"tbgo/internal/metrics"
+	"tbgo/internal/analysis/hparams"
+	"tbgo/internal/analysis/metrics"
+	"tbgo/internal/util/jsonnum"
+	"tbgo/internal/watch"
 )
 
 func hparamsDashboard() dashboard {
@@ -52,7 +52,7 @@ func hparamsTable(_ context.Context, call *Call, params hparamsParams) (any, err
 	}
 	return map[string]any{
 		"experiment": table.Experiment, "trials": rows, "columns": table.Columns, "metrics": table.Metrics,
-		"problems": append([]logdir.Problem{}, table.Problems...),
+		"problems": append([]watch.Problem{}, table.Problems...),
 	}, nil
 }
 

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"tbgo/internal/hparams"
-	"tbgo/internal/logdir"
+	"tbgo/internal/analysis/hparams"
+	"tbgo/internal/watch"
 )
 
 // recheckSideFiles is how long findings hold while no run or folder comes or goes.
@@ -24,11 +24,11 @@ type sideCheck struct {
 	folders  int
 	ended    time.Time
 	running  chan struct{}
-	problems []logdir.Problem
+	problems []watch.Problem
 }
 
 // of returns the latest findings. If they are old it looks again, and waits a moment or, if patient, to the end.
-func (s *sideProblems) of(ctx context.Context, board string, snapshot *logdir.Snapshot, patient bool) []logdir.Problem {
+func (s *sideProblems) of(ctx context.Context, board string, snapshot *watch.Snapshot, patient bool) []watch.Problem {
 	if patient {
 		return hparams.Problems(snapshot)
 	}
@@ -46,7 +46,7 @@ func (s *sideProblems) of(ctx context.Context, board string, snapshot *logdir.Sn
 		done := make(chan struct{})
 		check.shape, check.folders, check.running = snapshot.Shape, len(snapshot.Folders), done
 		go func() {
-			var problems []logdir.Problem
+			var problems []watch.Problem
 			defer func() {
 				if cause := recover(); cause != nil {
 					log.Printf("tbgo: reading hyperparameters failed: %v", cause)

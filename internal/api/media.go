@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"time"
 
-	"tbgo/internal/logdir"
-	"tbgo/internal/media"
-	"tbgo/internal/tfevent"
+	"tbgo/internal/analysis/media"
+	"tbgo/internal/format/tfevent"
+	"tbgo/internal/watch"
 )
 
 // mediaDashboard has no tab: its cards are on the metrics page.
@@ -76,7 +76,7 @@ func mediaList(ctx context.Context, call *Call, selection media.Selection) (map[
 }
 
 // readMedia returns an image or a clip, only if it is one.
-func readMedia(snapshot *logdir.Snapshot, kind tfevent.Kind, address media.Address) (data []byte, contentType string, err error) {
+func readMedia(snapshot *watch.Snapshot, kind tfevent.Kind, address media.Address) (data []byte, contentType string, err error) {
 	check := media.CheckImage
 	if kind == tfevent.Audio {
 		data, _, err = address.Audio(snapshot)

@@ -7,22 +7,22 @@ import (
 	"fmt"
 	"net/http"
 
-	"tbgo/internal/logdir"
-	"tbgo/internal/tfevent"
+	"tbgo/internal/format/tfevent"
+	"tbgo/internal/watch"
 )
 
 // Call is what a method knows of its request.
 type Call struct {
-	Board *logdir.Board
+	Board *watch.Board
 	// Snapshot is the board as the request arrived.
-	Snapshot *logdir.Snapshot
+	Snapshot *watch.Snapshot
 	ReadOnly bool
 
 	api *API
 }
 
 // Series returns a series of the snapshot, or an error that says which is missing.
-func (c *Call) Series(run string, kind tfevent.Kind, tag string) (*logdir.Series, error) {
+func (c *Call) Series(run string, kind tfevent.Kind, tag string) (*watch.Series, error) {
 	if found := c.Snapshot.Run(run).Find(kind, tag); found != nil {
 		return found, nil
 	}

@@ -7,16 +7,16 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 
-	"tbgo/internal/jsonnum"
-	"tbgo/internal/logdir"
-	"tbgo/internal/markdown"
-	"tbgo/internal/metrics"
+	"tbgo/internal/analysis/metrics"
+	"tbgo/internal/util/jsonnum"
+	"tbgo/internal/util/markdown"
+	"tbgo/internal/watch"
 )
 
 func metricsDashboard() dashboard {
 	return dashboard{
 		name: "metrics",
-		hasData: func(snapshot *logdir.Snapshot) bool {
+		hasData: func(snapshot *watch.Snapshot) bool {
 			return len(snapshot.Runs) > 0 && (snapshot.Has(cardKinds...) || onlyEmptyRuns(snapshot))
 		},
 		methods: []Method{
@@ -35,7 +35,7 @@ func metricsDashboard() dashboard {
 }
 
 // onlyEmptyRuns is true of jobs that have started and logged nothing yet; their run list is worth showing.
-func onlyEmptyRuns(snapshot *logdir.Snapshot) bool {
+func onlyEmptyRuns(snapshot *watch.Snapshot) bool {
 	for _, run := range snapshot.Runs {
 		if len(run.Series) > 0 {
 			return false

@@ -6,9 +6,9 @@ import (
 	"net/http"
 	"strconv"
 
-	"tbgo/internal/csvsafe"
-	"tbgo/internal/jsonnum"
-	"tbgo/internal/metrics"
+	"tbgo/internal/analysis/metrics"
+	"tbgo/internal/util/csvsafe"
+	"tbgo/internal/util/jsonnum"
 )
 
 type downloadParams struct {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"tbgo/internal/profile"
+	"tbgo/internal/analysis/profile"
 )
 
 const (

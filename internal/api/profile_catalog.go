@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"tbgo/internal/logdir"
-	"tbgo/internal/profile"
+	"tbgo/internal/analysis/profile"
+	"tbgo/internal/watch"
 )
 
 const (
@@ -29,7 +29,7 @@ type profileCatalogs struct {
 
 // profileCatalog is the captures among one snapshot's folders.
 type profileCatalog struct {
-	folders []*logdir.Folder
+	folders []*watch.Folder
 	hadData bool // the catalog before this one did
 
 	ready        chan struct{}
@@ -41,7 +41,7 @@ type profileCatalog struct {
 }
 
 // of starts a search if the folders have changed and none is under way.
-func (p *profileCatalogs) of(snapshot *logdir.Snapshot) *profileCatalog {
+func (p *profileCatalogs) of(snapshot *watch.Snapshot) *profileCatalog {
 	key := fmt.Sprint(snapshot.Roots())
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
@@ -67,7 +67,7 @@ func (p *profileCatalogs) of(snapshot *logdir.Snapshot) *profileCatalog {
 }
 
 // wait returns the catalog of the snapshot, and not that of an earlier one.
-func (p *profileCatalogs) wait(ctx context.Context, snapshot *logdir.Snapshot) (*profileCatalog, error) {
+func (p *profileCatalogs) wait(ctx context.Context, snapshot *watch.Snapshot) (*profileCatalog, error) {
 	for {
 		catalog := p.of(snapshot)
 		select {
@@ -81,7 +81,7 @@ func (p *profileCatalogs) wait(ctx context.Context, snapshot *logdir.Snapshot) (
 	}
 }
 
-func (p *profileCatalogs) hasData(snapshot *logdir.Snapshot) bool {
+func (p *profileCatalogs) hasData(snapshot *watch.Snapshot) bool {
 	ctx, cancel := context.WithTimeout(context.Background(), profileSearchPatience)
 	defer cancel()
 	catalog, err := p.wait(ctx, snapshot)
@@ -100,8 +100,8 @@ func (c *profileCatalog) isReady() bool {
 	}
 }
 
-func (c *profileCatalog) covers(snapshot *logdir.Snapshot) bool {
-	return slices.EqualFunc(c.folders, snapshot.Folders, func(a, b *logdir.Folder) bool {
+func (c *profileCatalog) covers(snapshot *watch.Snapshot) bool {
+	return slices.EqualFunc(c.folders, snapshot.Folders, func(a, b *watch.Folder) bool {
 		return a == b || a.Path == b.Path && a.Name == b.Name && a.Revision == b.Revision && slices.Equal(a.Files, b.Files)
 	})
 }

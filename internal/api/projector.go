@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"net/http"
 
-	"tbgo/internal/httpbody"
-	"tbgo/internal/logdir"
-	"tbgo/internal/projector"
-	"tbgo/internal/projector/reduce"
+	"tbgo/internal/analysis/projector"
+	"tbgo/internal/analysis/projector/reduce"
+	"tbgo/internal/util/httpbody"
+	"tbgo/internal/watch"
 )
 
 type embeddings struct {
@@ -18,7 +18,7 @@ type embeddings struct {
 
 func projectorDashboard() dashboard {
 	e := embeddings{newUploads(), projector.NewStore()}
-	return dashboard{"projector", func(s *logdir.Snapshot) bool { return len(projector.Runs(s)) > 0 }, []Method{
+	return dashboard{"projector", func(s *watch.Snapshot) bool { return len(projector.Runs(s)) > 0 }, []Method{
 		NewMethod("projector.runs", projectorRuns),
 		NewMethod("projector.list", listEmbeddings),
 		NewMethod("projector.version", embeddingVersion),

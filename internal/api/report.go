@@ -7,10 +7,10 @@ import (
 	"path"
 	"slices"
 
+	"tbgo/internal/analysis/hparams"
 	"tbgo/internal/export/report"
-	"tbgo/internal/export/view"
-	"tbgo/internal/hparams"
-	"tbgo/internal/logdir"
+	"tbgo/internal/watch"
+	"tbgo/internal/workspace"
 )
 
 func reportDashboard() dashboard {
@@ -18,7 +18,7 @@ func reportDashboard() dashboard {
 }
 
 type reportParams struct {
-	View view.Settings `json:"view"`
+	View workspace.Settings `json:"view"`
 	// Runs and Tags, if given, are all that the report may hold. Tags may also be expressions.
 	Runs []string `json:"runs"`
 	Tags []string `json:"tags"`
@@ -35,7 +35,9 @@ func setOf(names []string) map[string]bool {
 func reportDownload(w http.ResponseWriter, r *http.Request, call *Call, params reportParams) error {
 	options, runs, tags := report.Options{Settings: params.View}, setOf(params.Runs), setOf(params.Tags)
 	if params.Runs != nil {
-		options.Runs = func(*view.Workspace) func(*view.Run) bool { return func(run *view.Run) bool { return runs[run.Name] } }
+		options.Runs = func(*workspace.Workspace) func(*workspace.Run) bool {
+			return func(run *workspace.Run) bool { return runs[run.Name] }
+		}
 	}
 	if params.Tags != nil {
 		options.Tags = func(tag string) bool { return tags[tag] }
@@ -50,12 +52,12 @@ func reportDownload(w http.ResponseWriter, r *http.Request, call *Call, params r
 }
 
 // Report waits until a board is loaded, and makes its report. It fills in the options' Source, Ask and Assets.
-func (a *API) Report(ctx context.Context, board *logdir.Board, options report.Options) (_ *report.Report, err error) {
+func (a *API) Report(ctx context.Context, board *watch.Board, options report.Options) (_ *report.Report, err error) {
 	if options.Snapshot, err = board.Loaded(ctx); err != nil {
 		return nil, err
 	}
 	options.Stored, options.Assets = a.store.ReadOn(ctx, options.Snapshot).Values, a.options.Assets
-	options.Ask = func(ctx context.Context, snapshot *logdir.Snapshot, method string, params any) (json.RawMessage, error) {
+	options.Ask = func(ctx context.Context, snapshot *watch.Snapshot, method string, params any) (json.RawMessage, error) {
 		call := &Call{Board: board, Snapshot: snapshot, ReadOnly: true, api: a}
 		encoded, err := json.Marshal(params)
 		var answer any
@@ -74,10 +76,10 @@ func (a *API) Report(ctx context.Context, board *logdir.Board, options report.Op
 }
 
 // narrowState makes the state of a whole board that of a report's part of it.
-func narrowState(state *boardState, snapshot *logdir.Snapshot) {
+func narrowState(state *boardState, snapshot *watch.Snapshot) {
 	state.Runs = slices.DeleteFunc(state.Runs, func(run runState) bool { return snapshot.Run(run.Name) == nil })
 	state.RunCount, state.Loading, state.Tabs = len(state.Runs), false, []string{"metrics"}
-	state.Problems = append([]logdir.Problem{}, snapshot.Problems...)
+	state.Problems = append([]watch.Problem{}, snapshot.Problems...)
 	if hparams.HasData(snapshot) {
 		state.Tabs = append(state.Tabs, "hparams")
 	}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"tbgo/internal/httpbody"
+	"tbgo/internal/util/httpbody"
 )
 
 // The page sends JSON text: a socketRequest. An answer is JSON too, sent in

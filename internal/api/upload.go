@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"tbgo/internal/recent"
+	"tbgo/internal/util/recent"
 )
 
 const maxUpload = 256 << 20

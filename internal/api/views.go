@@ -4,17 +4,17 @@ import (
 	"context"
 	"encoding/json"
 
-	"tbgo/internal/views"
+	"tbgo/internal/workspace/saved"
 )
 
 func (a *API) viewsDashboard() dashboard {
 	return dashboard{name: "views", methods: []Method{
-		NewMethod("views.read", func(ctx context.Context, call *Call, _ struct{}) (views.Contents, error) {
+		NewMethod("views.read", func(ctx context.Context, call *Call, _ struct{}) (saved.Contents, error) {
 			return a.store.ReadOn(ctx, call.Snapshot), nil
 		}),
-		NewWriteMethod("views.write", func(ctx context.Context, call *Call, values map[string]json.RawMessage) (views.Contents, error) {
+		NewWriteMethod("views.write", func(ctx context.Context, call *Call, values map[string]json.RawMessage) (saved.Contents, error) {
 			if err := a.store.Write(values); err != nil {
-				return views.Contents{}, err
+				return saved.Contents{}, err
 			}
 			return a.store.ReadOn(ctx, call.Snapshot), nil
 		}),

@@ -3,8 +3,8 @@ package tbroutes
 import (
 	"net/url"
 
-	"tbgo/internal/media"
-	"tbgo/internal/tfevent"
+	"tbgo/internal/analysis/media"
+	"tbgo/internal/format/tfevent"
 )
 
 func audioPlugin() plugin {

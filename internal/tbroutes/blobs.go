@@ -6,10 +6,10 @@ import (
 	"errors"
 	"slices"
 
-	"tbgo/internal/jsonnum"
-	"tbgo/internal/logdir"
-	"tbgo/internal/media"
-	"tbgo/internal/tfevent"
+	"tbgo/internal/analysis/media"
+	"tbgo/internal/format/tfevent"
+	"tbgo/internal/util/jsonnum"
+	"tbgo/internal/watch"
 )
 
 // stamp opens most routes' entries.
@@ -18,17 +18,17 @@ type stamp struct {
 	Step int64         `json:"step"`
 }
 
-func stampOf(b logdir.Blob) stamp { return stamp{jsonnum.Float(b.Wall), b.Step} }
+func stampOf(b watch.Blob) stamp { return stamp{jsonnum.Float(b.Wall), b.Step} }
 
 // spread returns the values that a route gives of a series.
-func (r *request) spread(s *logdir.Series, fallback int) ([]logdir.Blob, error) {
+func (r *request) spread(s *watch.Series, fallback int) ([]watch.Blob, error) {
 	blobs, err := s.Blobs()
 	return media.Spread(blobs, r.limit(string(s.Kind), fallback)), err
 }
 
 // readEach decodes values. It leaves out the damaged ones, and fails only if all are.
-func readEach[T any](blobs []logdir.Blob, read func(*logdir.BlobReader, logdir.Blob) (T, error)) ([]T, error) {
-	var reader logdir.BlobReader
+func readEach[T any](blobs []watch.Blob, read func(*watch.BlobReader, watch.Blob) (T, error)) ([]T, error) {
+	var reader watch.BlobReader
 	defer reader.Close()
 	var failure error
 	out := []T{}
@@ -51,9 +51,9 @@ type keyedSample struct {
 	key string
 }
 
-func (r *request) keyedSamples(run string, s *logdir.Series, sample int) ([]keyedSample, error) {
+func (r *request) keyedSamples(run string, s *watch.Series, sample int) ([]keyedSample, error) {
 	blobs, err := s.Blobs()
-	blobs = slices.DeleteFunc(blobs, func(b logdir.Blob) bool { return sample < 0 || sample >= b.Samples })
+	blobs = slices.DeleteFunc(blobs, func(b watch.Blob) bool { return sample < 0 || sample >= b.Samples })
 	var out []keyedSample
 	for _, b := range media.Spread(blobs, r.limit(string(s.Kind), 0)) {
 		encoded, _ := json.Marshal(media.Address{Run: media.Run{Name: run}, Tag: s.Tag, Step: b.Step, Key: media.Key(b), Sample: sample})

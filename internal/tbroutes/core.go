@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"tbgo/internal/logdir"
+	"tbgo/internal/watch"
 )
 
 func (h *handler) coreRoutes() map[string]route {
@@ -22,9 +22,9 @@ func (h *handler) coreRoutes() map[string]route {
 }
 
 func runs(r *request) (any, error) {
-	start := func(run *logdir.Run) float64 { return cmp.Or(run.Status().Start, math.Inf(1)) }
+	start := func(run *watch.Run) float64 { return cmp.Or(run.Status().Start, math.Inf(1)) }
 	sorted := slices.Clone(r.snapshot.Runs)
-	slices.SortStableFunc(sorted, func(a, b *logdir.Run) int { return cmp.Compare(start(a), start(b)) })
+	slices.SortStableFunc(sorted, func(a, b *watch.Run) int { return cmp.Compare(start(a), start(b)) })
 	names := make([]string, len(sorted))
 	for i, run := range sorted {
 		names[i] = run.Name

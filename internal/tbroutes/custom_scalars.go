@@ -5,8 +5,8 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 
-	"tbgo/internal/metrics"
-	"tbgo/internal/tfevent"
+	"tbgo/internal/analysis/metrics"
+	"tbgo/internal/format/tfevent"
 )
 
 func customScalarsPlugin() plugin {

@@ -8,9 +8,9 @@ import (
 	"google.golang.org/protobuf/encoding/prototext"
 	"google.golang.org/protobuf/proto"
 
-	"tbgo/internal/graph"
-	"tbgo/internal/logdir"
-	"tbgo/internal/tfevent"
+	"tbgo/internal/analysis/graph"
+	"tbgo/internal/format/tfevent"
+	"tbgo/internal/watch"
 )
 
 func graphsPlugin() plugin {
@@ -59,7 +59,7 @@ func graphsInfo(r *request) (any, error) {
 }
 
 // firstSeries returns the series that run and tag name, in the first of the kinds that has it.
-func (r *request) firstSeries(kinds ...tfevent.Kind) (found *logdir.Series, err error) {
+func (r *request) firstSeries(kinds ...tfevent.Kind) (found *watch.Series, err error) {
 	for _, kind := range kinds {
 		if found, err = r.series(kind); err == nil {
 			break
@@ -68,7 +68,7 @@ func (r *request) firstSeries(kinds ...tfevent.Kind) (found *logdir.Series, err 
 	return found, err
 }
 
-func (r *request) graphSeries() (*logdir.Series, error) {
+func (r *request) graphSeries() (*watch.Series, error) {
 	name, err := r.required("run")
 	switch {
 	case err != nil:
@@ -79,7 +79,7 @@ func (r *request) graphSeries() (*logdir.Series, error) {
 		return r.firstSeries(tfevent.RunMetadata, tfevent.RunMetadataGraph)
 	}
 	run := r.snapshot.Run(name)
-	for _, s := range []*logdir.Series{run.Find(tfevent.Graphs, tfevent.GraphTag), run.Find(tfevent.MetaGraphs, tfevent.MetaGraphTag)} {
+	for _, s := range []*watch.Series{run.Find(tfevent.Graphs, tfevent.GraphTag), run.Find(tfevent.MetaGraphs, tfevent.MetaGraphTag)} {
 		if s != nil {
 			return s, nil
 		}

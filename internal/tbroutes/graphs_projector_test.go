@@ -9,15 +9,15 @@ import (
 	"strings"
 	"testing"
 
-	"tbgo/internal/graph"
-	"tbgo/internal/logdir"
+	"tbgo/internal/analysis/graph"
+	"tbgo/internal/watch"
 )
 
 func TestGraphAndProjectorRoutes(t *testing.T) {
-	library := logdir.NewLibrary(logdir.Options{Once: true})
+	library := watch.NewLibrary(watch.Options{Once: true})
 	t.Cleanup(library.Close)
 	dir, _ := filepath.Abs("../../tests/testdata")
-	board := library.Open(logdir.Root{Path: dir})
+	board := library.Open(watch.Root{Path: dir})
 	if _, err := board.Loaded(t.Context()); err != nil {
 		t.Fatal(err)
 	}

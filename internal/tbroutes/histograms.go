@@ -1,10 +1,10 @@
 package tbroutes
 
 import (
-	"tbgo/internal/jsonnum"
-	"tbgo/internal/logdir"
-	"tbgo/internal/media"
-	"tbgo/internal/tfevent"
+	"tbgo/internal/analysis/media"
+	"tbgo/internal/format/tfevent"
+	"tbgo/internal/util/jsonnum"
+	"tbgo/internal/watch"
 )
 
 const histogramSteps, distributionSteps = 51, 501
@@ -46,7 +46,7 @@ func histogramRoute(steps int, view func(media.Histogram) any) route {
 		if err != nil {
 			return nil, err
 		}
-		return readEach(blobs, func(reader *logdir.BlobReader, b logdir.Blob) ([3]any, error) {
+		return readEach(blobs, func(reader *watch.BlobReader, b watch.Blob) ([3]any, error) {
 			h, err := media.ReadHistogram(reader, b)
 			return [3]any{jsonnum.Float(b.Wall), b.Step, view(h)}, err
 		})

@@ -9,8 +9,8 @@ import (
 	"regexp"
 	"strings"
 
-	"tbgo/internal/hparams"
-	"tbgo/internal/tfevent"
+	"tbgo/internal/analysis/hparams"
+	"tbgo/internal/format/tfevent"
 )
 
 func hparamsPlugin() plugin {

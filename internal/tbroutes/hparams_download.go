@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"tbgo/internal/csvsafe"
-	"tbgo/internal/hparams"
-	"tbgo/internal/jsonnum"
+	"tbgo/internal/analysis/hparams"
+	"tbgo/internal/util/csvsafe"
+	"tbgo/internal/util/jsonnum"
 )
 
 func downloadHParams(r *request) (any, error) {

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"tbgo/internal/hparams"
-	"tbgo/internal/jsonnum"
-	"tbgo/internal/logdir"
+	"tbgo/internal/analysis/hparams"
+	"tbgo/internal/util/jsonnum"
+	"tbgo/internal/watch"
 )
 
 type groupsQuery struct {
@@ -89,7 +89,7 @@ func listGroups(r *request, sweep *hparams.Sweep) (groups []*sessionGroup, total
 	return groups, total, nil
 }
 
-func (q *groupsQuery) collect(snapshot *logdir.Snapshot, sweep *hparams.Sweep) ([]*sessionGroup, error) {
+func (q *groupsQuery) collect(snapshot *watch.Snapshot, sweep *hparams.Sweep) ([]*sessionGroup, error) {
 	groups, byName := []*sessionGroup{}, map[string]*sessionGroup{}
 	for _, s := range sweep.Sessions {
 		status := "STATUS_" + strings.ToUpper(string(s.Status))
@@ -118,7 +118,7 @@ func (q *groupsQuery) collect(snapshot *logdir.Snapshot, sweep *hparams.Sweep) (
 	return groups, nil
 }
 
-func lastValues(snapshot *logdir.Snapshot, session string, metrics []hparams.Metric) ([]metricValue, error) {
+func lastValues(snapshot *watch.Snapshot, session string, metrics []hparams.Metric) ([]metricValue, error) {
 	values := []metricValue{}
 	for _, metric := range metrics {
 		s := hparams.SessionScalars(snapshot, session, metric.Group, metric.Tag)

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	et "tbgo/internal/eventtest"
-	"tbgo/internal/logdir"
+	et "tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/watch"
 )
 
 func TestHParamsRoutes(t *testing.T) {
@@ -22,9 +22,9 @@ func TestHParamsRoutes(t *testing.T) {
 		et.Write(t, filepath.Join(dir, s.run, et.FileName), et.Record(0, 1, et.Summary("_hparams_/session_start_info", et.Plugin("hparams", start))))
 		et.Write(t, filepath.Join(dir, s.run, "val", et.FileName), et.Scalar("loss", 0, 1, 9), et.Scalar("loss", int64(i+1), 2, float32(i)))
 	}
-	library := logdir.NewLibrary(logdir.Options{Once: true})
+	library := watch.NewLibrary(watch.Options{Once: true})
 	defer library.Close()
-	board := library.Open(logdir.Root{Path: dir})
+	board := library.Open(watch.Root{Path: dir})
 	if _, err := board.Loaded(t.Context()); err != nil {
 		t.Fatal(err)
 	}

@@ -1,8 +1,8 @@
 package tbroutes
 
 import (
-	"tbgo/internal/media"
-	"tbgo/internal/tfevent"
+	"tbgo/internal/analysis/media"
+	"tbgo/internal/format/tfevent"
 )
 
 func imagesPlugin() plugin {

@@ -12,16 +12,16 @@ import (
 	"strings"
 	"testing"
 
-	"tbgo/internal/eventtest"
-	"tbgo/internal/logdir"
+	"tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/watch"
 )
 
 func serveMedia(t *testing.T, dir string) func(route string, into any) *httptest.ResponseRecorder {
 	t.Helper()
-	library := logdir.NewLibrary(logdir.Options{Once: true})
+	library := watch.NewLibrary(watch.Options{Once: true})
 	t.Cleanup(library.Close)
 	dir, _ = filepath.Abs(dir)
-	board := library.Open(logdir.Root{Path: dir})
+	board := library.Open(watch.Root{Path: dir})
 	if _, err := board.Loaded(t.Context()); err != nil {
 		t.Fatal(err)
 	}

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strconv"
 
-	"tbgo/internal/logdir"
-	"tbgo/internal/media"
-	"tbgo/internal/tfevent"
+	"tbgo/internal/analysis/media"
+	"tbgo/internal/format/tfevent"
+	"tbgo/internal/watch"
 )
 
 func meshPlugin() plugin {
@@ -32,7 +32,7 @@ func meshTags(r *request) (any, error) {
 	return tags, nil
 }
 
-func (r *request) meshPart(part media.Part) *logdir.Series {
+func (r *request) meshPart(part media.Part) *watch.Series {
 	return media.Run{Name: r.FormValue("run")}.MeshPart(r.snapshot, r.FormValue("tag"), part)
 }
 
@@ -67,7 +67,7 @@ func meshes(r *request) (any, error) {
 			return nil, err
 		}
 		info := media.DescribeMesh(s)
-		found, err := readEach(blobs, func(reader *logdir.BlobReader, b logdir.Blob) (entry, error) {
+		found, err := readEach(blobs, func(reader *watch.BlobReader, b watch.Blob) (entry, error) {
 			value, err := reader.Value(b)
 			return entry{stampOf(b), part, info.Components, info.Config, tfevent.Shape(value.GetTensor())}, err
 		})
@@ -90,13 +90,13 @@ func meshData(r *request) (any, error) {
 	if part == 0 || stepErr != nil || sampleErr != nil {
 		return nil, errors.New("content_type must be VERTEX, FACE or COLOR, and step and sample integers")
 	}
-	var blobs []logdir.Blob
+	var blobs []watch.Blob
 	if s := r.meshPart(part); s != nil {
 		all, err := s.Blobs()
 		if err != nil {
 			return nil, err
 		}
-		blobs = slices.DeleteFunc(all, func(b logdir.Blob) bool { return b.Step != step })
+		blobs = slices.DeleteFunc(all, func(b watch.Blob) bool { return b.Step != step })
 	}
 	if len(blobs) == 0 {
 		return body{contentType: media.Opaque}, nil // a point cloud has no faces

@@ -9,14 +9,14 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 
-	"tbgo/internal/logdir"
-	"tbgo/internal/pb"
-	"tbgo/internal/projector"
-	"tbgo/internal/projector/sheet"
+	"tbgo/internal/analysis/projector"
+	"tbgo/internal/format/pb"
+	"tbgo/internal/format/sheet"
+	"tbgo/internal/watch"
 )
 
 func projectorPlugin() plugin {
-	return plugin{"projector", func(s *logdir.Snapshot) bool { return len(projector.Runs(s)) > 0 }, map[string]route{
+	return plugin{"projector", func(s *watch.Snapshot) bool { return len(projector.Runs(s)) > 0 }, map[string]route{
 		"runs":     projectorRuns,
 		"info":     projectorInfo,
 		"tensor":   embeddingRoute(embeddingTensor),

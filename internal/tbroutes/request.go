@@ -6,16 +6,16 @@ import (
 	"net/http"
 	"strconv"
 
-	"tbgo/internal/logdir"
-	"tbgo/internal/markdown"
-	"tbgo/internal/tfevent"
+	"tbgo/internal/format/tfevent"
+	"tbgo/internal/util/markdown"
+	"tbgo/internal/watch"
 )
 
 type request struct {
 	*http.Request
 	payload  []byte // the whole body
-	board    *logdir.Board
-	snapshot *logdir.Snapshot
+	board    *watch.Board
+	snapshot *watch.Snapshot
 	samples  map[string]int
 }
 
@@ -61,7 +61,7 @@ func (r *request) integer(name string, fallback int) (int, error) {
 }
 
 // series returns the series that the parameters run and tag name.
-func (r *request) series(kind tfevent.Kind) (*logdir.Series, error) {
+func (r *request) series(kind tfevent.Kind) (*watch.Series, error) {
 	run, err := r.required("run")
 	if err != nil {
 		return nil, err

@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"tbgo/internal/jsonnum"
-	"tbgo/internal/logdir"
-	"tbgo/internal/metrics"
-	"tbgo/internal/series"
-	"tbgo/internal/tfevent"
+	"tbgo/internal/analysis/metrics"
+	"tbgo/internal/format/tfevent"
+	"tbgo/internal/store/series"
+	"tbgo/internal/util/jsonnum"
+	"tbgo/internal/watch"
 )
 
 func scalarsPlugin() plugin {
@@ -22,7 +22,7 @@ func scalarsPlugin() plugin {
 }
 
 // sampled returns the points that a route gives of a scalar series.
-func (r *request) sampled(s *logdir.Series) ([]series.Point, error) {
+func (r *request) sampled(s *watch.Series) ([]series.Point, error) {
 	merged, err := s.Merged()
 	if err != nil {
 		return nil, err

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"tbgo/internal/eventtest"
-	"tbgo/internal/logdir"
+	"tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/watch"
 )
 
 func TestCoreAndScalarRoutes(t *testing.T) {
@@ -18,9 +18,9 @@ func TestCoreAndScalarRoutes(t *testing.T) {
 	eventtest.Write(t, filepath.Join(dir, `z "early"`, eventtest.FileName),
 		eventtest.Record(1, 1.5, eventtest.Summary("é", eventtest.Float(2, 0.1), described)),
 		eventtest.Scalar("é", 1<<62, 2, float32(math.Inf(-1))))
-	library := logdir.NewLibrary(logdir.Options{Once: true})
+	library := watch.NewLibrary(watch.Options{Once: true})
 	defer library.Close()
-	board := library.Open(logdir.Root{Path: dir})
+	board := library.Open(watch.Root{Path: dir})
 	if _, err := board.Loaded(t.Context()); err != nil {
 		t.Fatal(err)
 	}

@@ -12,16 +12,16 @@ import (
 	"regexp"
 	"strings"
 
-	"tbgo/internal/httpbody"
-	"tbgo/internal/logdir"
-	"tbgo/internal/tfevent"
+	"tbgo/internal/format/tfevent"
+	"tbgo/internal/util/httpbody"
+	"tbgo/internal/watch"
 )
 
 // Options configure the routes.
 type Options struct {
-	Library *logdir.Library
+	Library *watch.Library
 	// Default is the board of requests without ?board=.
-	Default *logdir.Board
+	Default *watch.Board
 	// Logdir is the directory as the user typed it.
 	Logdir  string
 	Title   string
@@ -33,7 +33,7 @@ type Options struct {
 // A plugin is a group of routes under /data/plugin/{name}/.
 type plugin struct {
 	name    string
-	hasData func(*logdir.Snapshot) bool
+	hasData func(*watch.Snapshot) bool
 	routes  map[string]route
 }
 
@@ -73,8 +73,8 @@ func New(options Options) http.Handler {
 	return h
 }
 
-func hasKind(kinds ...tfevent.Kind) func(*logdir.Snapshot) bool {
-	return func(snapshot *logdir.Snapshot) bool { return snapshot.Has(kinds...) }
+func hasKind(kinds ...tfevent.Kind) func(*watch.Snapshot) bool {
+	return func(snapshot *watch.Snapshot) bool { return snapshot.Has(kinds...) }
 }
 
 var experimentPrefix = regexp.MustCompile(`^/experiment/[^/]*`)

@@ -3,9 +3,9 @@ package tbroutes
 import (
 	"errors"
 
-	"tbgo/internal/logdir"
-	"tbgo/internal/media"
-	"tbgo/internal/tfevent"
+	"tbgo/internal/analysis/media"
+	"tbgo/internal/format/tfevent"
+	"tbgo/internal/watch"
 )
 
 func textPlugin() plugin {
@@ -15,7 +15,7 @@ func textPlugin() plugin {
 	}}
 }
 
-func tagsByRun(snapshot *logdir.Snapshot, kind tfevent.Kind) map[string][]string {
+func tagsByRun(snapshot *watch.Snapshot, kind tfevent.Kind) map[string][]string {
 	tags := map[string][]string{}
 	for _, run := range snapshot.Runs {
 		for _, s := range run.Series {
@@ -42,7 +42,7 @@ func text(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readEach(blobs, func(reader *logdir.BlobReader, b logdir.Blob) (entry, error) {
+	return readEach(blobs, func(reader *watch.BlobReader, b watch.Blob) (entry, error) {
 		doc, err := media.ReadText(reader, b)
 		return entry{stampOf(b), doc.HTML(r.FormValue("markdown") != "false")}, err
 	})

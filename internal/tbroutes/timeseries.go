@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 
-	"tbgo/internal/jsonnum"
-	"tbgo/internal/logdir"
-	"tbgo/internal/markdown"
-	"tbgo/internal/media"
-	"tbgo/internal/tfevent"
+	"tbgo/internal/analysis/media"
+	"tbgo/internal/format/tfevent"
+	"tbgo/internal/util/jsonnum"
+	"tbgo/internal/util/markdown"
+	"tbgo/internal/watch"
 )
 
 func timeSeriesPlugin() plugin {
@@ -114,7 +114,7 @@ func (r *request) answerSeries(one seriesRequest) (map[string][]timePoint, error
 	return found, nil
 }
 
-func (r *request) timePoints(run string, s *logdir.Series, sample *int) ([]timePoint, error) {
+func (r *request) timePoints(run string, s *watch.Series, sample *int) ([]timePoint, error) {
 	out := []timePoint{}
 	if s.Kind == tfevent.Scalars {
 		points, err := r.sampled(s)
@@ -134,7 +134,7 @@ func (r *request) timePoints(run string, s *logdir.Series, sample *int) ([]timeP
 	if err != nil {
 		return nil, err
 	}
-	return readEach(blobs, func(reader *logdir.BlobReader, b logdir.Blob) (timePoint, error) {
+	return readEach(blobs, func(reader *watch.BlobReader, b watch.Blob) (timePoint, error) {
 		h, err := media.ReadHistogram(reader, b)
 		point := timePoint{Wall: jsonnum.Float(b.Wall), Step: b.Step, Bins: make([]timeBin, len(h))}
 		for i, bucket := range h {

@@ -14,7 +14,7 @@ import (
 	"sync"
 	"time"
 
-	"tbgo/internal/httpbody"
+	"tbgo/internal/util/httpbody"
 )
 
 //go:embed dist

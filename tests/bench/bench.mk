@@ -13,7 +13,7 @@ SHAPES := long wide tags media
 bench: bench-logs $(TENSORBOARD)
 	set -e; for shape in $(SHAPES); do $(ENGINE) race $(BENCH)/$$shape tbgo=build/tbgo tensorboard=$(TENSORBOARD); done
 	$(ENGINE) poll build/tbgo
-	go test -run '^$$' -bench Chart ./internal/metrics
+	go test -run '^$$' -bench Chart ./internal/analysis/metrics
 
 bench-scale: bench-tools
 	set -e; for shape in long wide; do for scale in 1 10; do \

@@ -11,29 +11,29 @@ import (
 
 	"github.com/minio/minio-go/v7"
 
-	"tbgo/internal/eventtest"
-	"tbgo/internal/logdir"
-	"tbgo/internal/tfevent"
+	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/watch"
 )
 
-func open(t *testing.T, options logdir.Options, roots ...logdir.Root) (*logdir.Library, *logdir.Board) {
+func open(t *testing.T, options watch.Options, roots ...watch.Root) (*watch.Library, *watch.Board) {
 	options.Interval = 100 * time.Millisecond
-	library := logdir.NewLibrary(options)
+	library := watch.NewLibrary(options)
 	t.Cleanup(library.Close)
 	board := library.Open(roots...)
 	board.Watch()
 	return library, board
 }
 
-func load(t *testing.T, dir string) *logdir.Snapshot {
-	_, board := open(t, logdir.Options{Once: true}, logdir.Root{Path: dir})
+func load(t *testing.T, dir string) *watch.Snapshot {
+	_, board := open(t, watch.Options{Once: true}, watch.Root{Path: dir})
 	snapshot, err := board.Loaded(t.Context())
 	check(t, err)
 	return snapshot
 }
 
 // losses returns the run's values.
-func losses(t *testing.T, snapshot *logdir.Snapshot, run string) (values []float64) {
+func losses(t *testing.T, snapshot *watch.Snapshot, run string) (values []float64) {
 	found := snapshot.Run(run).Find(tfevent.Scalars, "loss")
 	if found == nil {
 		return nil
@@ -46,7 +46,7 @@ func losses(t *testing.T, snapshot *logdir.Snapshot, run string) (values []float
 	return values
 }
 
-func awaitLosses(t *testing.T, board *logdir.Board, run string, count int, last float64) {
+func awaitLosses(t *testing.T, board *watch.Board, run string, count int, last float64) {
 	t.Helper()
 	eventually(t, fmt.Sprint(count, " points in ", run), func() bool {
 		values := losses(t, board.Snapshot(), run)
@@ -54,7 +54,7 @@ func awaitLosses(t *testing.T, board *logdir.Board, run string, count int, last 
 	})
 }
 
-func causes(snapshot *logdir.Snapshot) (text string) {
+func causes(snapshot *watch.Snapshot) (text string) {
 	for _, problem := range snapshot.Diagnosis() {
 		text += problem.Cause + "\n"
 	}
@@ -91,7 +91,7 @@ func TestOnlyWhatIsNewIsDownloaded(t *testing.T) {
 	const key, old = "logs/a/" + eventtest.FileName, 200_000
 	first := eventtest.Points("loss", 0, old, 0)
 	s.put(key, first)
-	options, root := logdir.Options{CacheDir: t.TempDir()}, logdir.Root{Path: "s3://lab/logs"}
+	options, root := watch.Options{CacheDir: t.TempDir()}, watch.Root{Path: "s3://lab/logs"}
 	library, board := open(t, options, root)
 	awaitLosses(t, board, "a", old, old-1)
 	if requests := s.downloads.Load(); requests > 6 {
@@ -139,7 +139,7 @@ func TestAnOutageKeepsTheDataAndStallsNothingElse(t *testing.T) {
 	key, local := "logs/a/"+eventtest.FileName, filepath.Join(t.TempDir(), "b", eventtest.FileName)
 	s.put(key, eventtest.Points("loss", 0, 5, 0))
 	eventtest.Write(t, local, eventtest.Points("loss", 0, 5, 0))
-	_, board := open(t, logdir.Options{}, logdir.Root{Name: "far", Path: "s3://lab/logs"}, logdir.Root{Name: "near", Path: filepath.Dir(filepath.Dir(local))})
+	_, board := open(t, watch.Options{}, watch.Root{Name: "far", Path: "s3://lab/logs"}, watch.Root{Name: "near", Path: filepath.Dir(filepath.Dir(local))})
 	awaitLosses(t, board, "far/a", 5, 4)
 
 	s.stop()

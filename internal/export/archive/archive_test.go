@@ -12,10 +12,10 @@ import (
 	"strings"
 	"testing"
 
-	"tbgo/internal/eventtest"
-	"tbgo/internal/logdir"
-	"tbgo/internal/projector"
-	"tbgo/internal/views"
+	"tbgo/internal/analysis/projector"
+	"tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/watch"
+	"tbgo/internal/workspace/saved"
 )
 
 const events = eventtest.FileName
@@ -27,22 +27,22 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func load(t *testing.T, dir string) *logdir.Snapshot {
-	library := logdir.NewLibrary(logdir.Options{Once: true})
+func load(t *testing.T, dir string) *watch.Snapshot {
+	library := watch.NewLibrary(watch.Options{Once: true})
 	t.Cleanup(library.Close)
-	return must(library.Open(logdir.Root{Path: dir}).Loaded(t.Context()))
+	return must(library.Open(watch.Root{Path: dir}).Loaded(t.Context()))
 }
 
 // lab is a log directory, its archive and their user.
 type lab struct {
 	t          *testing.T
 	logs, dest string
-	store      *views.Store
+	store      *saved.Store
 }
 
 func newLab(t *testing.T) lab {
 	base := t.TempDir()
-	l := lab{t, filepath.Join(base, "logs"), filepath.Join(base, "kept/archive"), views.Open("")}
+	l := lab{t, filepath.Join(base, "logs"), filepath.Join(base, "kept/archive"), saved.Open("")}
 	l.write("a/"+events, string(eventtest.Points("loss", 0, 10, 0)))
 	return l
 }
@@ -169,10 +169,10 @@ func TestLabelsPinsAndViewsTravel(t *testing.T) {
 	l := newLab(t)
 	snapshot := load(t, l.logs)
 	run := "run/" + snapshot.Run("a").Key()
-	store := func(s *views.Store, key, value string) {
+	store := func(s *saved.Store, key, value string) {
 		must(0, s.Write(map[string]json.RawMessage{key: json.RawMessage(value)}))
 	}
-	shown := func(s *views.Store, dir string) map[string]string {
+	shown := func(s *saved.Store, dir string) map[string]string {
 		values := map[string]string{}
 		for key, value := range s.ReadOn(t.Context(), load(t, dir)).Values {
 			values[key] = string(must(json.Marshal(value)))
@@ -181,28 +181,28 @@ func TestLabelsPinsAndViewsTravel(t *testing.T) {
 	}
 	for key, value := range map[string]string{
 		run + "/note": `"baseline"`, run + "@a/name": `"first"`, "run/0123/note": `"another project"`,
-		"pins/" + logdir.BoardID(snapshot.Roots()): `["scalars:loss"]`, "pins/0123": `["scalars:other"]`,
+		"pins/" + watch.BoardID(snapshot.Roots()): `["scalars:loss"]`, "pins/0123": `["scalars:other"]`,
 		"view/paper": fmt.Sprintf(`{"note": "fig. 2", "root": %q}`, l.logs), "view/private": `{"root": "/another/project"}`,
 	} {
 		store(l.store, key, value)
 	}
 	equal(t, l.archive().Values, 4)
 
-	moved, colleague := filepath.Join(t.TempDir(), "moved"), views.Open("")
+	moved, colleague := filepath.Join(t.TempDir(), "moved"), saved.Open("")
 	must(0, os.CopyFS(moved, os.DirFS(l.dest)))
 	equal(t, shown(colleague, moved), map[string]string{
 		run + "/note": `"baseline"`, run + "@a/name": `"first"`, "view/paper": `{"note":"fig. 2"}`,
-		"pins/" + logdir.BoardID([]logdir.Root{{Path: moved}}): `["scalars:loss"]`,
+		"pins/" + watch.BoardID([]watch.Root{{Path: moved}}): `["scalars:loss"]`,
 	})
 	store(colleague, run+"/note", `"mine"`)
 	store(colleague, "view/paper", `null`)
 	equal(t, shown(colleague, filepath.Dir(moved)), map[string]string{run + "/note": `"mine"`, run + "@moved/a/name": `"first"`})
 
 	// An update from an account that has none of them keeps them.
-	l.store = views.Open("")
+	l.store = saved.Open("")
 	equal(t, l.archive().Values, 4)
 
-	eventtest.Write(t, filepath.Join(l.dest, views.ArchiveName), []byte(`{"version": 2}`))
+	eventtest.Write(t, filepath.Join(l.dest, saved.ArchiveName), []byte(`{"version": 2}`))
 	_, err := l.try()
 	if problems := l.store.ReadOn(t.Context(), load(t, l.dest)).Problems; err == nil || len(problems) != 1 || !strings.Contains(problems[0], "newer tbgo") {
 		t.Errorf("a newer format gave %v and %q", err, problems)

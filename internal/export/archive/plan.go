@@ -12,10 +12,10 @@ import (
 	"strings"
 	"syscall"
 
-	"tbgo/internal/logdir"
-	"tbgo/internal/profile"
-	"tbgo/internal/projector"
+	"tbgo/internal/analysis/profile"
+	"tbgo/internal/analysis/projector"
 	"tbgo/internal/source"
+	"tbgo/internal/watch"
 )
 
 // maxOtherYAML tells a configuration from data.
@@ -43,7 +43,7 @@ func (p *plan) relative(file string) string {
 func (p *plan) add(file string) { p.items[p.relative(file)] = p.items[p.relative(file)] }
 
 // makePlan takes what some dashboard reads, so that checkpoints are left out whatever they are called.
-func makePlan(snapshot *logdir.Snapshot, dest string, result *Result) *plan {
+func makePlan(snapshot *watch.Snapshot, dest string, result *Result) *plan {
 	p := &plan{root: snapshot.Roots()[0].Path, items: map[string]item{}}
 	indexed := map[string]bool{}
 	for _, run := range snapshot.Runs {
@@ -81,7 +81,7 @@ func makePlan(snapshot *logdir.Snapshot, dest string, result *Result) *plan {
 	return p
 }
 
-func (p *plan) addSideFiles(folders []*logdir.Folder) {
+func (p *plan) addSideFiles(folders []*watch.Folder) {
 	var searched []profile.Folder
 	for _, folder := range folders {
 		searched = append(searched, profile.Folder{Name: folder.Name, Path: folder.Path, Files: folder.Files})

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"tbgo/internal/export/view"
-	"tbgo/internal/metrics"
+	"tbgo/internal/analysis/metrics"
+	"tbgo/internal/workspace"
 )
 
 const (
@@ -38,7 +38,7 @@ type Layout struct {
 }
 
 // Draw makes a figure with one chart for each card that has points.
-func Draw(ctx context.Context, w *view.Workspace, cards []view.Card, layout Layout) (*Figure, error) {
+func Draw(ctx context.Context, w *workspace.Workspace, cards []workspace.Card, layout Layout) (*Figure, error) {
 	size := point{float64(cmp.Or(layout.Width, 560)), float64(cmp.Or(layout.Height, 350))}
 	if len(cards) > 1 {
 		size = point{float64(cmp.Or(layout.Width, 400)), float64(cmp.Or(layout.Height, 270))}
@@ -88,8 +88,8 @@ func distinct(texts []string) (kept []string) {
 }
 
 // styled tells runs apart by colour, and a run's tags and attempts by dashes.
-func styled(w *view.Workspace, all []metrics.Line, card view.Card) (lines []line) {
-	runs, groupColors := map[string]*view.Run{}, map[string]string{}
+func styled(w *workspace.Workspace, all []metrics.Line, card workspace.Card) (lines []line) {
+	runs, groupColors := map[string]*workspace.Run{}, map[string]string{}
 	for _, run := range w.Runs {
 		runs[run.Name], groupColors[run.Group] = run, run.Color
 	}
@@ -132,7 +132,7 @@ func xAxis(spec *metrics.Spec, lines []line) (string, unit) {
 }
 
 // drawChart names the y axis only if the chart is alone; in a grid the title does.
-func drawChart(card view.Card, spec *metrics.Spec, options view.CardOptions, lines []line, size point, alone bool) (shapes []shape, notes []string) {
+func drawChart(card workspace.Card, spec *metrics.Spec, options workspace.CardOptions, lines []line, size point, alone bool) (shapes []shape, notes []string) {
 	xTitle, xUnit := xAxis(spec, lines)
 	yTitle, left := "Value", 12.0
 	if len(card.Quantities) == 1 {
@@ -214,7 +214,7 @@ func describe(spec *metrics.Spec) (sentences []string) {
 }
 
 // Main draws a view's first charts, and says in the caption what else there is.
-func Main(ctx context.Context, w *view.Workspace, cards []view.Card, most int, layout Layout) (*Figure, error) {
+func Main(ctx context.Context, w *workspace.Workspace, cards []workspace.Card, most int, layout Layout) (*Figure, error) {
 	var shares []string
 	if len(cards) > most {
 		shares, cards = append(shares, fmt.Sprintf("%d of %d charts", most, len(cards))), cards[:most]

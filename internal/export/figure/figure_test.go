@@ -14,10 +14,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"tbgo/internal/eventtest"
-	"tbgo/internal/export/view"
-	"tbgo/internal/logdir"
-	"tbgo/internal/metrics"
+	"tbgo/internal/analysis/metrics"
+	"tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/watch"
+	"tbgo/internal/workspace"
 )
 
 func TestASpikeAndAwkwardNamesSurvive(t *testing.T) {
@@ -29,13 +29,13 @@ func TestASpikeAndAwkwardNamesSurvive(t *testing.T) {
 	}
 	dir := t.TempDir()
 	eventtest.Write(t, filepath.Join(dir, `a"b`, "events.out.tfevents.1"), records...)
-	library := logdir.NewLibrary(logdir.Options{Once: true})
+	library := watch.NewLibrary(watch.Options{Once: true})
 	defer library.Close()
-	snapshot, err := library.Open(logdir.Root{Path: dir}).Loaded(t.Context())
+	snapshot, err := library.Open(watch.Root{Path: dir}).Loaded(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
-	workspace := view.Open(view.Source{Snapshot: snapshot}, view.Settings{"smoothing": "0"})
+	workspace := workspace.Open(workspace.Source{Snapshot: snapshot}, workspace.Settings{"smoothing": "0"})
 	drawn, err := Draw(t.Context(), workspace, workspace.Cards(), Layout{})
 	if err != nil {
 		t.Fatal(err)
@@ -99,7 +99,7 @@ func TestAnyValuesGiveAValidDrawing(t *testing.T) {
 	}
 	values := rapid.OneOf(rapid.Float64(), rapid.SampledFrom([]float64{0, math.NaN(), math.Inf(1), -math.MaxFloat64, 5e-324}))
 	rapid.Check(t, func(t *rapid.T) {
-		l := line{color: view.Palette[0], dash: rapid.SampledFrom(dashes).Draw(t, "dash")}
+		l := line{color: workspace.Palette[0], dash: rapid.SampledFrom(dashes).Draw(t, "dash")}
 		l.Banded = rapid.Bool().Draw(t, "banded")
 		for _, x := range slices.Sorted(slices.Values(rapid.SliceOfN(rapid.Int64(), 1, 5).Draw(t, "x"))) {
 			y := values.Draw(t, "y")

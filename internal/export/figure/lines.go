@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sort"
 
-	"tbgo/internal/metrics"
+	"tbgo/internal/analysis/metrics"
 )
 
 // Beyond crowd lines, the faint unsmoothed ones only make fog.

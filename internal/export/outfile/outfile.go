@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"tbgo/internal/wholefile"
+	"tbgo/internal/util/wholefile"
 )
 
 // Write replaces the file at path with what produce writes, once that has

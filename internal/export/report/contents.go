@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"maps"
 
-	"tbgo/internal/export/view"
-	"tbgo/internal/hparams"
-	"tbgo/internal/logdir"
-	"tbgo/internal/markdown"
-	"tbgo/internal/metrics"
-	"tbgo/internal/tfevent"
+	"tbgo/internal/analysis/hparams"
+	"tbgo/internal/analysis/metrics"
+	"tbgo/internal/format/tfevent"
+	"tbgo/internal/util/markdown"
+	"tbgo/internal/watch"
+	"tbgo/internal/workspace"
 )
 
 // mostCrossValues bounds the values that are kept of each metric at each other's best step.
@@ -18,8 +18,8 @@ const mostCrossValues = 20_000
 
 // contents is Contents of server/web/src/report/contents.ts.
 type contents struct {
-	View  view.Settings `json:"view"`
-	Notes []string      `json:"notes"`
+	View  workspace.Settings `json:"view"`
+	Notes []string           `json:"notes"`
 	// Answers are those of methods without parameters.
 	Answers map[string]any `json:"answers"`
 	// Measured holds the answers of hparams.values, by metric and then by at.
@@ -36,14 +36,14 @@ type contents struct {
 
 func describe(ctx context.Context, f *fit, curves *curves, images *images, notes []string) (*contents, error) {
 	tags := f.quantities()
-	snapshot := f.narrowed(func(run *logdir.Run, s *logdir.Series) bool {
+	snapshot := f.narrowed(func(run *watch.Run, s *watch.Series) bool {
 		_, kept := tags[s.Tag]
 		return s.Kind == tfevent.Scalars && kept || s.Kind == tfevent.Images && images.folders[[2]string{s.Tag, run.Name}] ||
 			s.Kind != tfevent.Scalars && s.Kind != tfevent.Images
 	})
 	catalog := snapshot.Catalog(tfevent.Scalars, tfevent.Images, tfevent.CustomScalars)
 	c := &contents{
-		View: view.Settings{}, Notes: append([]string{}, notes...), Images: images.frames, Curves: curves.index,
+		View: workspace.Settings{}, Notes: append([]string{}, notes...), Images: images.frames, Curves: curves.index,
 		Answers:  map[string]any{"board.tags": catalog, "views.read": f.stored(snapshot)},
 		Measured: map[string]map[string]json.RawMessage{}, Details: map[string]*metrics.Details{}, Markdown: map[string]string{},
 		FoldKeys: map[string]string{},
@@ -81,7 +81,7 @@ func describe(ctx context.Context, f *fit, curves *curves, images *images, notes
 	return c, c.measure(ctx, f, snapshot)
 }
 
-func (c *contents) measure(ctx context.Context, f *fit, snapshot *logdir.Snapshot) (err error) {
+func (c *contents) measure(ctx context.Context, f *fit, snapshot *watch.Snapshot) (err error) {
 	table, others := hparams.Read(snapshot, nil), []string{""}
 	for _, metric := range table.Metrics {
 		if len(table.Metrics)*len(table.Metrics)*len(table.Trials) <= mostCrossValues {
@@ -100,14 +100,14 @@ func (c *contents) measure(ctx context.Context, f *fit, snapshot *logdir.Snapsho
 }
 
 // stored leaves out all that the user keeps about other runs and views.
-func (f *fit) stored(snapshot *logdir.Snapshot) any {
+func (f *fit) stored(snapshot *watch.Snapshot) any {
 	keys := []string{"view/" + f.Settings["view"]}
 	for _, run := range snapshot.Runs {
 		for _, field := range []string{"name", "note", "color", "hidden"} {
-			keys = append(keys, view.LabelKeys(run, field)...)
+			keys = append(keys, workspace.LabelKeys(run, field)...)
 		}
 	}
-	values := view.Stored{}
+	values := workspace.Stored{}
 	for _, key := range keys {
 		if value, found := f.Stored[key]; found {
 			values[key] = value

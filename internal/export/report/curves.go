@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"tbgo/internal/metrics"
-	"tbgo/internal/tfevent"
+	"tbgo/internal/analysis/metrics"
+	"tbgo/internal/format/tfevent"
 )
 
 // The columns of a point. Steps and times are differences from the point before.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"tbgo/internal/jsonnum"
-	"tbgo/internal/logdir"
-	"tbgo/internal/media"
-	"tbgo/internal/tfevent"
+	"tbgo/internal/analysis/media"
+	"tbgo/internal/format/tfevent"
+	"tbgo/internal/util/jsonnum"
+	"tbgo/internal/watch"
 )
 
 // imageSteps is how many steps of a pinned card are kept, beside the one that the view shows.
@@ -36,7 +36,7 @@ type images struct {
 type imageSeries struct {
 	run   media.Run
 	tag   string
-	blobs []logdir.Blob // the most wanted first
+	blobs []watch.Blob // the most wanted first
 }
 
 func listPinned(s *selection) (all []imageSeries, err error) {
@@ -52,11 +52,11 @@ func listPinned(s *selection) (all []imageSeries, err error) {
 				return nil, err
 			}
 			slices.Reverse(blobs) // The last value of a step is the one that counts.
-			blobs = slices.CompactFunc(blobs, func(a, b logdir.Blob) bool { return a.Step == b.Step })
+			blobs = slices.CompactFunc(blobs, func(a, b watch.Blob) bool { return a.Step == b.Step })
 			wanted := slices.Clone(media.Spread(blobs, imageSteps))
 			if steps := s.workspace.Options(id).Steps; steps != nil {
-				if at := slices.IndexFunc(blobs, func(b logdir.Blob) bool { return float64(b.Step) <= steps[1] }); at >= 0 {
-					wanted = slices.Insert(slices.DeleteFunc(wanted, func(b logdir.Blob) bool { return b.Step == blobs[at].Step }), 0, blobs[at])
+				if at := slices.IndexFunc(blobs, func(b watch.Blob) bool { return float64(b.Step) <= steps[1] }); at >= 0 {
+					wanted = slices.Insert(slices.DeleteFunc(wanted, func(b watch.Blob) bool { return b.Step == blobs[at].Step }), 0, blobs[at])
 				}
 			}
 			all = append(all, imageSeries{run, tag, wanted})
@@ -84,7 +84,7 @@ func pinnedImages(ctx context.Context, s *selection, room int) (*images, error) 
 }
 
 // add returns the number of the step's images that it left out.
-func (m *images) add(snapshot *logdir.Snapshot, series imageSeries, blob logdir.Blob, room int) int {
+func (m *images) add(snapshot *watch.Snapshot, series imageSeries, blob watch.Blob, room int) int {
 	added := frame{Step: blob.Step, Wall: jsonnum.Float(blob.Wall)}
 	for sample := range blob.Samples {
 		data, err := media.Address{Run: series.run, Tag: series.tag, Step: blob.Step, Key: media.Key(blob), Sample: sample}.Image(snapshot)

@@ -11,8 +11,8 @@ import (
 	"io/fs"
 	"slices"
 
-	"tbgo/internal/export/view"
-	"tbgo/internal/logdir"
+	"tbgo/internal/watch"
+	"tbgo/internal/workspace"
 )
 
 // Limits on a report's size. The default is under 10 MB by any count of a megabyte.
@@ -24,16 +24,16 @@ const (
 
 // Options say what goes into a report.
 type Options struct {
-	view.Source
+	workspace.Source
 	// Settings are the view that the report opens with. What it shows is the last to be left out.
-	Settings view.Settings
+	Settings workspace.Settings
 	// Runs and Tags, if set, say what the report may hold at all.
-	Runs func(*view.Workspace) func(*view.Run) bool
+	Runs func(*workspace.Workspace) func(*workspace.Run) bool
 	Tags func(string) bool
 	// MaxSize is in bytes; 0 means DefaultSize.
 	MaxSize int
 	// Ask runs one of the page's methods on a snapshot.
-	Ask func(ctx context.Context, snapshot *logdir.Snapshot, method string, params any) (json.RawMessage, error)
+	Ask func(ctx context.Context, snapshot *watch.Snapshot, method string, params any) (json.RawMessage, error)
 	// Assets are the page's built files.
 	Assets fs.FS
 }

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"tbgo/internal/export/view"
-	"tbgo/internal/logdir"
-	"tbgo/internal/metrics"
-	"tbgo/internal/tfevent"
+	"tbgo/internal/analysis/metrics"
+	"tbgo/internal/format/tfevent"
+	"tbgo/internal/watch"
+	"tbgo/internal/workspace"
 )
 
 const (
@@ -28,27 +28,27 @@ var errNothing = errors.New("there is nothing to report")
 // selection is the runs and tags that a report may hold, the most wanted first.
 type selection struct {
 	Options
-	workspace *view.Workspace
-	runs      []*view.Run
+	workspace *workspace.Workspace
+	runs      []*workspace.Run
 	tags      []string
 	// expressions are those of the view's own charts. They are computed here, from every point.
 	expressions []string
 }
 
 func newSelection(options Options) (*selection, error) {
-	w := view.Open(options.Source, options.Settings)
-	s := &selection{Options: options, workspace: w, runs: view.Newest(w.Runs)}
+	w := workspace.Open(options.Source, options.Settings)
+	s := &selection{Options: options, workspace: w, runs: workspace.Newest(w.Runs)}
 	if len(w.Runs) == 0 {
 		return nil, fmt.Errorf("%w: %s", errNothing, w.WhyEmpty())
 	}
 	if options.Runs != nil {
 		allowed := options.Runs(w)
-		if s.runs = slices.DeleteFunc(s.runs, func(run *view.Run) bool { return !allowed(run) }); len(s.runs) == 0 {
+		if s.runs = slices.DeleteFunc(s.runs, func(run *workspace.Run) bool { return !allowed(run) }); len(s.runs) == 0 {
 			return nil, fmt.Errorf("%w: none of the %d runs, such as %q, matches", errNothing, len(w.Runs), w.Runs[0].Name)
 		}
 	}
-	others := slices.DeleteFunc(slices.Clone(s.runs), func(run *view.Run) bool { return run.Selected })
-	s.runs = append(slices.DeleteFunc(s.runs, func(run *view.Run) bool { return !run.Selected }), others...)
+	others := slices.DeleteFunc(slices.Clone(s.runs), func(run *workspace.Run) bool { return run.Selected })
+	s.runs = append(slices.DeleteFunc(s.runs, func(run *workspace.Run) bool { return !run.Selected }), others...)
 	s.rankTags()
 	if len(s.tags) == 0 && options.Tags != nil && len(w.Pins()) == 0 {
 		return nil, fmt.Errorf("%w: no scalar tag matches", errNothing)
@@ -73,7 +73,7 @@ func (s *selection) rankTags() {
 		}
 	}
 	allowed := func(name string) bool { return s.Tags == nil || s.Tags(name) }
-	add(w.Spec(view.Card{}).XTag)
+	add(w.Spec(workspace.Card{}).XTag)
 	for _, card := range w.Cards() {
 		for _, quantity := range card.Quantities {
 			if allowed(quantity.Name()) && quantity.Expression == "" {
@@ -105,7 +105,7 @@ func (s *selection) halved(fitted *fit) *selection {
 type fit struct {
 	*selection
 	cap       int
-	drawn     []*view.Run
+	drawn     []*workspace.Run
 	tags      []string
 	stretches int
 	points    int
@@ -173,20 +173,20 @@ func (f *fit) notes(all *selection, c *curves) (notes []string) {
 var narrowedVersions atomic.Int64
 
 // narrowed returns the snapshot with only the listed runs, and the series that keep accepts.
-func (f *fit) narrowed(keep func(*logdir.Run, *logdir.Series) bool) *logdir.Snapshot {
+func (f *fit) narrowed(keep func(*watch.Run, *watch.Series) bool) *watch.Snapshot {
 	narrow := *f.Snapshot
 	narrow.Version, narrow.Runs = narrowedVersions.Add(-1), nil
 	for _, run := range f.runs {
 		for _, folder := range run.Folders {
 			kept := *f.Snapshot.Run(folder)
-			kept.Series = slices.DeleteFunc(slices.Clone(kept.Series), func(s *logdir.Series) bool { return !keep(&kept, s) })
+			kept.Series = slices.DeleteFunc(slices.Clone(kept.Series), func(s *watch.Series) bool { return !keep(&kept, s) })
 			narrow.Runs = append(narrow.Runs, &kept)
 		}
 	}
-	slices.SortFunc(narrow.Runs, func(a, b *logdir.Run) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(narrow.Runs, func(a, b *watch.Run) int { return cmp.Compare(a.Name, b.Name) })
 	if len(narrow.Runs) < len(f.Snapshot.Runs) {
-		narrow.Problems = slices.DeleteFunc(slices.Clone(narrow.Problems), func(problem logdir.Problem) bool {
-			return !slices.ContainsFunc(narrow.Runs, func(run *logdir.Run) bool { return strings.HasPrefix(problem.Path, run.Path+"/") })
+		narrow.Problems = slices.DeleteFunc(slices.Clone(narrow.Problems), func(problem watch.Problem) bool {
+			return !slices.ContainsFunc(narrow.Runs, func(run *watch.Run) bool { return strings.HasPrefix(problem.Path, run.Path+"/") })
 		})
 	}
 	return &narrow

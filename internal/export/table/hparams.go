@@ -5,14 +5,14 @@ import (
 	"math"
 	"slices"
 
-	"tbgo/internal/export/view"
-	"tbgo/internal/hparams"
-	"tbgo/internal/logdir"
+	"tbgo/internal/analysis/hparams"
+	"tbgo/internal/watch"
+	"tbgo/internal/workspace"
 )
 
 // HParams has a row for each trial with a chosen run: its name, its hyperparameters, and each chosen
 // metric's "last", "min" or "max" value. The problems are the configurations that could not be read.
-func HParams(ctx context.Context, chosen *view.Selection, reduce string) (*Table, []logdir.Problem, error) {
+func HParams(ctx context.Context, chosen *workspace.Selection, reduce string) (*Table, []watch.Problem, error) {
 	found, t := hparams.Read(chosen.Snapshot, chosen.Runs), new(Table)
 	found.Trials = slices.DeleteFunc(found.Trials, func(trial *hparams.Trial) bool { return !slices.ContainsFunc(trial.Runs(), chosen.Has) })
 	found.Metrics = slices.DeleteFunc(found.Metrics, func(metric hparams.Metric) bool { return !chosen.Tag(metric.Name) })

@@ -5,7 +5,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"tbgo/internal/version"
+	"tbgo/internal/util/version"
 )
 
 const (

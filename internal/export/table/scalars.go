@@ -3,14 +3,14 @@ package table
 import (
 	"slices"
 
-	"tbgo/internal/export/view"
-	"tbgo/internal/metrics"
-	"tbgo/internal/series"
+	"tbgo/internal/analysis/metrics"
+	"tbgo/internal/store/series"
+	"tbgo/internal/workspace"
 )
 
 // Long has a row for each point: run, tag, step, wall_time and value. If a run's mode asks for
 // them, "superseded" and "attempt" follow.
-func Long(chosen *view.Selection) (*Table, error) {
+func Long(chosen *workspace.Selection) (*Table, error) {
 	uses := func(mode string) bool {
 		return slices.ContainsFunc(chosen.Runs, func(run metrics.RunSpec) bool { return run.Mode == mode })
 	}
@@ -59,7 +59,7 @@ type stretch struct {
 	track               series.Track
 }
 
-func eachStretch(chosen *view.Selection, visit func(stretch) error) error {
+func eachStretch(chosen *workspace.Selection, visit func(stretch) error) error {
 	for _, run := range chosen.Runs {
 		for _, tag := range chosen.TagsOf(run) {
 			merged, err := run.Find(chosen.Snapshot, tag, nil).Merged()

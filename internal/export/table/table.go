@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"tbgo/internal/csvsafe"
-	"tbgo/internal/terminal"
+	"tbgo/internal/util/csvsafe"
+	"tbgo/internal/util/terminal"
 )
 
 type kind uint8

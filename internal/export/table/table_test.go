@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"tbgo/internal/eventtest"
-	"tbgo/internal/export/view"
-	"tbgo/internal/logdir"
-	"tbgo/internal/metrics"
+	"tbgo/internal/analysis/metrics"
+	"tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/watch"
+	"tbgo/internal/workspace"
 )
 
 func must[T any](value T, err error) T {
@@ -23,7 +23,7 @@ func must[T any](value T, err error) T {
 }
 
 // logs writes files by their paths; one that ends in a slash is a run.
-func logs(t *testing.T, files map[string][][]byte) view.Source {
+func logs(t *testing.T, files map[string][][]byte) workspace.Source {
 	dir := t.TempDir()
 	for name, records := range files {
 		if strings.HasSuffix(name, "/") {
@@ -31,9 +31,9 @@ func logs(t *testing.T, files map[string][][]byte) view.Source {
 		}
 		eventtest.Write(t, filepath.Join(dir, name), records...)
 	}
-	library := logdir.NewLibrary(logdir.Options{Once: true})
+	library := watch.NewLibrary(watch.Options{Once: true})
 	t.Cleanup(library.Close)
-	return view.Source{Snapshot: must(library.Open(logdir.Root{Path: dir}).Loaded(t.Context()))}
+	return workspace.Source{Snapshot: must(library.Open(watch.Root{Path: dir}).Loaded(t.Context()))}
 }
 
 func expect(t *testing.T, table *Table, format Format, want ...string) {
@@ -50,7 +50,7 @@ func TestOddNamesAndNumbers(t *testing.T) {
 		eventtest.Scalar(`a,"b"`, 2, 11, float32(math.NaN())),
 		eventtest.Scalar(`a,"b"`, math.MaxInt64, 12, float32(math.Inf(-1))),
 	}})
-	long := must(Long(view.Select(source, view.Settings{}, false, "")))
+	long := must(Long(workspace.Select(source, workspace.Settings{}, false, "")))
 	expect(t, long, CSV, "run,tag,step,wall_time,value",
 		`'=1+1,"a,""b""",1,10.5,0.10000000149011612`, `'=1+1,"a,""b""",2,11,nan`, `'=1+1,"a,""b""",9223372036854775807,12,-inf`)
 	expect(t, long, JSONL,
@@ -64,14 +64,16 @@ func TestRequeuesFollowTheChoices(t *testing.T) {
 		"job/version_0/": {eventtest.Scalar("loss", 0, 10, 5), eventtest.Scalar("loss", 1, 11, 4)},
 		"job/version_1/": {eventtest.Scalar("loss", 1, 20, 3), eventtest.Scalar("loss", 2, 21, 2)},
 	})
-	joined := func(mode string) *Table { return must(Long(view.Select(source, view.Settings{}, true, mode))) }
+	joined := func(mode string) *Table {
+		return must(Long(workspace.Select(source, workspace.Settings{}, true, mode)))
+	}
 	const header, name = "run,tag,step,wall_time,value", "job/version_*,loss,"
 	expect(t, joined(""), CSV, header, name+"0,10,5", name+"1,20,3", name+"2,21,2")
 	expect(t, joined(metrics.ModeAll), CSV, header+",superseded", name+"0,10,5,false", name+"1,20,3,false", name+"2,21,2,false", name+"1,11,4,true")
 	expect(t, joined(metrics.ModeAttempts), CSV, header+",attempt", name+"0,10,5,1", name+"1,11,4,1", name+"1,20,3,2", name+"2,21,2,2")
 
-	saved := view.Settings{"view": "paper", "joins": `["job/version_*"]`, "runModes": `{"job/version_*": "all"}`}
-	expect(t, must(Wide(view.Select(source, saved, false, ""))), CSV, "run,step,wall_time,loss",
+	saved := workspace.Settings{"view": "paper", "joins": `["job/version_*"]`, "runModes": `{"job/version_*": "all"}`}
+	expect(t, must(Wide(workspace.Select(source, saved, false, ""))), CSV, "run,step,wall_time,loss",
 		"job/version_*,0,10,5", "job/version_*,1,11,4", "job/version_*,1,20,3", "job/version_*,2,21,2")
 }
 
@@ -80,7 +82,7 @@ func TestWideAlignsSteps(t *testing.T) {
 		"a/": {eventtest.Scalar("step", 0, 10, 1), eventtest.Scalar("loss", 1, 11, 2), eventtest.Scalar("step", 1, 12, 3)},
 		"b/": {eventtest.Scalar("loss", 7, 13, 4)},
 	})
-	expect(t, must(Wide(view.Select(source, view.Settings{}, false, ""))), CSV,
+	expect(t, must(Wide(workspace.Select(source, workspace.Settings{}, false, ""))), CSV,
 		"run,step,wall_time,loss,tag:step", "a,0,10,,1", "a,1,11,2,3", "b,7,13,4,")
 }
 
@@ -89,18 +91,18 @@ func TestHParamsKeepTheirTypes(t *testing.T) {
 		"a/": {eventtest.Scalar("lr", 0, 10, 1), eventtest.Scalar("lr", 1, 11, 2)}, "a/config.json": {[]byte(`{"lr": 0.5, "layers": 2, "clip": "off"}`)},
 		"b/": {eventtest.Scalar("loss", 0, 10, 3)}, "b/config.json": {[]byte(`{"lr": 1, "amp": true, "clip": 1.5}`)},
 	})
-	table := func(settings view.Settings, reduce string) *Table {
-		table, _, err := HParams(t.Context(), view.Select(source, settings, false, ""), reduce)
+	table := func(settings workspace.Settings, reduce string) *Table {
+		table, _, err := HParams(t.Context(), workspace.Select(source, settings, false, ""), reduce)
 		return must(table, err)
 	}
-	expect(t, table(view.Settings{}, "last"), JSONL,
+	expect(t, table(workspace.Settings{}, "last"), JSONL,
 		`{"run":"a","amp":null,"clip":"off","layers":2,"lr":0.5,"loss":null,"metric:lr":2.0}`,
 		`{"run":"b","amp":true,"clip":1.5,"layers":null,"lr":1.0,"loss":3.0,"metric:lr":null}`)
-	expect(t, table(view.Settings{"runFilter": "lr<1"}, "min"), CSV, "run,clip,layers,lr,metric:lr", "a,off,2,0.5,1")
+	expect(t, table(workspace.Settings{"runFilter": "lr<1"}, "min"), CSV, "run,clip,layers,lr,metric:lr", "a,off,2,0.5,1")
 }
 
 func TestAnInterruptEndsTheExport(t *testing.T) {
-	chosen := view.Select(logs(t, map[string][][]byte{"a/": {eventtest.Points("loss", 0, 20_000, 0)}}), view.Settings{}, false, "")
+	chosen := workspace.Select(logs(t, map[string][][]byte{"a/": {eventtest.Points("loss", 0, 20_000, 0)}}), workspace.Settings{}, false, "")
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	for _, table := range []*Table{must(Long(chosen)), must(Wide(chosen))} {

@@ -4,8 +4,8 @@ import (
 	"bufio"
 	"encoding/json"
 
-	"tbgo/internal/csvsafe"
-	"tbgo/internal/jsonnum"
+	"tbgo/internal/util/csvsafe"
+	"tbgo/internal/util/jsonnum"
 )
 
 // textWriter writes a line for each row. It quotes a name once for all the rows that repeat it.

@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"tbgo/internal/export/view"
-	"tbgo/internal/series"
+	"tbgo/internal/store/series"
+	"tbgo/internal/workspace"
 )
 
 // MaxColumns is the most tags or metrics that get a column each. A spreadsheet holds 16,384.
@@ -23,7 +23,7 @@ func checkWidth(tags int) error {
 
 // Wide has a row for each step of a run, and a column for each tag. A tag's further points at one
 // step get further rows. A row's wall_time is the earliest of its points'.
-func Wide(chosen *view.Selection) (*Table, error) {
+func Wide(chosen *workspace.Selection) (*Table, error) {
 	t, places := new(Table), map[string]int{}
 	for _, c := range []column{{name: "run", kind: textKind}, {name: "step", kind: intKind}, {name: "wall_time", kind: floatKind}} {
 		t.addColumn("", c)

@@ -11,7 +11,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"tbgo/internal/eventtest"
+	"tbgo/internal/format/tfevent/eventtest"
 )
 
 type shape struct {

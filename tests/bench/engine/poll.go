@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"tbgo/internal/eventtest"
+	"tbgo/internal/format/tfevent/eventtest"
 )
 
 // poll measures, with notifications off, the worst delays among 200 quiet runs and 100,000 checkpoint files.

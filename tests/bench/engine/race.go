@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"tbgo/internal/eventtest"
+	"tbgo/internal/format/tfevent/eventtest"
 )
 
 // warmRuns reads a generated directory into the page cache, and returns its runs.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"tbgo/internal/eventtest"
+	"tbgo/internal/format/tfevent/eventtest"
 )
 
 const soakPages, soakJobs = 50, 20

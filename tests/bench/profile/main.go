@@ -18,8 +18,8 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"tbgo/internal/profile"
-	"tbgo/internal/trace/tracetest"
+	"tbgo/internal/analysis/profile"
+	"tbgo/internal/format/trace/tracetest"
 )
 
 func main() {

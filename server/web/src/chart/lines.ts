@@ -1,4 +1,4 @@
-// A chart's lines as the server sends them; internal/metrics/encode.go has the format.
+// A chart's lines as the server sends them; internal/analysis/metrics/encode.go has the format.
 
 export interface Identity {
   run: string;

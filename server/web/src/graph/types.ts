@@ -1,4 +1,4 @@
-// What the graph.* methods take and return; internal/graph/view.go and inspect.go describe the fields.
+// What the graph.* methods take and return; internal/analysis/graph/view.go and inspect.go describe the fields.
 
 export interface Source {
   kind: string;

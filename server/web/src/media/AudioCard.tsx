@@ -1,10 +1,10 @@
 import { Pause, Play } from "lucide";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { CardFrame } from "../cards/CardFrame";
+import type { CardProps } from "../cards/kinds";
 import { Button } from "../components/controls";
 import { formatDuration, formatNumber } from "../core/format";
 import { useQuery } from "../core/query";
-import { CardFrame } from "../metrics/CardFrame";
-import type { CardProps } from "../metrics/kinds";
 import { runColor } from "../runs/groups";
 import { fileUrl, type Listing } from "./data";
 import { StepBar } from "./StepBar";

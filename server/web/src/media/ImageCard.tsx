@@ -1,10 +1,10 @@
 import { Undo2 } from "lucide";
 import { useState } from "preact/hooks";
+import { CardFrame } from "../cards/CardFrame";
+import type { CardProps } from "../cards/kinds";
 import { Checkbox, Slider } from "../components/controls";
 import { MenuItem } from "../components/overlays";
 import { px, type Size } from "../core/hooks";
-import { CardFrame } from "../metrics/CardFrame";
-import type { CardProps } from "../metrics/kinds";
 import { Lightbox } from "./Lightbox";
 import { Picture } from "./Picture";
 import { StepBar } from "./StepBar";

@@ -1,12 +1,12 @@
 import { ChevronLeft, ChevronRight, Download, ZoomIn, ZoomOut } from "lucide";
 import { useRef, useState } from "preact/hooks";
+import type { CardSpec } from "../cards/cards";
 import { Button } from "../components/controls";
 import { attempt, Dialog } from "../components/overlays";
 import { download } from "../core/download";
 import { ARROWS, followDrag, offsetIn, useWheelZoom, ZOOM_KEYS } from "../core/gestures";
 import { px, type Size, useSize } from "../core/hooks";
 import { own } from "../core/view";
-import type { CardSpec } from "../metrics/cards";
 import { fileUrl, type Listing, useRunsQuery } from "./data";
 import { Picture } from "./Picture";
 import { StepBar } from "./StepBar";

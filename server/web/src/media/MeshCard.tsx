@@ -1,13 +1,13 @@
 import { type Signal, signal, useSignal } from "@preact/signals";
 import { Scan } from "lucide";
 import { useEffect, useMemo, useRef } from "preact/hooks";
+import { CardFrame } from "../cards/CardFrame";
+import type { CardProps } from "../cards/kinds";
 import { Button, Checkbox } from "../components/controls";
 import { formatCount, plural } from "../core/format";
 import { ARROWS, followDrag, ZOOM_KEYS } from "../core/gestures";
 import { useSize } from "../core/hooks";
 import { useQuery } from "../core/query";
-import { CardFrame } from "../metrics/CardFrame";
-import type { CardProps } from "../metrics/kinds";
 import { runColor } from "../runs/groups";
 import { type Bounds, boundsOf, type Camera, HOME, type Mesh, rasterize } from "./raster";
 import { StepBar } from "./StepBar";

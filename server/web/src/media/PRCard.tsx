@@ -1,6 +1,8 @@
 import { minIndex } from "d3-array";
 import { Scan } from "lucide";
 import { useEffect, useState } from "preact/hooks";
+import { CardFrame } from "../cards/CardFrame";
+import type { CardProps } from "../cards/kinds";
 import type { Zoom } from "../chart/gestures";
 import type { Shape } from "../chart/shapes";
 import { Button } from "../components/controls";
@@ -9,8 +11,6 @@ import { formatCount, formatNumber, type JsonNumber } from "../core/format";
 import type { Size } from "../core/hooks";
 import type { ThemeColors } from "../core/theme";
 import { own } from "../core/view";
-import { CardFrame } from "../metrics/CardFrame";
-import type { CardProps } from "../metrics/kinds";
 import { runColor } from "../runs/groups";
 import type { ShownRun } from "../runs/model";
 import { hoveredRun } from "../runs/selection";

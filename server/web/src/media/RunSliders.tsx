@@ -1,8 +1,8 @@
 import type { ComponentChildren } from "preact";
+import type { CardSpec } from "../cards/cards";
 import { Slider } from "../components/controls";
 import { formatCount, formatDuration, formatTime } from "../core/format";
 import { own } from "../core/view";
-import type { CardSpec } from "../metrics/cards";
 import type { ShownRun } from "../runs/model";
 import { countUpTo, type Listing, useRunsQuery } from "./data";
 import { RunName } from "./Tiles";

@@ -1,9 +1,9 @@
 import { signal } from "@preact/signals";
 import { Pause, Play } from "lucide";
 import { useEffect, useRef } from "preact/hooks";
+import type { CardSpec } from "../cards/cards";
 import { Button, Slider } from "../components/controls";
 import { formatCount } from "../core/format";
-import type { CardSpec } from "../metrics/cards";
 import { chooseStep, chosenStep, countUpTo } from "./data";
 
 const FRAME_MS = 150;

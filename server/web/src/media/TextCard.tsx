@@ -1,14 +1,14 @@
 import { Code, GitCompareArrows } from "lucide";
 import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { CardFrame, useCardActive } from "../cards/CardFrame";
+import type { CardSpec } from "../cards/cards";
+import type { CardProps } from "../cards/kinds";
 import { Button, SearchBox } from "../components/controls";
 import { Notice } from "../components/layout";
 import { useVirtual } from "../components/virtual";
 import { formatCount, formatTime } from "../core/format";
 import { px } from "../core/hooks";
 import { useQuery } from "../core/query";
-import { CardFrame, useCardActive } from "../metrics/CardFrame";
-import type { CardSpec } from "../metrics/cards";
-import type { CardProps } from "../metrics/kinds";
 import type { ShownRun } from "../runs/model";
 import { chosenStep, following, runParam, useRuns } from "./data";
 import { useHighlight } from "./highlight";

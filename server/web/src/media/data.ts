@@ -1,11 +1,11 @@
 // What every media card asks of the workspace and the server.
 import { useMemo } from "preact/hooks";
+import { useCardActive } from "../cards/CardFrame";
+import type { CardSpec } from "../cards/cards";
+import { linked, linkedSteps, optionsOf, setOptions } from "../cards/settings";
 import { runs as serverRuns } from "../core/board";
 import type { JsonNumber } from "../core/format";
 import { type QueryOptions, useQuery } from "../core/query";
-import { useCardActive } from "../metrics/CardFrame";
-import type { CardSpec } from "../metrics/cards";
-import { linked, linkedSteps, optionsOf, setOptions } from "../metrics/settings";
 import { hasTag, type ShownRun, specOf } from "../runs/model";
 import { selectedRuns } from "../runs/selection";
 

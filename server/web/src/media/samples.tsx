@@ -2,10 +2,10 @@
 import { ChevronLeft, ChevronRight } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
+import type { CardSpec } from "../cards/cards";
 import { Button } from "../components/controls";
 import { formatCount, formatTime } from "../core/format";
 import { own } from "../core/view";
-import type { CardSpec } from "../metrics/cards";
 import { chosenStep, countUpTo, type Listing, runParam, type Timeline, useRuns, useRunsQuery } from "./data";
 import { Caption, type Place, useTiles } from "./Tiles";
 import type { TileRules } from "./tiling";

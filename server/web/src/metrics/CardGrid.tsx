@@ -2,18 +2,27 @@ import { signal } from "@preact/signals";
 import { ChevronDown, ChevronRight } from "lucide";
 import type { ComponentType } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { CardFrame, expandedCard, SlotContext } from "../cards/CardFrame";
+import { cardsById, type Section, sections } from "../cards/cards";
+import { GAP, layOut } from "../cards/gridLayout";
+import type { CardProps, MediaKind } from "../cards/kinds";
+import {
+  CARD_SIZES,
+  cardOptions,
+  cardSize,
+  flippedSections,
+  kindFilter,
+  optionsOf,
+  tagFilter,
+} from "../cards/settings";
 import { Icon } from "../components/Icon";
 import { Boundary, Card, Loading, Notice } from "../components/layout";
 import { Dialog } from "../components/overlays";
 import { useVirtual } from "../components/virtual";
 import { px, useSize } from "../core/hooks";
 import { toggled } from "../core/view";
-import { CardFrame, expandedCard, SlotContext } from "./CardFrame";
-import { cardsById, type Section, sections } from "./cards";
-import { GAP, layOut } from "./gridLayout";
-import { type CardProps, MEDIA_KINDS } from "./kinds";
+import { CARD_LOADERS } from "../media/loaders";
 import { ScalarCard } from "./ScalarCard";
-import { CARD_SIZES, cardOptions, cardSize, flippedSections, kindFilter, optionsOf, tagFilter } from "./settings";
 
 /** Each kind's component once its code has loaded, or null if that failed. */
 const components = signal<Record<string, ComponentType<CardProps> | null>>({ scalars: ScalarCard });
@@ -23,8 +32,7 @@ function AnyCard(props: CardProps) {
   const Component = components.value[kind];
   useEffect(() => {
     if (components.peek()[kind]) return;
-    MEDIA_KINDS[kind]
-      .load()
+    CARD_LOADERS[kind as MediaKind]()
       .catch(() => null)
       .then((component) => {
         components.value = { ...components.peek(), [kind]: component };

@@ -1,17 +1,17 @@
 import { signal } from "@preact/signals";
 import { Trash2, X } from "lucide";
 import { useState } from "preact/hooks";
+import { ownCard } from "../cards/cards";
+import { aliases, type OwnChart, ownCharts } from "../cards/settings";
 import { Button, Select, TextField } from "../components/controls";
 import { Notice } from "../components/layout";
 import { Dialog } from "../components/overlays";
+import { TagPicker } from "../components/TagPicker";
 import { scalarTags } from "../core/catalog";
 import { plural } from "../core/format";
 import { useQuery } from "../core/query";
 import { own } from "../core/view";
-import { ownCard } from "./cards";
 import { selectedSpecs } from "./chartSpec";
-import { aliases, type OwnChart, ownCharts } from "./settings";
-import { TagPicker } from "./TagPicker";
 
 /** The chart in the editor; without an id it is a new one. */
 export const editedChart = signal<Partial<OwnChart> | null>(null);

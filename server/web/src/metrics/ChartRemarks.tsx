@@ -1,5 +1,6 @@
 // What a chart's picture does not say by itself.
 import { TriangleAlert } from "lucide";
+import { showRunList } from "../cards/settings";
 import { LineKey } from "../chart/ChartTooltip";
 import type { LineScene } from "../chart/lineScene";
 import type { StyledLine } from "../chart/lines";
@@ -10,7 +11,6 @@ import { own } from "../core/view";
 import { runModes, shownByName } from "../runs/model";
 import { RUN_MODES, setRunMode } from "../runs/RunPanel";
 import { hoveredRun } from "../runs/selection";
-import { showRunList } from "./settings";
 
 interface RemarksProps {
   lines: readonly StyledLine[];

@@ -1,4 +1,6 @@
 import { ChartLine } from "lucide";
+import { layoutProblems, sections } from "../cards/cards";
+import { showRunList, showTable, tagFilter } from "../cards/settings";
 import { EmptyState, Loading, Notice } from "../components/layout";
 import { allTags, catalogReady } from "../core/catalog";
 import { storedProblems } from "../core/stored";
@@ -7,11 +9,9 @@ import { RunPanel } from "../runs/RunPanel";
 import { selectedRuns, settled } from "../runs/selection";
 import { CardGrid } from "./CardGrid";
 import { Editors } from "./ChartEditor";
-import { layoutProblems, sections } from "./cards";
 import { MetricsToolbar } from "./MetricsToolbar";
 import { RunTable } from "./RunTable";
 import { ViewNote } from "./SavedViews";
-import { showRunList, showTable, tagFilter } from "./settings";
 
 function NoCards() {
   if (!catalogReady.value || (!settled.value && !allTags.value.length)) return <Loading />;

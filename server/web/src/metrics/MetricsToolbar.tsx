@@ -1,5 +1,7 @@
 import { batch, computed, type Signal } from "@preact/signals";
 import { ArrowLeftRight, Layers, PanelLeft, Plus, Scan, SlidersHorizontal, Table2, X } from "lucide";
+import { MEDIA_KINDS } from "../cards/kinds";
+import * as settings from "../cards/settings";
 import { tooltipOrder, tooltipRows } from "../chart/ChartTooltip";
 import { Button, Checkbox, type Option, SearchBox, Segmented, Select, Slider, TextField } from "../components/controls";
 import { Toolbar } from "../components/layout";
@@ -13,9 +15,7 @@ import { shownRuns } from "../runs/model";
 import { VALUE_COLUMNS, valueColumns } from "./CardTable";
 import { editedChart, editingAliases } from "./ChartEditor";
 import { BANDS } from "./chartSpec";
-import { MEDIA_KINDS } from "./kinds";
 import { SavedViews } from "./SavedViews";
-import * as settings from "./settings";
 
 /** Spread into a control to tie it to a setting. */
 const bound = <T,>(setting: Signal<T>) => ({
@@ -220,10 +220,7 @@ function MoreSettings() {
 
 const kinds = computed(() => {
   const present = new Set(allTags.value.map(({ kind }) => kind));
-  const all = [
-    ["scalars", "Scalars"] as const,
-    ...Object.entries(MEDIA_KINDS).map(([id, { title }]) => [id, title] as const),
-  ];
+  const all = [["scalars", "Scalars"] as const, ...Object.entries(MEDIA_KINDS)];
   return all.filter(([id]) => present.has(id) || id === settings.kindFilter.value);
 });
 

@@ -1,9 +1,11 @@
 import { Columns3, Download } from "lucide";
 import { useMemo } from "preact/hooks";
+import { aliases, tagFilter } from "../cards/settings";
 import { Button, Checkbox, Select, Swatch } from "../components/controls";
 import { Notice } from "../components/layout";
 import { Popover } from "../components/overlays";
 import { type Column, sortRows, Table } from "../components/Table";
+import { TagPicker } from "../components/TagPicker";
 import { scalarTags } from "../core/catalog";
 import { download, toCsv } from "../core/download";
 import { digitsToTellApart, formatNumber, type JsonNumber, matcher } from "../core/format";
@@ -15,8 +17,6 @@ import { type ShownRun, specOf, statusOf } from "../runs/model";
 import { StatusMark } from "../runs/RunList";
 import { openedRun } from "../runs/RunPanel";
 import { hoveredRun, selectedRuns } from "../runs/selection";
-import { aliases, tagFilter } from "./settings";
-import { TagPicker } from "./TagPicker";
 
 const STATISTICS = ["last", "min", "max"] as const;
 type Statistic = (typeof STATISTICS)[number];

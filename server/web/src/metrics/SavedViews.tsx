@@ -1,6 +1,7 @@
 import { computed } from "@preact/signals";
 import { Bookmark, FileDown, FileUp, RotateCcw, Trash2, X } from "lucide";
 import { useState } from "preact/hooks";
+import { sections } from "../cards/cards";
 import { Button } from "../components/controls";
 import { Notice } from "../components/layout";
 import { attempt, MenuItem, Popover, toast } from "../components/overlays";
@@ -11,7 +12,6 @@ import { store, storedValues } from "../core/stored";
 import { applyView, currentView, type View, viewSetting } from "../core/view";
 import { ReportOffer } from "../report/Report";
 import { selectedRuns } from "../runs/selection";
-import { sections } from "./cards";
 
 /** As stored under "view/NAME", and as exported with a format and a name. */
 interface SavedView {

@@ -1,5 +1,19 @@
 import { Braces, FileImage, FileSpreadsheet, Pencil, PenTool, Scan, Table2 } from "lucide";
 import { useMemo, useRef } from "preact/hooks";
+import { CardFrame, useCardActive } from "../cards/CardFrame";
+import type { CardSpec } from "../cards/cards";
+import type { CardProps } from "../cards/kinds";
+import {
+  clipOutliers,
+  linked,
+  linkedSteps,
+  logY,
+  optionsOf,
+  setOptions,
+  xAxis,
+  xAxisInfo,
+  zoom,
+} from "../cards/settings";
 import type { Range } from "../chart/axis";
 import { BarChart } from "../chart/BarChart";
 import { isOnePointEach } from "../chart/barScene";
@@ -17,14 +31,10 @@ import { useSize } from "../core/hooks";
 import { LIGHT_PALETTE } from "../core/palette";
 import { call, connection } from "../core/rpc";
 import { themeColors } from "../core/theme";
-import { CardFrame, useCardActive } from "./CardFrame";
 import { CardTable } from "./CardTable";
 import { editedChart } from "./ChartEditor";
 import { ChartLegend, ChartRemarks } from "./ChartRemarks";
-import type { CardSpec } from "./cards";
 import { describeSpec, selectedSpecs, workspaceSpec } from "./chartSpec";
-import type { CardProps } from "./kinds";
-import { clipOutliers, linked, linkedSteps, logY, optionsOf, setOptions, xAxis, xAxisInfo, zoom } from "./settings";
 
 /** Widths are rounded up to this, so that resizing does not ask again for every pixel. */
 const WIDTH_STEP = 50;

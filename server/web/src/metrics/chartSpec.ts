@@ -1,8 +1,8 @@
+import { aliases, logX, smoothing, xAxis, xAxisInfo } from "../cards/settings";
 import type { ChartSpec, Quantity } from "../chart/useLines";
 import { groupBand, groupCenter, groupOfRun } from "../runs/groups";
 import { hasTag, type RunSpec, specOf } from "../runs/model";
 import { selectedRuns } from "../runs/selection";
-import { aliases, logX, smoothing, xAxis, xAxisInfo } from "./settings";
 
 /** The selected runs as the server is asked for them; with `having`, only those that have a tag. */
 export function selectedSpecs(having?: ReadonlySet<string>): RunSpec[] {

@@ -1,4 +1,4 @@
-// What the projector.* methods take and return; internal/projector describes the fields.
+// What the projector.* methods take and return; internal/analysis/projector describes the fields.
 
 export type EmbeddingRef = { run: string; id: string } | { opened: string };
 

@@ -1,4 +1,4 @@
-// Smoothing, groups and reduction as in internal/metrics. On a whole curve they give the server's numbers.
+// Smoothing, groups and reduction as in internal/analysis/metrics. On a whole curve they give the server's numbers.
 // On a reduced one, the points that were left out count as so many copies of their mean.
 import { bisector, deviation, mean, median } from "d3-array";
 import type { Range } from "../chart/axis";

@@ -1,0 +1,262 @@
+package hparams
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"math"
+	"slices"
+	"sort"
+	"strings"
+	"sync"
+
+	"tbgo/internal/analysis/metrics"
+	"tbgo/internal/format/tfevent"
+	"tbgo/internal/store/series"
+	"tbgo/internal/watch"
+)
+
+// Reading is one number of a trial. Found tells a missing one from a NaN that was logged.
+type Reading struct {
+	Value float64
+	Found bool
+}
+
+// Measurement is one metric of one trial.
+type Measurement struct {
+	// Last is the value given to add_hparams, or else that at the last step. Min and Max are of the finite values.
+	Last, Min, Max Reading
+	// AtMin and AtMax are the latest values at or before the step where another metric was lowest and highest.
+	AtMin, AtMax Reading
+}
+
+// Measure returns a metric's values, by its Name, for each of the table's trials. At names the
+// other metric for AtMin and AtMax, and may be "".
+func (t *Table) Measure(ctx context.Context, metric, at string) ([]Measurement, error) {
+	all := make([]Measurement, len(t.Trials))
+	for i, trial := range t.Trials {
+		var err error
+		if all[i], err = t.measure(trial, metric, at); cmp.Or(err, ctx.Err()) != nil {
+			return nil, cmp.Or(err, ctx.Err())
+		}
+	}
+	return all, nil
+}
+
+func (t *Table) measure(trial *Trial, metric, at string) (m Measurement, err error) {
+	own, err := t.curveOf(trial, metric)
+	if err != nil || own.isEmpty() {
+		return m, err
+	}
+	summary, err := own.summarize()
+	if err != nil {
+		return m, err
+	}
+	m.Last, m.Min, m.Max = Reading{summary.Last.Value, true}, extreme(summary.Min), extreme(summary.Max)
+	if reported := t.reported(trial, metric); reported != nil {
+		m.Last.Value = reported.Newest().Value
+	}
+	if at == "" {
+		return m, nil
+	}
+	other, err := t.curveOf(trial, at)
+	if err != nil || other.isEmpty() {
+		return m, err
+	}
+	if summary, err = other.summarize(); err != nil || !extreme(summary.Min).Found {
+		return m, err
+	}
+	if m.AtMin, err = own.at(summary.Min.Step); err == nil {
+		m.AtMax, err = own.at(summary.Max.Step)
+	}
+	return m, err
+}
+
+func extreme(p series.Point) Reading { return Reading{p.Value, !math.IsNaN(p.Value)} }
+
+// reported returns a metric that was given to add_hparams, or nil.
+func (t *Table) reported(trial *Trial, tag string) *watch.Series {
+	if len(trial.reports) == 0 {
+		return nil
+	}
+	return metrics.RunSpec{Joined: trial.reports}.Find(t.snapshot, tag, nil)
+}
+
+// curve is a trial's points of one metric, by step: a track or, where only some of a track are the trial's, a list.
+type curve struct {
+	track  series.Track
+	points []series.Point
+}
+
+func (c curve) isEmpty() bool { return len(c.points) == 0 && c.track.Len() == 0 }
+
+func (t *Table) curveOf(trial *Trial, metric string) (c curve, err error) {
+	for _, part := range trial.Parts {
+		tag, inPart := strings.CutPrefix(metric, metricName(part.Group, ""))
+		if !inPart {
+			continue
+		}
+		switch s := part.Run.Find(t.snapshot, tag, nil); {
+		case s == nil:
+			continue
+		case trial.turns != nil:
+			c.points, err = trial.turns.share(s, trial.turn)
+		default:
+			if c.track, err = part.Run.Track(s); err == nil && tag == lightningTag {
+				c.points, err = c.track.Points()
+				c = curve{points: slices.DeleteFunc(c.points, isPlaceholder)}
+			}
+		}
+		if err != nil || !c.isEmpty() {
+			return c, err
+		}
+	}
+	if s := t.reported(trial, metric); s != nil {
+		c.points, err = s.Written().Points() // each call's, though they share a step
+	}
+	return c, err
+}
+
+// Lightning logs -1 under this tag so that TensorBoard shows the trial at all.
+const lightningTag = "hp_metric"
+
+func isPlaceholder(p series.Point) bool { return p.Step == 0 && p.Value == -1 }
+
+func (c curve) summarize() (metrics.Summary, error) {
+	if len(c.points) == 0 {
+		return metrics.Summarize(c.track)
+	}
+	s := metrics.Summary{Last: c.points[len(c.points)-1], Min: series.Point{Value: math.NaN()}, Max: series.Point{Value: math.NaN()}}
+	for _, p := range c.points {
+		if math.IsNaN(p.Value) || math.IsInf(p.Value, 0) {
+			continue
+		}
+		if !(p.Value >= s.Min.Value) {
+			s.Min = p
+		}
+		if !(p.Value <= s.Max.Value) {
+			s.Max = p
+		}
+	}
+	return s, nil
+}
+
+var errPassed = errors.New("the step was passed")
+
+// at returns the latest value at or before a step; of parallel writers, their mean.
+func (c curve) at(step int64) (Reading, error) {
+	var latest int64
+	var sum, writers float64
+	visit := func(points []series.Point) error {
+		for _, p := range points {
+			if p.Step > step {
+				return errPassed
+			}
+			if !c.track.Interleaved || p.Step != latest {
+				sum, writers = 0, 0
+			}
+			latest, sum, writers = p.Step, sum+p.Value, writers+1
+		}
+		return nil
+	}
+	err := visit(c.points)
+	if len(c.points) == 0 {
+		err = c.track.Skim(func(chunk *series.Chunk) bool { return visit([]series.Point{chunk.Last}) == nil }, visit)
+	}
+	if errors.Is(err, errPassed) {
+		err = nil
+	}
+	return Reading{sum / writers, writers > 0}, err
+}
+
+// turns divides the points of a run among the trials that took turns in it.
+type turns struct {
+	// walls are the times of the calls, and owners their trials' numbers.
+	walls  []float64
+	owners []int
+
+	lock   sync.Mutex
+	shares map[*watch.Series]map[int][]series.Point
+}
+
+func (t *turns) last() int { return t.owners[len(t.owners)-1] }
+
+// share returns a trial's points. Each point goes to the call before it or, if the tag was logged
+// before the first call, as when add_hparams follows training, to the call after it.
+func (t *turns) share(s *watch.Series, owner int) ([]series.Point, error) {
+	t.lock.Lock()
+	defer t.lock.Unlock()
+	if shares, known := t.shares[s]; known {
+		return shares[owner], nil
+	}
+	points, err := s.Written().Points()
+	if err != nil {
+		return nil, err
+	}
+	callsFollow := slices.ContainsFunc(points, func(p series.Point) bool { return p.Wall < t.walls[0] })
+	slices.SortStableFunc(points, series.Compare)
+	shares := map[int][]series.Point{}
+	for _, p := range points {
+		turn := sort.Search(len(t.walls), func(i int) bool { return t.walls[i] > p.Wall })
+		if !callsFollow {
+			turn--
+		}
+		if turn < len(t.owners) && (s.Tag != lightningTag || !isPlaceholder(p)) {
+			shares[t.owners[turn]] = append(shares[t.owners[turn]], p)
+		}
+	}
+	if t.shares == nil {
+		t.shares = map[*watch.Series]map[int][]series.Point{}
+	}
+	t.shares[s] = shares
+	return shares[owner], nil
+}
+
+func (t *Table) listMetrics(declared []Metric) []Metric {
+	type tally struct {
+		Metric
+		latest *Trial
+	}
+	byName, byPlace := map[string]*tally{}, map[[2]string]*tally{}
+	for _, metric := range declared {
+		byName[metric.Name] = &tally{Metric: metric}
+	}
+	count := func(trial *Trial, group, name string) {
+		run := t.snapshot.Run(name)
+		if run == nil {
+			return
+		}
+		for _, s := range run.Series {
+			if s.Kind != tfevent.Scalars || s.Tag == lightningTag && isPlaceholder(s.Newest()) {
+				continue
+			}
+			found := byPlace[[2]string{group, s.Tag}]
+			if found == nil {
+				name := metricName(group, s.Tag)
+				found = cmp.Or(byName[name], &tally{Metric: Metric{Name: name, Group: group, Tag: s.Tag}})
+				byName[name], byPlace[[2]string{group, s.Tag}] = found, found
+			}
+			if found.latest != trial {
+				found.latest, found.Trials = trial, found.Trials+1
+			}
+		}
+	}
+	for _, trial := range t.Trials {
+		for _, name := range trial.reports {
+			count(trial, "", name)
+		}
+		for _, part := range trial.Parts {
+			for _, name := range part.runs() {
+				count(trial, part.Group, name)
+			}
+		}
+	}
+	listed := []Metric{}
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		if byName[name].Trials > 0 {
+			listed = append(listed, byName[name].Metric)
+		}
+	}
+	return listed
+}

@@ -1,0 +1,94 @@
+package hparams
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	et "tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/watch"
+)
+
+// tree maps files' paths to their bytes. A path that ends in a slash is a run's event file.
+type tree map[string][]byte
+
+func (files tree) load(t *testing.T) *watch.Snapshot {
+	dir := t.TempDir()
+	for name, content := range files {
+		if strings.HasSuffix(name, "/") {
+			name += et.FileName
+		}
+		et.Write(t, filepath.Join(dir, name), content)
+	}
+	return load(t, watch.Root{Path: dir})
+}
+
+func load(t *testing.T, root watch.Root) *watch.Snapshot {
+	library := watch.NewLibrary(watch.Options{Once: true})
+	t.Cleanup(library.Close)
+	snapshot, err := library.Open(root).Loaded(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return snapshot
+}
+
+func join(records ...[]byte) []byte { return bytes.Join(records, nil) }
+
+// start is a session's start, from names and values in turn.
+func start(wall float64, pairs ...any) []byte {
+	var entries [][]byte
+	for i := 0; i < len(pairs); i += 2 {
+		value := et.Text(3, fmt.Sprint(pairs[i+1]))
+		if number, isNumber := pairs[i+1].(float64); isNumber {
+			value = et.Double(2, number)
+		}
+		entries = append(entries, et.Field(1, et.Text(1, pairs[i].(string)), et.Field(2, value)))
+	}
+	return et.Record(0, wall, et.Summary(startTag, et.Plugin("hparams", et.Field(3, entries...))))
+}
+
+// points logs values at steps 0, 1, 2 and so on, a second apart.
+func points(tag string, wall float64, values ...float32) (records []byte) {
+	for step, value := range values {
+		records = append(records, et.Scalar(tag, int64(step), wall+float64(step), value)...)
+	}
+	return records
+}
+
+func expect(t *testing.T, what string, got, want any) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("%s:\n got %#v\nwant %#v", what, got, want)
+	}
+}
+
+func valuesByTrial(table *Table) map[string]Values {
+	all := map[string]Values{}
+	for _, trial := range table.Trials {
+		all[trial.Name] = trial.Values
+	}
+	return all
+}
+
+// measured prints each trial's last, min and max and, given another metric, its values at that one's min and max.
+func measured(t *testing.T, table *Table, metric, at string) map[string]string {
+	all, err := table.Measure(t.Context(), metric, at)
+	if err != nil {
+		t.Fatal(err)
+	}
+	printed := map[string]string{}
+	for i, m := range all {
+		var words []string
+		for _, reading := range []Reading{m.Last, m.Min, m.Max, m.AtMin, m.AtMax} {
+			if reading.Found {
+				words = append(words, Format(reading.Value))
+			}
+		}
+		printed[table.Trials[i].Name] = strings.Join(words, " ")
+	}
+	return printed
+}

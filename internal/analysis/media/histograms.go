@@ -1,0 +1,181 @@
+package media
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"tbgo/internal/format/tfevent"
+	"tbgo/internal/util/jsonnum"
+	"tbgo/internal/watch"
+)
+
+// HistogramSpec asks for a tag's histograms, in equal bins that all of them share.
+type HistogramSpec struct {
+	Tag  string `json:"tag"`
+	Runs []Run  `json:"runs"`
+	// X is "step", "wall" or "relative", and Range is in its unit. A range that holds nothing of a run is ignored.
+	X     string `json:"x"`
+	Range *Span  `json:"range"`
+	// Steps is the most to read of each run, at even intervals. With 1 it is the last up to At.
+	Steps int      `json:"steps"`
+	At    *float64 `json:"at"`
+	// Bins may be 0, for percentiles alone.
+	Bins int `json:"bins"`
+	// Values is the range to bin. Without it the range fits the data, leaving out outliers unless Outliers is set.
+	Values   *Span `json:"values"`
+	Outliers bool  `json:"outliers"`
+}
+
+// Histograms answers a HistogramSpec.
+type Histograms struct {
+	Values Span `json:"values"`
+	// Clipped is set if the fitted range leaves out outliers.
+	Clipped bool                     `json:"clipped"`
+	Runs    map[string]*HistogramRun `json:"runs"`
+}
+
+// HistogramRun is one run's share of Histograms.
+type HistogramRun struct {
+	Slices []Slice `json:"slices"`
+	// Count is how many steps lie in the range.
+	Count int `json:"count"`
+	// Problem says why a step is missing.
+	Problem string `json:"problem,omitempty"`
+}
+
+// Slice is the histogram of one step.
+type Slice struct {
+	Step        int64           `json:"step,string"`
+	Wall        jsonnum.Float   `json:"wall"`
+	X           jsonnum.Float   `json:"x"`
+	Total       jsonnum.Float   `json:"total"`
+	Percentiles []jsonnum.Float `json:"percentiles"`
+	Counts      []float32       `json:"counts"`
+
+	histogram Histogram
+}
+
+const (
+	maxBins   = 500
+	maxSlices = 20_000
+	// maxHeldBuckets bounds the memory of one request.
+	maxHeldBuckets = 4 << 20
+)
+
+// Read skips the steps that are damaged, and says so.
+func (spec HistogramSpec) Read(ctx context.Context, snapshot *watch.Snapshot) (*Histograms, error) {
+	if spec.Bins < 0 || spec.Bins > maxBins || spec.Steps < 1 || spec.Steps > maxSlices/max(len(spec.Runs), 1) {
+		return nil, fmt.Errorf("ask for at most %d bins, and for 1 to %d steps over all runs", maxBins, maxSlices)
+	}
+	out := &Histograms{Runs: map[string]*HistogramRun{}}
+	whole, usual, room := noSpan, noSpan, maxHeldBuckets
+	var perRun []Span
+	for _, run := range spec.Runs {
+		read, err := spec.readRun(ctx, snapshot, run, &room)
+		if err != nil {
+			return nil, err
+		}
+		var bodies []Span
+		for _, slice := range read.Slices {
+			if h := slice.histogram; len(h) > 0 {
+				whole, bodies = whole.with(Span{h[0].Left, h[len(h)-1].Right}), append(bodies, h.body())
+			}
+		}
+		out.Runs[run.Name], usual = read, usual.with(usualSpan(bodies))
+		if spec.Steps == 1 {
+			perRun = append(perRun, bodies...)
+		}
+	}
+	if spec.Steps == 1 { // a lone step can stand out only from the other runs'
+		usual = usualSpan(perRun)
+	}
+	switch {
+	case spec.Values != nil:
+		out.Values = spec.Values.roomy()
+	case spec.Outliers:
+		out.Values = whole.roomy()
+	default:
+		out.Values, out.Clipped = usual.roomy(), usual != whole
+	}
+	for _, run := range out.Runs {
+		for i := 0; i < len(run.Slices) && spec.Bins > 0; i++ {
+			run.Slices[i].Counts = run.Slices[i].histogram.Rebin(out.Values, spec.Bins)
+		}
+	}
+	return out, nil
+}
+
+func (spec HistogramSpec) readRun(ctx context.Context, snapshot *watch.Snapshot, run Run, room *int) (*HistogramRun, error) {
+	blobs, err := run.counted(run.Find(snapshot, tfevent.Histograms, spec.Tag))
+	if err != nil {
+		return nil, err
+	}
+	x := spec.axis(snapshot, run)
+	outside := func(b watch.Blob) bool { return !(x(b) >= spec.Range[0] && x(b) <= spec.Range[1]) }
+	if spec.Steps == 1 {
+		blobs = latest(blobs, spec.At)
+	} else if spec.Range != nil && slices.ContainsFunc(blobs, func(b watch.Blob) bool { return !outside(b) }) {
+		blobs = slices.DeleteFunc(blobs, outside)
+	}
+	out := &HistogramRun{Slices: []Slice{}, Count: len(blobs)}
+	var reader watch.BlobReader
+	defer reader.Close()
+	for _, blob := range stride(blobs, spec.Steps) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		h, err := ReadHistogram(&reader, blob)
+		if err == nil {
+			h, err = h.drawable()
+		}
+		if err != nil {
+			out.Problem = fmt.Sprintf("Step %d: %v.", blob.Step, err)
+			continue
+		}
+		slice := Slice{Step: blob.Step, Wall: jsonnum.Float(blob.Wall), X: jsonnum.Float(x(blob)), Total: jsonnum.Float(h.Total())}
+		for _, value := range h.Percentiles() {
+			slice.Percentiles = append(slice.Percentiles, jsonnum.Float(value))
+		}
+		if *room -= len(h); *room < 0 {
+			return nil, fmt.Errorf("these histograms have more than the limit of %d buckets in all; select fewer runs or steps", maxHeldBuckets)
+		}
+		slice.histogram = slices.Clone(h) // without the empty buckets around it
+		out.Slices = append(out.Slices, slice)
+	}
+	return out, nil
+}
+
+// stride keeps every nth value and the last, so that ridges are evenly spaced and stay put as a run grows.
+func stride(blobs []watch.Blob, limit int) (kept []watch.Blob) {
+	if len(blobs) <= limit {
+		return blobs
+	}
+	last := len(blobs) - 1
+	for i := 0; i < last; i += (last + limit - 2) / (limit - 1) {
+		kept = append(kept, blobs[i])
+	}
+	return append(kept, blobs[last])
+}
+
+func (spec HistogramSpec) axis(snapshot *watch.Snapshot, run Run) func(watch.Blob) float64 {
+	if spec.X != "wall" && spec.X != "relative" {
+		return func(b watch.Blob) float64 { return float64(b.Step) }
+	}
+	start := 0.0
+	for _, name := range run.folders() {
+		if folder := snapshot.Run(name); spec.X == "relative" && folder != nil && (start == 0 || folder.Status().Start < start) {
+			start = folder.Status().Start
+		}
+	}
+	return func(b watch.Blob) float64 { return b.Wall - start }
+}
+
+// ReadHistogram fetches and decodes one histogram.
+func ReadHistogram(reader *watch.BlobReader, blob watch.Blob) (Histogram, error) {
+	value, err := reader.Value(blob)
+	if err != nil {
+		return nil, err
+	}
+	return DecodeHistogram(value)
+}

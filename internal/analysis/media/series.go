@@ -1,0 +1,227 @@
+// Package media reads the summaries that are not scalars: images, audio,
+// histograms, text, precision-recall curves and meshes. Each is fetched from its
+// event file when it is asked for, and checked before it goes to a browser.
+package media
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"hash/crc32"
+	"maps"
+	"math"
+	"slices"
+	"sort"
+	"strconv"
+
+	"tbgo/internal/format/tfevent"
+	"tbgo/internal/store/series"
+	"tbgo/internal/util/jsonnum"
+	"tbgo/internal/watch"
+)
+
+// Run names a run as the page shows it.
+type Run struct {
+	Name string `json:"name"`
+	// Joined lists its folders, if it is a job that was requeued into new ones.
+	Joined []string `json:"joined,omitempty"`
+	// Mode, unless empty, also shows the steps that a restart hid.
+	Mode string `json:"mode,omitempty"`
+}
+
+func (r Run) folders() []string {
+	if len(r.Joined) > 0 {
+		return r.Joined
+	}
+	return []string{r.Name}
+}
+
+func (r Run) join(snapshot *watch.Snapshot, find func(*watch.Run) *watch.Series) *watch.Series {
+	var found []*watch.Series
+	for _, name := range r.folders() {
+		found = append(found, find(snapshot.Run(name)))
+	}
+	return watch.Join(found...)
+}
+
+// Find returns the run's series, or nil. A mesh's is that of its vertices.
+func (r Run) Find(snapshot *watch.Snapshot, kind tfevent.Kind, tag string) *watch.Series {
+	if kind == tfevent.Mesh {
+		return r.MeshPart(snapshot, tag, Vertices)
+	}
+	return r.join(snapshot, func(run *watch.Run) *watch.Series { return run.Find(kind, tag) })
+}
+
+// Values returns, by step, all that was logged at the steps that count. Of a
+// step's values, those that were replaced come first. The series may be nil.
+func (r Run) Values(s *watch.Series) ([]watch.Blob, error) {
+	if s == nil {
+		return nil, nil
+	}
+	all, err := s.AllBlobs()
+	if err != nil || r.Mode != "" {
+		return all, err
+	}
+	kept := all[:0]
+	for rest := all; len(rest) > 0; {
+		count, counts := 0, false
+		for ; count < len(rest) && rest[count].Step == rest[0].Step; count++ {
+			counts = counts || !rest[count].Superseded
+		}
+		if counts {
+			kept = append(kept, rest[:count]...)
+		}
+		rest = rest[count:]
+	}
+	return kept, nil
+}
+
+// counted returns the values that count, or all under a Mode. The series may be nil.
+func (r Run) counted(s *watch.Series) ([]watch.Blob, error) {
+	switch {
+	case s == nil:
+		return nil, nil
+	case r.Mode != "":
+		return s.AllBlobs()
+	}
+	return s.Blobs()
+}
+
+// Key tells a value from the others at its step. It changes if the file is
+// rewritten, so what it names may be cached.
+func Key(b watch.Blob) string {
+	sum := crc32.ChecksumIEEE(strconv.AppendUint([]byte(b.Path), math.Float64bits(b.Wall), 36))
+	return strconv.FormatUint(uint64(b.Ref), 36) + "-" + strconv.FormatUint(uint64(sum), 36)
+}
+
+// Address names one image, clip, mesh or text of a run's tag.
+type Address struct {
+	Run  Run    `json:"run"`
+	Tag  string `json:"tag"`
+	Step int64  `json:"step,string"`
+	// Key picks among the step's values; "" picks the last.
+	Key    string `json:"key"`
+	Sample int    `json:"sample"`
+}
+
+func (a Address) blob(s *watch.Series) (watch.Blob, error) {
+	if s != nil {
+		all, err := s.AllBlobs()
+		if err != nil {
+			return watch.Blob{}, err
+		}
+		for i := upTo(all, a.Step) - 1; i >= 0 && all[i].Step == a.Step; i-- {
+			if a.Key == "" || a.Key == Key(all[i]) {
+				return all[i], nil
+			}
+		}
+	}
+	return watch.Blob{}, MissingError(fmt.Sprintf("the run %q has no such value of %q at step %d", a.Run.Name, a.Tag, a.Step))
+}
+
+// MissingError says that an address names nothing.
+type MissingError string
+
+func (e MissingError) Error() string { return string(e) }
+
+// upTo counts the values at or before a step.
+func upTo(blobs []watch.Blob, step int64) int {
+	return sort.Search(len(blobs), func(i int) bool { return blobs[i].Step > step })
+}
+
+// latest returns the last value at or before a step, which may be nil for any; or else nothing.
+func latest(blobs []watch.Blob, step *float64) []watch.Blob {
+	end := sort.Search(len(blobs), func(i int) bool { return step != nil && float64(blobs[i].Step) > *step })
+	return blobs[max(end-1, 0):end]
+}
+
+// Spread picks at most limit items at even intervals, the last among them. A limit of 0 keeps all.
+func Spread[T any](all []T, limit int) []T {
+	if limit <= 0 || len(all) <= limit {
+		return all
+	}
+	if limit == 1 {
+		return all[len(all)-1:]
+	}
+	picked := make([]T, limit)
+	for i := range picked {
+		picked[i] = all[i*(len(all)-1)/(limit-1)]
+	}
+	return picked
+}
+
+// Selection is one tag in several runs.
+type Selection struct {
+	Kind tfevent.Kind `json:"kind"`
+	Tag  string       `json:"tag"`
+	Runs []Run        `json:"runs"`
+}
+
+// Timeline is what a card's slider and grid need to know of a Selection.
+type Timeline struct {
+	// Steps are those of all the runs, in order.
+	Steps []string `json:"steps"`
+	// Samples is, for each run, the most that it has at one step.
+	Samples map[string]int `json:"samples"`
+}
+
+// Timeline reads only the index.
+func (s Selection) Timeline(ctx context.Context, snapshot *watch.Snapshot) (*Timeline, error) {
+	timeline, steps := &Timeline{Steps: []string{}, Samples: map[string]int{}}, map[int64]bool{}
+	for _, run := range s.Runs {
+		found := run.Find(snapshot, s.Kind, s.Tag)
+		if found == nil {
+			continue
+		}
+		timeline.Samples[run.Name] = found.Samples
+		merged, err := found.Merged()
+		if err != nil {
+			return nil, err
+		}
+		track := merged.Counted
+		if run.Mode != "" {
+			track = found.Written()
+		}
+		err = track.Scan(func(points []series.Point) error {
+			for _, point := range points {
+				steps[point.Step] = true
+			}
+			return ctx.Err()
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	for _, step := range slices.Sorted(maps.Keys(steps)) {
+		timeline.Steps = append(timeline.Steps, strconv.FormatInt(step, 10))
+	}
+	return timeline, nil
+}
+
+// MaxListed is the most values of one run that a Listing holds.
+const MaxListed = 100_000
+
+// Listing is a run's values, in columns.
+type Listing struct {
+	Steps   []string        `json:"steps"`
+	Walls   []jsonnum.Float `json:"walls"`
+	Samples []int           `json:"samples"`
+	Keys    []string        `json:"keys"`
+	// LeftOut counts the earlier values beyond MaxListed.
+	LeftOut int `json:"leftOut"`
+	// Link serves a value's bytes, given step, key and sample in its query.
+	Link string `json:"link"`
+}
+
+// List reads only the index.
+func (s Selection) List(ctx context.Context, snapshot *watch.Snapshot, run Run) (*Listing, error) {
+	blobs, err := run.Values(run.Find(snapshot, s.Kind, s.Tag))
+	list := &Listing{Steps: []string{}, LeftOut: max(len(blobs)-MaxListed, 0)}
+	for _, b := range blobs[list.LeftOut:] {
+		list.Steps = append(list.Steps, strconv.FormatInt(b.Step, 10))
+		list.Walls = append(list.Walls, jsonnum.Float(b.Wall))
+		list.Samples = append(list.Samples, b.Samples)
+		list.Keys = append(list.Keys, Key(b))
+	}
+	return list, cmp.Or(err, ctx.Err())
+}

@@ -1,0 +1,67 @@
+package media
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"tbgo/internal/format/tfevent/eventtest"
+)
+
+func textAt(step int64, shape []int64, cells ...string) []byte {
+	return record("t", step, eventtest.Plugin("text", nil), texts(shape, cells...))
+}
+
+func TestTextForms(t *testing.T) {
+	for want, logs := range map[string][]byte{
+		"<p><em>a</em></p>":                                   textAt(0, []int64{1}, "*a*"),
+		"<p>a\uFFFD&lt;unk&gt;<em>[image]</em></p>":           textAt(0, nil, "a\xff<unk><img src=x onerror=alert(1)>"),
+		"<tr><td><p>a</p></td></tr><tr><td><p>b</p></td>":     textAt(0, []int64{2}, "a", "b"),
+		"<tr><td><p>a</p></td><td><p>b</p></td></tr></tbody>": textAt(0, []int64{2, 1, 2}, "a", "b", "c", "d"),
+		"the shape [2 1 2]":                                   textAt(0, []int64{2, 1, 2}, "a", "b", "c", "d"),
+		"<tbody></tbody>":                                     textAt(0, []int64{3, 0}),
+		"needs 4 strings, but it holds 3":                     textAt(0, []int64{2, 2}, "a", "b", "c"),
+		"more than the limit":                                 textAt(0, []int64{1 << 30, 1 << 30}, "a"),
+	} {
+		if entry := must(Address{Run: run, Tag: "t"}.Text(logged(t, logs), false)); !strings.Contains(entry.HTML+entry.Error, want) {
+			t.Errorf("got %+v, want %q", entry, want)
+		}
+	}
+}
+
+func TestPagingAndSearch(t *testing.T) {
+	var records [][]byte
+	for step := range int64(100) {
+		records = append(records, textAt(2*step, nil, fmt.Sprintf("Größe %d;", step)))
+	}
+	snapshot, lists := logged(t, records...), NewTextLists()
+	page := func(spec TextSpec) string {
+		spec.Run, spec.Tag, spec.Count, spec.Raw = run, "t", 2, true
+		got := must(lists.Page(t.Context(), snapshot, spec))
+		text := fmt.Sprint(got.Total, got.Place)
+		for _, entry := range got.Entries {
+			text += " " + entry.Text
+		}
+		return text
+	}
+	for want, spec := range map[string]TextSpec{
+		"100 0 Größe 99; Größe 98;": {},
+		"100 94 Größe 0;":           {Offset: 99, At: new(11.0)},
+		"11 0 Größe 79; Größe 78;":  {Search: "GRÖßE 7"},
+		"0 0":                       {Search: "absent"},
+	} {
+		if got := page(spec); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestALongEntryIsShortenedInLists(t *testing.T) {
+	long := "x" + strings.Repeat("é", MaxPreview)
+	snapshot := logged(t, textAt(0, nil, long))
+	listed := must(NewTextLists().Page(t.Context(), snapshot, TextSpec{Run: run, Tag: "t", Count: 1, Raw: true})).Entries[0]
+	whole := must(Address{Run: run, Tag: "t", Key: listed.Key}.Text(snapshot, true))
+	if !listed.Shortened || listed.Text != long[:MaxPreview-1] || whole.Shortened || whole.Text != long {
+		t.Errorf("%d bytes listed, and %d in all", len(listed.Text), len(whole.Text))
+	}
+}

@@ -1,0 +1,142 @@
+package media
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"tbgo/internal/format/tfevent"
+	"tbgo/internal/util/jsonnum"
+	"tbgo/internal/util/recent"
+	"tbgo/internal/watch"
+)
+
+const (
+	maxPage = 200
+	// MaxPreview is how much of an entry a list shows.
+	MaxPreview = 16 << 10
+	// MaxText is how much of an entry can be shown at all.
+	MaxText = 4 << 20
+)
+
+// TextSpec asks for part of a run's entries, newest first.
+type TextSpec struct {
+	Run Run    `json:"run"`
+	Tag string `json:"tag"`
+	// Search keeps the entries that hold it, in any case.
+	Search string `json:"search"`
+	Offset int    `json:"offset"`
+	Count  int    `json:"count"`
+	Raw    bool   `json:"raw"`
+	// At is a step whose place in the list is wanted.
+	At *float64 `json:"at"`
+}
+
+// TextPage answers a TextSpec.
+type TextPage struct {
+	Total   int         `json:"total"`
+	Offset  int         `json:"offset"`
+	Entries []TextEntry `json:"entries"`
+	// Place is that of the newest entry at or before the spec's At.
+	Place int `json:"place"`
+}
+
+// TextEntry holds HTML, raw text or an error.
+type TextEntry struct {
+	Step      int64         `json:"step,string"`
+	Wall      jsonnum.Float `json:"wall"`
+	Key       string        `json:"key"`
+	HTML      string        `json:"html,omitempty"`
+	Text      string        `json:"text,omitempty"`
+	Shortened bool          `json:"shortened,omitempty"`
+	Error     string        `json:"error,omitempty"`
+}
+
+// TextLists remembers recent lists, so that scrolling does not repeat a search.
+type TextLists struct{ cache *recent.Cache[[]watch.Blob] }
+
+// NewTextLists returns an empty TextLists.
+func NewTextLists() TextLists {
+	const budget, blobSize, listSize = 16 << 20, 72, 64 << 10
+	return TextLists{recent.New(budget, time.Minute, func(blobs []watch.Blob) int { return listSize + blobSize*cap(blobs) })}
+}
+
+// Page reads the entries that a spec asks for.
+func (l TextLists) Page(ctx context.Context, snapshot *watch.Snapshot, spec TextSpec) (*TextPage, error) {
+	if spec.Offset < 0 || spec.Count < 0 || spec.Count > maxPage {
+		return nil, fmt.Errorf("ask for at most %d entries, from an offset of 0 or more", maxPage)
+	}
+	blobs, err := l.cache.Load(ctx, spec.cacheKey(snapshot), func() ([]watch.Blob, error) { return spec.matches(ctx, snapshot) })
+	if err != nil {
+		return nil, err
+	}
+	page := &TextPage{Total: len(blobs), Offset: spec.Offset, Entries: []TextEntry{}}
+	if found := latest(blobs, spec.At); len(found) > 0 {
+		page.Place = len(blobs) - upTo(blobs, found[0].Step)
+	} else {
+		page.Place = max(len(blobs)-1, 0)
+	}
+	var reader watch.BlobReader
+	defer reader.Close()
+	for at := len(blobs) - 1 - spec.Offset; at >= 0 && len(page.Entries) < spec.Count && ctx.Err() == nil; at-- {
+		page.Entries = append(page.Entries, readEntry(&reader, blobs[at], spec.Raw, MaxPreview))
+	}
+	return page, ctx.Err()
+}
+
+// cacheKey changes whenever the list could: with the number of values in a folder, or its newest.
+func (spec TextSpec) cacheKey(snapshot *watch.Snapshot) string {
+	key := fmt.Sprintf("%q %q %q", spec.Tag, spec.Search, spec.Run.Mode)
+	for _, name := range spec.Run.folders() {
+		if run := snapshot.Run(name); run.Find(tfevent.Text, spec.Tag) != nil {
+			s := run.Find(tfevent.Text, spec.Tag)
+			key += fmt.Sprintf(" %q %p %d %v", run.Path, s, s.Written().Len(), s.Newest())
+		}
+	}
+	return key
+}
+
+func (spec TextSpec) matches(ctx context.Context, snapshot *watch.Snapshot) ([]watch.Blob, error) {
+	blobs, err := spec.Run.Values(spec.Run.Find(snapshot, tfevent.Text, spec.Tag))
+	if err != nil || spec.Search == "" {
+		return blobs, err
+	}
+	var reader watch.BlobReader
+	defer reader.Close()
+	wanted := strings.ToLower(spec.Search)
+	return slices.Clone(slices.DeleteFunc(blobs, func(blob watch.Blob) bool {
+		if ctx.Err() != nil {
+			return true
+		}
+		doc, err := ReadText(&reader, blob)
+		return err != nil || !strings.Contains(strings.ToLower(doc.Plain()), wanted)
+	})), ctx.Err()
+}
+
+// Text returns one entry, up to MaxText.
+func (a Address) Text(snapshot *watch.Snapshot, raw bool) (TextEntry, error) {
+	blob, err := a.blob(a.Run.Find(snapshot, tfevent.Text, a.Tag))
+	if err != nil {
+		return TextEntry{}, err
+	}
+	var reader watch.BlobReader
+	defer reader.Close()
+	return readEntry(&reader, blob, raw, MaxText), nil
+}
+
+func readEntry(reader *watch.BlobReader, blob watch.Blob, raw bool, limit int) TextEntry {
+	entry := TextEntry{Step: blob.Step, Wall: jsonnum.Float(blob.Wall), Key: Key(blob)}
+	doc, err := ReadText(reader, blob)
+	doc, entry.Shortened = doc.Head(limit)
+	switch {
+	case err != nil:
+		entry.Error = err.Error()
+	case raw:
+		entry.Text = doc.Plain()
+	default:
+		entry.HTML = doc.HTML(true)
+	}
+	return entry
+}

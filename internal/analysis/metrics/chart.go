@@ -1,0 +1,161 @@
+package metrics
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"tbgo/internal/watch"
+)
+
+// maxChartRows bounds an answer's size: with very many lines, each gets fewer columns.
+const maxChartRows = 240_000
+
+// Chart is a spec's lines, reduced for drawing.
+type Chart struct {
+	Lines []Line
+	// Notes say what was left out or approximated.
+	Notes []string
+}
+
+// Line keeps, of each pixel column, its first and last row, its extremes, and
+// its first NaN and infinities. So do the stretches on either side of the range.
+type Line struct {
+	Identity
+	Rows []Row
+}
+
+func (s *Spec) width() int { return cmp.Or(s.Width, 1000) }
+
+// Draw computes a chart.
+func Draw(ctx context.Context, snapshot *watch.Snapshot, spec *Spec) (*Chart, error) {
+	p, err := makePlans(snapshot, spec)
+	if err != nil {
+		return nil, err
+	}
+	p.group(ctx)
+	width, rows := spec.width(), 0
+	for _, line := range p.plans {
+		rows += min(line.Count, 4*width)
+	}
+	if rows > maxChartRows {
+		width = max(min(width, maxChartRows/len(p.plans)/4), 4)
+	}
+	chart := &Chart{Lines: make([]Line, len(p.plans)), Notes: p.notes}
+	err = inParallel(len(p.plans), func(i int) error {
+		rows, err := p.plans[i].reduce(ctx, spec, width)
+		chart.Lines[i] = Line{p.plans[i].Identity, rows}
+		return err
+	})
+	chart.Lines = slices.DeleteFunc(chart.Lines, func(line Line) bool { return len(line.Rows) == 0 })
+	return chart, err
+}
+
+// Lines are a chart's lines before they are reduced, without the superseded stretches.
+type Lines struct{ plans []*plan }
+
+// Plan checks a spec and finds its lines.
+func Plan(ctx context.Context, snapshot *watch.Snapshot, spec *Spec) (Lines, error) {
+	p, err := makePlans(snapshot, spec)
+	if err != nil {
+		return Lines{}, err
+	}
+	p.group(ctx)
+	return Lines{slices.DeleteFunc(p.plans, func(line *plan) bool { return line.Faint })}, nil
+}
+
+// Banded reports whether any line has a band.
+func (l Lines) Banded() bool {
+	return slices.ContainsFunc(l.plans, func(line *plan) bool { return line.Banded })
+}
+
+// Scan hands every row of every line to visit.
+func (l Lines) Scan(ctx context.Context, visit func(*Identity, []Row) error) error {
+	for _, line := range l.plans {
+		if err := line.curve(func(rows []Row) error { return cmp.Or(ctx.Err(), visit(&line.Identity, rows)) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (line *plan) xRange() (low, high float64, err error) {
+	switch {
+	case line.extent != nil:
+		return line.extent()
+	case line.Arrival:
+		return 0, float64(line.Count - 1), nil
+	case line.x == nil && line.placed:
+		span := newExtent()
+		err := line.curve(func(rows []Row) error {
+			for i := range rows {
+				span.add(0, rows[i].X, rows[i].X)
+			}
+			return nil
+		})
+		return span.low, span.high, err
+	}
+	first, last, err := line.track.Ends()
+	if line.x != nil {
+		return line.x(first), line.x(last), err
+	}
+	return float64(first.Step), float64(last.Step), err
+}
+
+func (line *plan) reduce(ctx context.Context, spec *Spec, width int) ([]Row, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	newReducerFor := func(low, high float64) *reducer {
+		if spec.Range != nil {
+			low, high = spec.Range[0], spec.Range[1]
+		}
+		return newReducer(newColumns(low, high, width, spec.LogX), line.Banded)
+	}
+	low, high, err := line.xRange()
+	if err != nil {
+		return nil, err
+	}
+	r := newReducerFor(low, high)
+	r.out = make([]Row, 0, min(line.Count, 4*width))
+	if line.plain {
+		err = r.addTrack(line.track, line.x)
+	} else {
+		err = line.curve(func(rows []Row) error { return cmp.Or(r.add(rows), ctx.Err()) })
+	}
+	if errors.Is(err, errUnsorted) {
+		err = line.curve.sorted()(func(rows []Row) error {
+			r = newReducerFor(rows[0].X, rows[len(rows)-1].X)
+			return r.add(rows)
+		})
+	}
+	return r.result(), err
+}
+
+// maxWorkers leaves the rest of a large node to the training job.
+const maxWorkers = 4
+
+func inParallel(count int, do func(int) error) error {
+	var next atomic.Int64
+	var group sync.WaitGroup
+	errs := make([]error, min(count, runtime.GOMAXPROCS(0), maxWorkers))
+	for worker := range errs {
+		group.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					errs[worker] = fmt.Errorf("internal error: %v", cause)
+				}
+			}()
+			for i := int(next.Add(1)) - 1; i < count && errs[worker] == nil; i = int(next.Add(1)) - 1 {
+				errs[worker] = do(i)
+			}
+		})
+	}
+	group.Wait()
+	return cmp.Or(errs...)
+}

@@ -1,0 +1,149 @@
+package metrics
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"tbgo/internal/source"
+	"tbgo/internal/watch"
+)
+
+const (
+	// excerptSize is how much of a job's output or a configuration is shown.
+	excerptSize = 16 << 10
+	maxExcerpts = 4
+)
+
+// Details is what a run's panel shows.
+type Details struct {
+	Paths []string `json:"paths"`
+	Hosts []string `json:"hosts"`
+	// Files has an entry for each event file, by start.
+	Files []FileDetails `json:"files"`
+	// Configs are the heads of its configuration files, and Outputs the tails of its newest *.out files.
+	Configs []Excerpt `json:"configs"`
+	Outputs []Excerpt `json:"outputs"`
+}
+
+// FileDetails describes one writer's attempt.
+type FileDetails struct {
+	Name      string  `json:"name"`
+	Host      string  `json:"host"`
+	Size      int64   `json:"size"`
+	Start     float64 `json:"start"`
+	Latest    float64 `json:"latest"`
+	FirstStep int64   `json:"firstStep,string"`
+	LastStep  int64   `json:"lastStep,string"`
+}
+
+// Excerpt is part of a text file.
+type Excerpt struct {
+	Name string `json:"name"`
+	Text string `json:"text"`
+	Cut  bool   `json:"cut"`
+
+	modified int64
+}
+
+var (
+	hostPattern   = regexp.MustCompile(`tfevents\.[\d.]+(?:e\d+)?\.([A-Za-z][^.]*)`)
+	configPattern = regexp.MustCompile(`^(hparams|params|config|args)\.(ya?ml|json)$`)
+	escapePattern = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
+)
+
+// HostOf returns the short host name in an event file's name, or "".
+func HostOf(fileName string) string {
+	if match := hostPattern.FindStringSubmatch(fileName); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// Describe gathers a run's details.
+func Describe(snapshot *watch.Snapshot, spec RunSpec) *Details {
+	d := &Details{Paths: []string{}, Hosts: []string{}, Files: []FileDetails{}, Configs: []Excerpt{}, Outputs: []Excerpt{}}
+	for _, name := range spec.folders() {
+		if run := snapshot.Run(name); run != nil {
+			d.addRun(run)
+			// Keras puts its runs one folder below the job's.
+			for _, folder := range slices.Compact([]string{name, path.Join(name, ".hydra"), jobFolder(name)}) {
+				d.addExcerpts(snapshot.Folder(folder))
+			}
+		}
+	}
+	slices.SortStableFunc(d.Files, func(a, b FileDetails) int { return cmp.Compare(a.Start, b.Start) })
+	slices.SortStableFunc(d.Outputs, func(a, b Excerpt) int { return cmp.Compare(b.modified, a.modified) })
+	return d
+}
+
+func jobFolder(run string) string {
+	if base := path.Base(run); base == "train" || base == "validation" {
+		return path.Dir(run)
+	}
+	return ""
+}
+
+func (d *Details) addRun(run *watch.Run) {
+	// The real path is the one that is still there on another node.
+	d.Paths = append(d.Paths, source.Dir(run.Files[0].Path))
+	for _, file := range run.Files {
+		name := path.Base(file.Path)
+		details := FileDetails{Name: name, Host: HostOf(name), Size: file.Size, Start: file.Start, Latest: file.Latest}
+		for i, entry := range file.Entries {
+			if first := entry.Column.Chunk(0).First.Step; i == 0 || first < details.FirstStep {
+				details.FirstStep = first
+			}
+			details.LastStep = max(details.LastStep, entry.Column.Last().Step)
+		}
+		d.Files = append(d.Files, details)
+		if details.Host != "" && !slices.Contains(d.Hosts, details.Host) {
+			d.Hosts = append(d.Hosts, details.Host)
+		}
+	}
+}
+
+func (d *Details) addExcerpts(folder *watch.Folder) {
+	if folder == nil {
+		return
+	}
+	for _, name := range slices.Backward(folder.Files) { // job ids rise
+		if isOutput := path.Ext(name) == ".out"; isOutput && len(d.Outputs) < maxExcerpts {
+			d.Outputs = append(d.Outputs, readExcerpt(folder.Path, name, true))
+		} else if configPattern.MatchString(name) && len(d.Configs) < maxExcerpts {
+			d.Configs = append(d.Configs, readExcerpt(folder.Path, name, false))
+		}
+	}
+}
+
+func readExcerpt(dir, name string, tail bool) Excerpt {
+	file, err := source.Open(source.Join(dir, name))
+	if err != nil {
+		return Excerpt{Name: name, Text: err.Error()}
+	}
+	defer file.Close()
+	info := file.Info()
+	data, offset := make([]byte, min(info.Size, excerptSize)), int64(0)
+	if tail {
+		offset = info.Size - int64(len(data))
+	}
+	n, err := file.ReadAt(data, offset)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return Excerpt{Name: name, Text: err.Error()}
+	}
+	return Excerpt{name, asTerminalShows(string(data[:n])), info.Size > excerptSize, info.ModTime.UnixNano()}
+}
+
+// asTerminalShows drops colours, and all but the last state of a progress bar.
+func asTerminalShows(text string) string {
+	lines := strings.Split(escapePattern.ReplaceAllString(strings.ToValidUTF8(text, "\ufffd"), ""), "\n")
+	for i, line := range lines {
+		line = strings.TrimRight(line, "\r")
+		lines[i] = line[strings.LastIndexByte(line, '\r')+1:]
+	}
+	return strings.Join(lines, "\n")
+}

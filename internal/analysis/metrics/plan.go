@@ -1,0 +1,356 @@
+package metrics
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+
+	"tbgo/internal/store/series"
+	"tbgo/internal/watch"
+)
+
+const (
+	// maxAttempts is how many attempts of one run get lines of their own.
+	maxAttempts = 64
+	maxRestarts = 200
+	// maxSupersededLines keeps the longest of a run's hidden stretches.
+	maxSupersededLines = 32
+)
+
+// Identity says what a line shows.
+type Identity struct {
+	// Run is the run's name or, if Members is set, the group's.
+	Run string `json:"run"`
+	// Quantity is an index into the spec's.
+	Quantity int `json:"quantity"`
+	// Label tells apart one run's attempts, or its add_scalars keys.
+	Label string `json:"label,omitempty"`
+	// Faint marks a stretch that a restart superseded.
+	Faint bool `json:"faint,omitempty"`
+	// Members is the number of runs in a group.
+	Members int `json:"members,omitempty"`
+	// Count is the number of points behind the line, and Superseded the number that restarts hid.
+	Count      int `json:"count"`
+	Superseded int `json:"superseded,omitempty"`
+	// Banded is set for groups, parallel writers and margin charts.
+	Banded bool `json:"banded,omitempty"`
+	// Writers is set when parallel writers are drawn as their mean.
+	Writers bool `json:"writers,omitempty"`
+	// Arrival is set when the tag was always logged at one step, and x counts its points instead.
+	Arrival bool `json:"arrival,omitempty"`
+	// Restarts holds the x of each restart.
+	Restarts []float64 `json:"restarts,omitempty"`
+	// Diverged holds the x at which members of a group first had NaN or an infinity.
+	Diverged []float64 `json:"diverged,omitempty"`
+}
+
+// plan is a line that is yet to be computed.
+type plan struct {
+	Identity
+	curve curve
+	// plain is set if the curve is track's points, placed by x (nil for the step).
+	plain bool
+	track series.Track
+	x     func(series.Point) float64
+	// placed is set if x comes from another tag.
+	placed bool
+	group  string
+	// extent, if set, gives the range of x without running the curve.
+	extent func() (low, high float64, err error)
+}
+
+type planner struct {
+	*Spec
+	snapshot *watch.Snapshot
+	plans    []*plan
+	found    map[string]bool // the tags that some run has
+	notes    []string
+}
+
+func (p *planner) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(p.notes, note) && len(p.notes) < 20 {
+		p.notes = append(p.notes, note)
+	}
+}
+
+func makePlans(snapshot *watch.Snapshot, spec *Spec) (*planner, error) {
+	if err := spec.check(); err != nil {
+		return nil, err
+	}
+	p := &planner{Spec: spec, snapshot: snapshot, found: map[string]bool{}}
+	for index, quantity := range spec.Quantities {
+		formula := &expression{tags: []string{quantity.Tag}}
+		if quantity.Expression != "" {
+			var err error
+			if formula, err = parseExpression(quantity.Expression); err != nil {
+				return nil, err
+			}
+		}
+		for _, run := range spec.Runs {
+			if err := p.addRun(run, index, formula); err != nil {
+				return nil, err
+			}
+		}
+		for _, tag := range append(formula.tags, quantity.Low, quantity.High) {
+			if tag != "" && !p.found[tag] && len(spec.Runs) > 0 {
+				p.note("No selected run has the tag %q.", tag)
+			}
+		}
+	}
+	return p, nil
+}
+
+func (p *planner) addRun(run RunSpec, quantity int, formula *expression) error {
+	err := p.addOrigin(origin{p, run, run, Identity{Run: run.Name, Quantity: quantity}, formula})
+	for _, name := range run.Folded {
+		if child := p.snapshot.Run(name); child != nil && err == nil {
+			_, key := FoldedInto(child)
+			err = p.addOrigin(origin{p, RunSpec{Name: name, Mode: run.Mode}, run, Identity{Run: run.Name, Quantity: quantity, Label: key}, formula})
+		}
+	}
+	return err
+}
+
+// origin is one quantity in one run, or in a run folded into owner.
+type origin struct {
+	*planner
+	run, owner RunSpec
+	identity   Identity
+	formula    *expression
+}
+
+func (p *planner) addOrigin(s origin) error {
+	first := s.find(s.run, s.formula.tags[0])
+	if first == nil {
+		return nil
+	}
+	merged, err := first.Merged()
+	if err != nil {
+		return err
+	}
+	attempts := merged.Attempts
+	switch {
+	case alwaysAtOneStep(attempts):
+		s.identity.Arrival = p.X == "" || p.X == "step"
+		return s.add(first.Written())
+	case s.run.Mode == ModeAttempts && len(attempts) > 1 && s.owner.Group == "":
+		return s.addAttempts(attempts)
+	}
+
+	track, err := s.run.Track(first)
+	if err != nil {
+		return err
+	}
+	if s.run.Mode == "" {
+		s.identity.Superseded = merged.Superseded.Len()
+		s.identity.Writers = track.Interleaved
+		if err := s.addSuperseded(merged); err != nil {
+			return err
+		}
+	}
+	if s.identity.Restarts, err = s.restarts(attempts); err != nil {
+		return err
+	}
+	return s.add(track)
+}
+
+func alwaysAtOneStep(attempts []watch.Attempt) bool {
+	repeated := false
+	for _, attempt := range attempts {
+		if attempt.First.Step != attempts[0].First.Step || attempt.Last.Step != attempt.First.Step {
+			return false
+		}
+		repeated = repeated || attempt.Len() > 1
+	}
+	return repeated
+}
+
+func (s origin) addAttempts(attempts []watch.Attempt) error {
+	skipped := max(len(attempts)-maxAttempts, 0)
+	if skipped > 0 {
+		s.note("Only the last %d of the %d attempts of %s are drawn.", maxAttempts, len(attempts), s.identity.Run)
+	}
+	label := s.identity.Label
+	for i, attempt := range attempts[skipped:] {
+		s.identity.Label = label + "#" + strconv.Itoa(skipped+i+1)
+		if host := HostOf(path.Base(attempt.Path)); host != "" {
+			s.identity.Label += " " + host
+		}
+		if err := s.add(series.Track{Spans: []series.Span{attempt.Span}}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s origin) addSuperseded(merged *watch.Merged) error {
+	if s.owner.Group != "" {
+		return nil
+	}
+	// A stretch of hidden points may run through several attempts.
+	var pieces []series.Span
+	for _, attempt := range merged.Attempts[max(len(merged.Attempts)-maxAttempts, 0):] {
+		for _, span := range merged.Superseded.Spans {
+			span.From, span.To = max(span.From, attempt.From), min(span.To, attempt.To)
+			if span.Column == attempt.Column && span.Len() > 0 {
+				pieces = append(pieces, span)
+			}
+		}
+	}
+	// Many lone points are a tag that is logged twice a step, and no restart.
+	if len(pieces) > maxSupersededLines {
+		pieces = slices.DeleteFunc(pieces, func(span series.Span) bool { return span.Len() == 1 })
+		slices.SortStableFunc(pieces, func(a, b series.Span) int { return b.Len() - a.Len() })
+	}
+	s.identity = Identity{Run: s.identity.Run, Quantity: s.identity.Quantity, Label: s.identity.Label, Faint: true}
+	for _, span := range pieces[:min(len(pieces), maxSupersededLines)] {
+		if err := s.add(series.Track{Spans: []series.Span{span}}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s origin) restarts(attempts []watch.Attempt) ([]float64, error) {
+	var rows []Row
+	for _, attempt := range attempts {
+		if attempt.Restart && len(rows) < maxRestarts {
+			rows = append(rows, rowOf(attempt.First))
+		}
+	}
+	if len(rows) == 0 {
+		return nil, nil
+	}
+	placed, _, err := s.place(func(visit func([]Row) error) error { return visit(rows) })
+	if placed == nil {
+		return nil, err
+	}
+	rows, err = placed.rows()
+	xs := make([]float64, len(rows))
+	for i, row := range rows {
+		xs[i] = row.X
+	}
+	return xs, err
+}
+
+func (s origin) find(run RunSpec, tag string) *watch.Series {
+	found := run.Find(s.snapshot, tag, s.Aliases)
+	if found != nil {
+		s.found[tag] = true
+	}
+	return found
+}
+
+// curvesOf returns the curves of further tags, or nil if one is missing.
+func (s origin) curvesOf(run RunSpec, tags ...string) ([]curve, error) {
+	curves := make([]curve, len(tags))
+	for i, tag := range tags {
+		found := s.find(run, tag)
+		if found == nil {
+			return nil, nil
+		}
+		track, err := run.Track(found)
+		if err != nil {
+			return nil, err
+		}
+		if curves[i] = trackCurve(track); track.Interleaved {
+			curves[i] = curves[i].meanOfWriters()
+		}
+	}
+	return curves, nil
+}
+
+// place sets each row's X. It returns a nil curve if the run lacks the x axis's tag.
+func (s origin) place(c curve) (curve, func(series.Point) float64, error) {
+	var at func(wall float64) float64
+	switch s.X {
+	case "tag":
+		axis, err := s.curvesOf(s.owner, s.XTag)
+		if axis == nil {
+			s.note("Runs without the tag %q are left out.", s.XTag)
+			return nil, nil, err
+		}
+		return c.joined(axis, func(row *Row, values []float64) bool {
+			row.X = values[0]
+			return finite(row.X)
+		}), nil, nil
+	case "wall":
+		at = func(wall float64) float64 { return wall }
+	case "relative":
+		at = s.owner.clock(s.snapshot).relative
+	case "running":
+		at = s.owner.clock(s.snapshot).running
+	default:
+		return c, nil, nil
+	}
+	return c.each(func(row *Row) { row.X = at(row.Wall) }), func(p series.Point) float64 { return at(p.Wall) }, nil
+}
+
+func (s origin) add(track series.Track) (err error) {
+	line := &plan{Identity: s.identity, track: track, group: s.owner.Group}
+	line.Count, line.Banded = track.Len(), line.Writers
+	c := trackCurve(track)
+	if line.Writers {
+		c = c.meanOfWriters()
+	}
+	if c, err = s.derive(c, line); c == nil {
+		return err
+	}
+	if line.Arrival {
+		c = c.inOrderOfArrival()
+	}
+	smoothing := s.Smoothing
+	if line.Faint {
+		smoothing = Smoothing{}
+	}
+	if line.curve, line.x, err = s.place(c.smoothed(smoothing)); line.curve == nil {
+		return err
+	}
+	line.placed = s.X == "tag"
+	line.plain = !line.Banded && !line.Arrival && !smoothing.Active() && s.formula.evaluate == nil && !line.placed
+	if s.plans = append(s.plans, line); len(s.plans) > MaxLines {
+		return fmt.Errorf("the chart has more than the limit of %d lines", MaxLines)
+	}
+	return nil
+}
+
+// derive applies the quantity's expression and margins. It returns nil if the run lacks a tag of the expression.
+func (s origin) derive(c curve, line *plan) (curve, error) {
+	if evaluate := s.formula.evaluate; evaluate != nil {
+		others, err := s.curvesOf(s.run, s.formula.tags[1:]...)
+		if others == nil {
+			return nil, err
+		}
+		line.Banded = false
+		all := make([]float64, len(s.formula.tags))
+		c = c.joined(others, func(row *Row, values []float64) bool {
+			all[0] = row.Raw
+			copy(all[1:], values)
+			row.Raw = evaluate(float64(row.Step), all)
+			row.Y = row.Raw
+			return true
+		})
+	}
+	quantity := s.Quantities[line.Quantity]
+	if quantity.Low == "" || line.Faint {
+		return c, nil
+	}
+	margins, err := s.curvesOf(s.run, quantity.Low, quantity.High)
+	if margins == nil || err != nil {
+		return c, err
+	}
+	for _, tag := range []string{quantity.Low, quantity.High} {
+		if s.find(s.run, tag).Written().Len() != s.find(s.run, quantity.Tag).Written().Len() {
+			s.note("%q and %q have different steps; the band is interpolated, and drawn where both exist.", tag, quantity.Tag)
+		}
+	}
+	line.Banded = true
+	for i := range margins {
+		margins[i] = margins[i].smoothed(s.Smoothing)
+	}
+	return c.joined(margins, func(row *Row, values []float64) bool {
+		row.Low, row.High = values[0], values[1]
+		return true
+	}), nil
+}

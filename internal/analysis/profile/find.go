@@ -1,0 +1,263 @@
+package profile
+
+import (
+	"cmp"
+	"fmt"
+	"hash/fnv"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"tbgo/internal/format/trace"
+	"tbgo/internal/source"
+)
+
+// Folder is a directory that may hold profiler files.
+type Folder struct {
+	Name  string // relative to the board; "." for its root
+	Path  string
+	Files []string
+	// Picked is set when the user named a file, so that Files is not all that the folder holds.
+	Picked bool
+}
+
+// File is one file of a capture, as last seen.
+type File struct {
+	Path    string
+	Size    int64
+	ModTime time.Time
+}
+
+func (f File) name() string { return path.Base(f.Path) }
+
+// HostFiles is what one host or rank wrote.
+type HostFiles struct {
+	Name   string
+	Traces []File // the same recording in several formats, richest first
+	Saved  []File // finished analyses
+}
+
+// Spec names one capture's files.
+type Spec struct {
+	Name  string // unique on its board
+	Path  string // its folder, or its first file if it shares the folder with other captures
+	Hosts []HostFiles
+}
+
+// Files lists every file of the capture.
+func (s Spec) Files() (files []File) {
+	for _, host := range s.Hosts {
+		files = slices.Concat(files, host.Traces, host.Saved)
+	}
+	return files
+}
+
+// Version changes whenever one of the capture's files does.
+func (s Spec) Version() string {
+	hash := fnv.New64a()
+	for _, file := range s.Files() {
+		fmt.Fprintln(hash, file.Path, file.Size, file.ModTime.UnixNano())
+	}
+	return strconv.FormatUint(hash.Sum64(), 36)
+}
+
+// Restat returns the spec with its files' present sizes and times.
+func (s Spec) Restat() Spec {
+	restat := func(files []File) []File {
+		files = slices.Clone(files)
+		for i, file := range files {
+			info, _ := source.Stat(file.Path) // opening it reports the error
+			files[i].Size, files[i].ModTime = info.Size, info.ModTime
+		}
+		return files
+	}
+	s.Hosts = slices.Clone(s.Hosts)
+	for i, host := range s.Hosts {
+		s.Hosts[i].Traces, s.Hosts[i].Saved = restat(host.Traces), restat(host.Saved)
+	}
+	return s
+}
+
+// Finder recognises captures. It remembers which JSON files were traces, so that listing again is cheap.
+type Finder struct {
+	mutex   sync.Mutex
+	sniffed map[string]sniff
+}
+
+type sniff struct {
+	isTrace bool
+	expires time.Time
+}
+
+// hostSuffixes end the names of the files that TensorFlow and JAX write for each host, richest first.
+var hostSuffixes = []string{"xplane.pb", "xplane.pb.gz", "trace.json.gz", "trace.json", "trace", "trace.gz", "xplane.riegeli"}
+
+func cutHost(name, suffix string) (host string, found bool) {
+	if name == suffix {
+		return "", true
+	}
+	return strings.CutSuffix(name, "."+suffix)
+}
+
+// Find returns the captures in the folders, without their files' sizes (see
+// Restat), and explains each profiler run that left no capture.
+func (f *Finder) Find(folders []Folder) (specs []Spec, explanations []string) {
+	for _, folder := range folders {
+		specs = append(specs, f.findIn(folder)...)
+	}
+	taken := map[string]bool{}
+	for i := range specs {
+		for name, n := specs[i].Name, 2; taken[specs[i].Name]; n++ {
+			specs[i].Name = fmt.Sprintf("%s (%d)", name, n)
+		}
+		taken[specs[i].Name] = true
+	}
+	for _, folder := range folders {
+		marker := slices.IndexFunc(folder.Files, func(name string) bool { return strings.HasSuffix(name, ".profile-empty") })
+		if marker >= 0 && !slices.ContainsFunc(specs, func(s Spec) bool { return strings.HasPrefix(s.Path+"/", folder.Path+"/") }) {
+			explanations = append(explanations, fmt.Sprintf(
+				"%s is only a marker that the profiler was started; the capture belongs in plugins/profile/<time>/ beside it, and none is there. "+
+					"Either the run ended before the batches in profile_batch, or that folder was not copied.", source.Join(folder.Path, folder.Files[marker])))
+		}
+	}
+	return specs, explanations
+}
+
+func (f *Finder) findIn(folder Folder) []Spec {
+	names := slices.DeleteFunc(slices.Sorted(slices.Values(folder.Files)), func(name string) bool { return strings.HasPrefix(name, ".") })
+	inPluginFolder := strings.HasSuffix(source.Dir(folder.Path), "/plugins/profile")
+	hosts := map[string]*HostFiles{}
+	claimed := map[string]bool{}
+	claim := func(suffix string, accept func(host string) bool, list func(*HostFiles) *[]File) {
+		for _, name := range names {
+			if host, found := cutHost(name, suffix); found && !strings.HasSuffix(host, ".pt") && accept(host) {
+				files := list(entry(hosts, host, HostFiles{Name: cmp.Or(host, "host")}))
+				*files, claimed[name] = append(*files, File{Path: source.Join(folder.Path, name)}), true
+			}
+		}
+	}
+	for _, reader := range savedReaders {
+		claim(reader.suffix, func(string) bool { return true }, func(host *HostFiles) *[]File { return &host.Saved })
+	}
+	for _, suffix := range hostSuffixes {
+		// Other tools use the plainer suffixes too, and their files in one folder are not hosts of one capture.
+		claim(suffix, func(host string) bool {
+			return strings.HasPrefix(suffix, "xplane") || inPluginFolder || hosts[host] != nil || strings.TrimSuffix(suffix, ".gz") == "trace" && host == "local"
+		}, func(host *HostFiles) *[]File { return &host.Traces })
+	}
+
+	var groups [][]HostFiles
+	if len(hosts) > 0 {
+		groups = append(groups, ranked(hosts, func(*HostFiles) float64 { return 0 }, func(host *HostFiles) string { return host.Name }))
+	}
+	names = slices.DeleteFunc(names, func(name string) bool {
+		unzipped := strings.TrimSuffix(name, ".gz")
+		switch {
+		case claimed[name], name == "perfetto_trace.json.gz" && len(hosts) > 0, unzipped != name && slices.Contains(folder.Files, unzipped):
+			return true // a second copy
+		case folder.Picked, strings.HasSuffix(unzipped, ".trace.json"):
+			return false
+		}
+		return !strings.HasSuffix(unzipped, ".json") && !strings.HasSuffix(unzipped, ".trace") || !f.isTrace(source.Join(folder.Path, name))
+	})
+	groups = append(groups, groupRanks(folder.Path, names)...)
+
+	specs := make([]Spec, len(groups))
+	title := path.Clean(strings.Replace("/"+folder.Name+"/", "/plugins/profile/", "/", 1))[1:]
+	for i, group := range groups {
+		slices.SortStableFunc(group, func(a, b HostFiles) int { return cmp.Compare(len(a.Name), len(b.Name)) }) // rank 2 before rank 10
+		specs[i] = Spec{Name: cmp.Or(title, path.Base(folder.Path)), Path: folder.Path, Hosts: group}
+		if folder.Picked {
+			specs[i].Path = source.Join(folder.Path, folder.Files[0])
+		} else if len(groups) > 1 && (i > 0 || len(hosts) == 0) {
+			specs[i].Name, specs[i].Path = path.Join(title, stem(group[0].Traces[0].name())), group[0].Traces[0].Path
+		}
+	}
+	return specs
+}
+
+func (f *Finder) isTrace(file string) bool {
+	f.mutex.Lock()
+	known := f.sniffed[file]
+	f.mutex.Unlock()
+	if time.Now().Before(known.expires) {
+		return known.isTrace
+	}
+	opened, err := source.Open(file)
+	if err != nil {
+		return false
+	}
+	defer opened.Close()
+	// A file that has just been written may not be finished; an old one will hardly change.
+	age := time.Since(opened.Info().ModTime)
+	known = sniff{trace.LooksLikeChrome(source.NewReader(opened)), time.Now().Add(min(age, time.Hour))}
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if f.sniffed == nil {
+		f.sniffed = map[string]sniff{}
+	}
+	f.sniffed[file] = known
+	return known.isTrace
+}
+
+func stem(name string) string {
+	for _, suffix := range []string{".gz", ".json", ".trace", ".pt"} {
+		name = strings.TrimSuffix(name, suffix)
+	}
+	return name
+}
+
+var (
+	stampPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(.*)\.(\d{13}|\d{19})$`) })
+	rankPattern  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(.*?)((?:rank|worker|host|node|gpu)[-_]?\d+)`) })
+)
+
+// groupRanks puts the Chrome traces that ranks recorded together into one
+// capture: those that PyTorch stamped within a minute of each other, and
+// those whose names agree up to a rank number.
+func groupRanks(folder string, names []string) [][]HostFiles {
+	const maxStampGapMs = 60_000
+	type member struct {
+		file, host, family string
+		stampMs            int64
+	}
+	members := make([]member, len(names))
+	for i, name := range names {
+		m := member{file: name, host: stem(name), family: "file " + name}
+		if match := stampPattern().FindStringSubmatch(stem(name)); match != nil {
+			m.host, m.family = match[1], "stamped"
+			m.stampMs, _ = strconv.ParseInt(match[2][:13], 10, 64)
+		} else if match := rankPattern().FindStringSubmatch(name); match != nil {
+			m.host, m.family = match[2], "ranks "+match[1]
+		}
+		members[i] = m
+	}
+	slices.SortStableFunc(members, func(a, b member) int { return cmp.Compare(a.stampMs, b.stampMs) })
+
+	type group struct {
+		family  string
+		stampMs int64
+		hosts   []HostFiles
+	}
+	var groups []*group
+	for _, m := range members {
+		i := slices.IndexFunc(groups, func(g *group) bool {
+			return g.family == m.family && m.stampMs-g.stampMs <= maxStampGapMs &&
+				!slices.ContainsFunc(g.hosts, func(host HostFiles) bool { return host.Name == m.host })
+		})
+		if i < 0 {
+			i, groups = len(groups), append(groups, &group{family: m.family})
+		}
+		groups[i].stampMs = m.stampMs
+		groups[i].hosts = append(groups[i].hosts, HostFiles{Name: m.host, Traces: []File{{Path: source.Join(folder, m.file)}}})
+	}
+	result := make([][]HostFiles, len(groups))
+	for i, g := range groups {
+		result[i] = g.hosts
+	}
+	return result
+}

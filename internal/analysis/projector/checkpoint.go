@@ -1,0 +1,93 @@
+package projector
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tbgo/internal/format/pb"
+	"tbgo/internal/source"
+)
+
+const maxCheckpoints = 100
+
+// checkpointPrefix is the prefix of a checkpoint's files, and the folder that they may not leave.
+type checkpointPrefix struct {
+	home   folder
+	prefix string
+}
+
+func (c checkpointPrefix) open(suffix string) (source.File, error) {
+	file, err := c.home.inside(c.prefix + suffix)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path.Base(c.prefix)+suffix, err)
+	}
+	return source.Open(file)
+}
+
+// step is the number that ends a prefix such as "model.ckpt-500".
+func (c checkpointPrefix) step() string {
+	step, err := strconv.ParseInt(c.prefix[strings.LastIndexByte(c.prefix, '-')+1:], 10, 64)
+	if err != nil {
+		return ""
+	}
+	return strconv.FormatInt(step, 10)
+}
+
+// findCheckpoints returns the checkpoint that a config names, or else those in the
+// "checkpoint" file of the run or its parent, with the newest last.
+func findCheckpoints(run, home folder, named string) ([]checkpointPrefix, error) {
+	parent := folder(source.Dir(string(run)))
+	if named != "" {
+		found, err := locateCheckpoint(home, named)
+		for _, other := range []folder{run, parent} {
+			if err != nil {
+				if beside, missing := locateCheckpoint(other, path.Base(named)); missing == nil {
+					found, err = beside, nil
+				}
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		return []checkpointPrefix{found}, nil
+	}
+	for _, dir := range []folder{run, parent} {
+		var state pb.CheckpointState
+		if err := readText(dir, stateName, &state); errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		return savedCheckpoints(dir, &state)
+	}
+	return nil, nil
+}
+
+func savedCheckpoints(dir folder, state *pb.CheckpointState) ([]checkpointPrefix, error) {
+	newest, err := locateCheckpoint(dir, state.ModelCheckpointPath)
+	if err != nil {
+		return nil, err
+	}
+	var saved []checkpointPrefix
+	all := state.AllModelCheckpointPaths
+	for _, name := range all[max(0, len(all)-maxCheckpoints):] {
+		c, err := locateCheckpoint(dir, name) // older ones are often deleted
+		if err == nil && c != newest && c.step() != "" && !slices.Contains(saved, c) {
+			saved = append(saved, c)
+		}
+	}
+	return append(saved, newest), nil
+}
+
+func locateCheckpoint(in folder, name string) (checkpointPrefix, error) {
+	prefix, err := in.locate(name, ".index")
+	if err != nil {
+		return checkpointPrefix{}, fmt.Errorf("the checkpoint cannot be opened (only the v2 format is read): %w", err)
+	}
+	return checkpointPrefix{in, prefix}, nil
+}

@@ -1,0 +1,158 @@
+package listing
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+
+	"tbgo/internal/util/jsonnum"
+	"tbgo/internal/util/terminal"
+)
+
+// Style says what the screen can show.
+type Style struct {
+	// Columns is the width to fit; 0 is unlimited.
+	Columns int
+	// ASCII is for a terminal that does not read UTF-8.
+	ASCII bool
+}
+
+const (
+	runColumn, tagColumn = 0, 4
+	shortestName         = 10
+)
+
+var numberColumns = []int{2, 3, 5, 6, 7}
+
+// Lines lays the runs out under a heading, with a line for each tag.
+func Lines(runs []Run, style Style) []string {
+	rows := [][]string{{"RUN", "STATE", "STEP", "AGE"}}
+	if slices.ContainsFunc(runs, func(run Run) bool { return len(run.Tags) > 0 }) {
+		rows[0] = append(rows[0], "TAG", "LAST", "BEST", "AT STEP", "TREND")
+	}
+	for _, run := range runs {
+		head := []string{terminal.Printable(run.Name), run.State, strconv.FormatInt(run.Step, 10), age(run.Age)}
+		if run.NotFinite != nil {
+			head[1] += ", NaN"
+		}
+		if len(run.Tags) == 0 {
+			rows = append(rows, head)
+		}
+		for _, tag := range run.Tags {
+			best, step := "-", "-"
+			if tag.Best != nil {
+				best, step = number(tag.Best.Value), strconv.FormatInt(tag.Best.Step, 10)
+			}
+			rows = append(rows, append(head, terminal.Printable(tag.Name), number(tag.Last.Value), best, step, sparkline(tag.Trend, style.ASCII)))
+			head = make([]string, len(head))
+		}
+	}
+	widths := fit(rows, style.Columns)
+	lines := make([]string, len(rows))
+	for i, row := range rows {
+		for j, text := range row {
+			text = shorten(text, widths[j])
+			padding := strings.Repeat(" ", widths[j]-cells(text))
+			if row[j] = text + padding; slices.Contains(numberColumns, j) {
+				row[j] = padding + text
+			}
+		}
+		lines[i] = strings.TrimRight(strings.Join(row, "  "), " ")
+	}
+	return lines
+}
+
+// fit takes what is too wide from the names.
+func fit(rows [][]string, columns int) []int {
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for j, text := range row {
+			widths[j] = max(widths[j], cells(text))
+		}
+	}
+	total := 2 * (len(widths) - 1)
+	for _, each := range widths {
+		total += each
+	}
+	for ; columns > 0 && total > columns; total-- {
+		widest := runColumn
+		if len(widths) > tagColumn && widths[tagColumn] > widths[runColumn] {
+			widest = tagColumn
+		}
+		if widths[widest] <= shortestName {
+			break
+		}
+		widths[widest]--
+	}
+	return widths
+}
+
+// cells is the room that text takes on a screen.
+func cells(text string) (count int) {
+	for _, r := range text {
+		switch kind := width.LookupRune(r).Kind(); {
+		case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf):
+		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+			count += 2
+		default:
+			count++
+		}
+	}
+	return count
+}
+
+// shorten keeps a name's end, where runs differ.
+func shorten(text string, room int) string {
+	if cells(text) <= room {
+		return text
+	}
+	runes := []rune(text)
+	start := len(runes)
+	for room -= 2; start > 0; start-- {
+		if room -= cells(string(runes[start-1])); room < 0 {
+			break
+		}
+	}
+	return ".." + string(runes[start:])
+}
+
+func number(value jsonnum.Float) string { return strconv.FormatFloat(float64(value), 'g', 5, 64) }
+
+func age(seconds *float64) string {
+	switch {
+	case seconds == nil:
+		return "-"
+	case *seconds < 60:
+		return fmt.Sprintf("%.0fs", *seconds)
+	case *seconds < 3600:
+		return fmt.Sprintf("%dm", int(*seconds/60))
+	case *seconds < 48*3600:
+		return fmt.Sprintf("%dh", int(*seconds/3600))
+	}
+	return fmt.Sprintf("%dd", int(*seconds/86400))
+}
+
+// sparkline marks with "x" a share that holds NaN or an infinity.
+func sparkline(trend []jsonnum.Float, ascii bool) string {
+	bars := []rune("▁▂▃▄▅▆▇█")
+	if ascii {
+		bars = []rune("_.-=+*#")
+	}
+	finite := slices.DeleteFunc(slices.Clone(trend), func(value jsonnum.Float) bool { return math.IsNaN(float64(value - value)) })
+	line := slices.Repeat([]rune{'x'}, len(trend))
+	for i, value := range trend {
+		if !slices.Contains(finite, value) {
+			continue
+		}
+		line[i] = bars[len(bars)/2-1]
+		if low, high := slices.Min(finite)/2, slices.Max(finite)/2; high > low { // Halves cannot overflow.
+			line[i] = bars[int(math.Round(float64((value/2-low)/(high-low))*float64(len(bars)-1)))]
+		}
+	}
+	return string(line)
+}

@@ -1,9 +1,0 @@
-//go:build !linux
-
-package logdir
-
-// kqueue needs a descriptor for every file, so other systems only poll.
-const hasNotifications = false
-
-func isOnLocalDisk(string) bool { return false }
-func isInMemory(string) bool    { return false }

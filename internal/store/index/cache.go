@@ -1,0 +1,203 @@
+package index
+
+import (
+	"errors"
+	"hash/crc32"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"tbgo/internal/source"
+	"tbgo/internal/store/series"
+)
+
+// DefaultCacheLimit is the cache's size unless the user sets another.
+const DefaultCacheLimit = 2 << 30
+
+// cachePatience is how long loading waits for a slow home directory before it goes without the cache.
+const cachePatience = 2 * time.Second
+
+// Cache keeps indexes between starts. It is disposable: whatever goes wrong
+// with it costs time and nothing else. Packs appear by rename and never change,
+// so several servers, on any nodes, can share the directory without locks.
+type Cache struct {
+	dir   string
+	limit int64
+	store *series.Store
+
+	ready    chan struct{}
+	deadline time.Time
+	packs    []*pack
+	entries  map[pathKey]packEntry
+}
+
+// OpenCache starts reading the cache's contents. Recovered chunks go to store.
+func OpenCache(dir string, limit int64, store *series.Store) *Cache {
+	c := &Cache{dir: dir, limit: limit, store: store, ready: make(chan struct{}), deadline: time.Now().Add(cachePatience)}
+	go func() {
+		defer close(c.ready)
+		c.packs = c.readPacks()
+		c.entries = newestEntries(c.packs)
+	}()
+	return c
+}
+
+// readPacks returns the sound packs, oldest first, and removes the others.
+func (c *Cache) readPacks() []*pack {
+	names, _ := os.ReadDir(c.dir)
+	var packs []*pack
+	for _, name := range names {
+		path := filepath.Join(c.dir, name.Name())
+		if strings.HasPrefix(name.Name(), partialPrefix) {
+			if info, err := name.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
+				_ = os.Remove(path)
+			}
+		} else if strings.HasSuffix(path, packSuffix) && name.Type().IsRegular() {
+			p, err := readPack(path)
+			if err == nil {
+				packs = append(packs, p)
+			} else if errors.Is(err, errMalformed) {
+				_ = os.Remove(path)
+			}
+		}
+	}
+	return packs
+}
+
+func newestEntries(packs []*pack) map[pathKey]packEntry {
+	entries := map[pathKey]packEntry{}
+	for _, p := range packs {
+		for _, entry := range p.entries {
+			entries[entry.key] = entry
+		}
+	}
+	return entries
+}
+
+func (c *Cache) isReady() bool {
+	select {
+	case <-c.ready:
+		return true
+	default:
+		return false
+	}
+}
+
+// Load returns the stored index of a file, or nil. Job.Prepare tells whether it still holds.
+func (c *Cache) Load(path string) *File {
+	if !c.isReady() {
+		select {
+		case <-c.ready:
+		case <-time.After(time.Until(c.deadline)):
+			return nil
+		}
+	}
+	entry, found := c.entries[keyOf(path)]
+	if !found {
+		return nil
+	}
+	handle, err := entry.pack.open()
+	if err != nil {
+		return nil
+	}
+	summary := make([]byte, entry.summarySize)
+	if _, err := handle.ReadAt(summary, entry.offset+entry.dataSize); err != nil || crc32.ChecksumIEEE(summary) != entry.sum {
+		return nil
+	}
+	twins := &twins{store: c.store, path: path, pack: entry.pack.path}
+	file, err := decodeFile(path, summary, &series.Backing{File: handle, Recover: twins.find}, entry.offset)
+	if err != nil {
+		return nil
+	}
+	twins.size = file.Size
+	return file
+}
+
+// Close ends the use of every index that Load returned.
+func (c *Cache) Close() {
+	if c.isReady() {
+		for _, p := range c.packs {
+			p.close()
+		}
+	}
+}
+
+// twins replaces chunks that turn out to be lost from a pack, by indexing the
+// same part of the log again: the same bytes always give the same chunks.
+type twins struct {
+	store *series.Store
+	path  string
+	pack  string
+	size  int64
+
+	lock   sync.Mutex
+	chunks map[uint64]*series.Chunk
+}
+
+func (t *twins) find(lost *series.Chunk) (*series.Chunk, error) {
+	t.lock.Lock()
+	defer t.lock.Unlock()
+	if t.chunks == nil {
+		_ = os.Remove(t.pack)
+		if err := t.rebuild(); err != nil {
+			return nil, err
+		}
+	}
+	if twin := t.chunks[lost.Key()]; twin != nil {
+		return twin, nil
+	}
+	return nil, ErrChanged
+}
+
+func (t *twins) rebuild() error {
+	handle, err := source.Open(t.path)
+	if err != nil {
+		return err
+	}
+	defer handle.Close()
+	file, err := Build(t.store, t.path, prefixFile{handle, t.size})
+	if err != nil {
+		return err
+	}
+	t.chunks = map[uint64]*series.Chunk{}
+	for _, entry := range file.Entries {
+		for n := range entry.Column.Chunks() {
+			t.chunks[entry.Column.Chunk(n).Key()] = entry.Column.Chunk(n)
+		}
+	}
+	return nil
+}
+
+// prefixFile hides what a file gained beyond an earlier size.
+type prefixFile struct {
+	source.File
+	size int64
+}
+
+func (f prefixFile) Info() source.Info {
+	info := f.File.Info()
+	info.Size = min(info.Size, f.size)
+	return info
+}
+
+// ClearCache removes every pack in dir, and returns how many bytes they took.
+func ClearCache(dir string) (int64, error) {
+	names, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return 0, nil
+	}
+	var freed int64
+	for _, name := range names {
+		if !strings.HasSuffix(name.Name(), packSuffix) && !strings.HasPrefix(name.Name(), partialPrefix) {
+			continue
+		}
+		if info, statErr := name.Info(); statErr == nil {
+			freed += info.Size()
+		}
+		err = errors.Join(err, os.Remove(filepath.Join(dir, name.Name())))
+	}
+	return freed, err
+}

@@ -1,0 +1,92 @@
+package watch
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format/tfevent/eventtest"
+)
+
+func TestMain(m *testing.M) {
+	for p := range budgets {
+		budgets[p].interval /= 50
+		budgets[p].perSecond *= 50
+	}
+	os.Exit(m.Run())
+}
+
+const patience = 30 * time.Second
+
+func open(t *testing.T, options Options, dir string) *Board {
+	t.Helper()
+	library := NewLibrary(options)
+	t.Cleanup(library.Close)
+	board := library.Open(Root{Path: dir})
+	board.Watch()
+	return board
+}
+
+func load(t *testing.T, options Options, dir string) *Snapshot {
+	t.Helper()
+	options.Once = true
+	snapshot, err := open(t, options, dir).Loaded(t.Context())
+	check(t, err)
+	return snapshot
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func logOf(dir string, names ...string) string {
+	return filepath.Join(dir, filepath.Join(names...), eventtest.FileName)
+}
+
+// values lists each run's counted values, as "a: loss [0 1]; b:".
+func values(snapshot *Snapshot) string {
+	var runs []string
+	for _, run := range snapshot.Runs {
+		text := run.Name + ":"
+		for _, s := range run.Series {
+			points, err := s.Points()
+			numbers := make([]float64, len(points))
+			for i, p := range points {
+				if numbers[i] = p.Value; s.Kind != tfevent.Scalars {
+					numbers[i] = float64(p.Step)
+				}
+			}
+			if text += fmt.Sprint(" ", s.Tag, " ", numbers); err != nil {
+				text += err.Error()
+			}
+		}
+		runs = append(runs, text)
+	}
+	return strings.Join(runs, "; ")
+}
+
+func eventually(t *testing.T, board *Board, read func(*Snapshot) string, want string) {
+	t.Helper()
+	deadline := time.Now().Add(patience)
+	for got := read(board.Snapshot()); got != want; got = read(board.Snapshot()) {
+		if time.Now().After(deadline) {
+			t.Fatalf("got\n%s\nwant\n%s", got, want)
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
+}
+
+func causes(snapshot *Snapshot) string {
+	var all []string
+	for _, problem := range snapshot.Problems {
+		all = append(all, filepath.Base(problem.Path)+": "+problem.Cause)
+	}
+	return strings.Join(all, "\n")
+}

@@ -1,0 +1,159 @@
+package workspace
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"tbgo/internal/analysis/metrics"
+	"tbgo/internal/format/tfevent"
+)
+
+// maxQuantities is how many tags a chart's pattern draws.
+const maxQuantities = 50
+
+// Card is a chart of scalars.
+type Card struct {
+	ID, Title  string
+	Quantities []metrics.Quantity
+}
+
+// CardOptions are a card's own settings.
+type CardOptions struct {
+	LogY, ClipOutliers *bool
+	YRange             [2]*float64
+	XRange, Steps      *[2]float64
+}
+
+// Options returns a card's settings, with the workspace's where it has none.
+func (w *Workspace) Options(id string) CardOptions {
+	options := read(w.Settings, "cards", map[string]CardOptions{})[id]
+	options.LogY = cmp.Or(options.LogY, new(read(w.Settings, "logY", false)))
+	options.ClipOutliers = cmp.Or(options.ClipOutliers, new(read(w.Settings, "clipOutliers", false)))
+	if read(w.Settings, "linked", true) {
+		options.XRange, options.Steps = read[*[2]float64](w.Settings, "zoom", nil), read[*[2]float64](w.Settings, "steps", nil)
+	}
+	if options.XRange != nil && options.XRange[0] >= options.XRange[1] {
+		options.XRange = nil
+	}
+	return options
+}
+
+// Pins returns the ids of the pinned cards, such as "images:samples".
+func (w *Workspace) Pins() []string { return read(w.Settings, "pins", []string{}) }
+
+var (
+	mainWords  = regexp.MustCompile(`(?i)loss|acc|reward|return|score|error|perplexity|ppl|auc|f1|bleu|psnr|iou`)
+	layerWords = regexp.MustCompile(`(?i)grad|weight|bias|\bparam|layer|system|gpu|memory|^epoch$|^hp_metric$`)
+)
+
+// importance is lowest for the tags that people look at first.
+func importance(tag string) int {
+	switch {
+	case layerWords.MatchString(tag):
+		return 2
+	case mainWords.MatchString(tag):
+		return 0
+	}
+	return 1
+}
+
+// Tags returns the scalar tags of some runs, the likely headline figures first.
+func (w *Workspace) Tags(runs []*Run) []string {
+	ranks := map[string]int{}
+	for _, run := range runs {
+		for _, folder := range run.Folders {
+			for _, found := range w.Snapshot.Run(folder).Series {
+				if _, known := ranks[found.Tag]; !known && found.Kind == tfevent.Scalars {
+					ranks[found.Tag] = importance(found.Tag)
+				}
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Keys(ranks), func(a, b string) int { return cmp.Or(ranks[a]-ranks[b], naturalCompare(a, b)) })
+}
+
+func (w *Workspace) ownCards(tags []string) (cards []Card) {
+	type chart struct {
+		ID, Title, Pattern string
+		Tags, Expressions  []string
+	}
+	for _, own := range read(w.Settings, "charts", []chart{}) {
+		parts := slices.DeleteFunc(slices.Concat(own.Tags, []string{own.Pattern}, own.Expressions), func(part string) bool { return part == "" })
+		card := Card{ID: "own:" + own.ID, Title: cmp.Or(own.Title, strings.Join(parts, ", "))}
+		if pattern, err := regexp.Compile(own.Pattern); own.Pattern != "" && err == nil {
+			matched := slices.DeleteFunc(slices.Clone(tags), func(tag string) bool { return !pattern.MatchString(tag) || slices.Contains(own.Tags, tag) })
+			slices.SortFunc(matched, naturalCompare)
+			own.Tags = append(own.Tags, matched[:min(len(matched), maxQuantities)]...)
+		}
+		for _, tag := range own.Tags {
+			card.Quantities = append(card.Quantities, metrics.Quantity{Tag: tag})
+		}
+		for _, expression := range own.Expressions {
+			card.Quantities = append(card.Quantities, metrics.Quantity{Expression: expression})
+		}
+		cards = append(cards, card)
+	}
+	return cards
+}
+
+// Cards returns the selected runs' charts: those pinned, then the user's own and the tags that pass the filter.
+func (w *Workspace) Cards() []Card {
+	tags, aliases := w.Tags(w.Selected()), w.Aliases()
+	all := w.ownCards(tags)
+	aliased := slices.Concat(slices.Collect(maps.Values(aliases))...)
+	for _, tag := range tags {
+		if !slices.Contains(aliased, tag) {
+			all = append(all, Card{"scalars:" + tag, tag, []metrics.Quantity{{Tag: tag}}})
+		}
+	}
+	pins, matches := w.Pins(), Matcher(w.Settings["tagFilter"])
+	place := func(card Card) int { return int(uint16(slices.Index(pins, card.ID))) } // not pinned comes last
+	all = slices.DeleteFunc(all, func(card Card) bool { return !slices.Contains(pins, card.ID) && !matches(card.Title) })
+	slices.SortStableFunc(all, func(a, b Card) int { return place(a) - place(b) })
+	return all
+}
+
+// Aliases returns the other names of tags.
+func (w *Workspace) Aliases() metrics.Aliases { return read(w.Settings, "aliases", metrics.Aliases{}) }
+
+// Spec asks for a card's lines under the workspace's settings.
+func (w *Workspace) Spec(card Card) *metrics.Spec {
+	s := w.Settings
+	spec := &metrics.Spec{Quantities: card.Quantities, Aliases: w.Aliases(), X: s.choice("x", "step", "relative", "running", "wall")}
+	if tag, byTag := strings.CutPrefix(s["x"], "tag:"); byTag {
+		spec.X, spec.XTag = "tag", tag
+	}
+	spec.LogX = read(s, "logX", false) && spec.X != "wall"
+	spec.Smoothing = metrics.Smoothing{
+		Kind: s.choice("smoothingKind", "ema", "mean", "min", "max"), Weight: read(s, "smoothing", 0.6), Window: read(s, "smoothingWindow", 20),
+	}
+	center := s.choice("groupCenter", "mean", "median", "none")
+	for _, run := range w.Selected() {
+		asked := run.RunSpec
+		if center == "none" {
+			asked.Group = ""
+		}
+		if spec.Runs = append(spec.Runs, asked); asked.Group != "" {
+			spec.Center, spec.Band = center, s.choice("groupBand", "std", "sem", "minmax", "none")
+		}
+	}
+	return spec
+}
+
+// WhyEmpty says why the workspace has no cards.
+func (w *Workspace) WhyEmpty() string {
+	tags := w.Tags(w.Selected())
+	switch {
+	case len(w.Runs) == 0:
+		return cmp.Or(w.Snapshot.Empty(), "no run has been read yet")
+	case len(w.Selected()) == 0:
+		return fmt.Sprintf("none of the %d runs, such as %q, matches %q and is selected", len(w.Runs), w.Runs[0].Name, w.Settings["runFilter"])
+	case len(tags) == 0:
+		return "the runs have no scalars"
+	}
+	return fmt.Sprintf("no scalar tag matches %q; there are %d, such as %q", w.Settings["tagFilter"], len(tags), tags[:min(len(tags), 5)])
+}

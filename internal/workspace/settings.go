@@ -1,0 +1,96 @@
+// Package workspace works out what the metrics workspace shows under given settings:
+// which runs, in which groups and colours, on which charts. It follows
+// server/web/src/runs and server/web/src/metrics, for what is drawn without a browser.
+package workspace
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Settings are a view's keys and values, as in the page's address. Strings are as they are, and all else is JSON.
+type Settings map[string]string
+
+// read is as forgiving as the page: a value that does not parse is the default.
+func read[T any](s Settings, key string, fallback T) T {
+	var value T
+	if json.Unmarshal([]byte(s[key]), &value) != nil {
+		return fallback
+	}
+	return value
+}
+
+// choice returns the setting if it is one of the choices, and else the first.
+func (s Settings) choice(key string, choices ...string) string {
+	return choices[max(slices.Index(choices, s[key]), 0)]
+}
+
+// Stored holds the user's labels, pins and saved views, by key.
+type Stored = map[string]json.RawMessage
+
+// Saved is a named view as it is stored.
+type Saved struct {
+	Settings Settings `json:"settings"`
+	Note     string   `json:"note"`
+}
+
+// Named returns the settings of a saved view, or none for "".
+func Named(stored Stored, name string) (Settings, error) {
+	settings := Settings{}
+	if name == "" {
+		return settings, nil
+	}
+	var saved Saved
+	if json.Unmarshal(stored["view/"+name], &saved) == nil && saved.Settings != nil {
+		maps.Copy(settings, saved.Settings)
+		settings["view"] = name
+		return settings, nil
+	}
+	var names []string
+	for _, key := range slices.Sorted(maps.Keys(stored)) {
+		if other, isView := strings.CutPrefix(key, "view/"); isView {
+			names = append(names, strconv.Quote(other))
+		}
+	}
+	return nil, fmt.Errorf("there is no saved view %q; you have %s", name, cmp.Or(strings.Join(names, ", "), "none"))
+}
+
+// Matcher matches a case-insensitive regular expression, or its plain text.
+func Matcher(pattern string) func(string) bool {
+	plain := strings.ToLower(pattern)
+	regex, err := regexp.Compile("(?i)" + pattern)
+	return func(text string) bool {
+		return strings.Contains(strings.ToLower(text), plain) || err == nil && regex.MatchString(text)
+	}
+}
+
+var leadingNumber = regexp.MustCompile(`^\d+(\.\d+)?([eE][-+]?\d+)?`)
+
+// naturalCompare orders run2 before run10, and lr=1e-4 before lr=0.05.
+func naturalCompare(a, b string) int {
+	isDigit := func(c byte) bool { return c >= '0' && c <= '9' }
+	for x, y := strings.ToLower(a), strings.ToLower(b); ; {
+		switch {
+		case x == "" || y == "":
+			return cmp.Or(len(x)-len(y), strings.Compare(a, b))
+		case isDigit(x[0]) && isDigit(y[0]):
+			first, second := leadingNumber.FindString(x), leadingNumber.FindString(y)
+			u, _ := strconv.ParseFloat(first, 64)
+			v, _ := strconv.ParseFloat(second, 64)
+			if u != v {
+				return cmp.Compare(u, v)
+			}
+			x, y = x[len(first):], y[len(second):]
+		case x[0] != y[0]:
+			return cmp.Compare(x[0], y[0])
+		default:
+			x, y = x[1:], y[1:]
+		}
+	}
+}
