@@ -124,7 +124,7 @@ func embeddingMetadata(r *request, e projector.Embedding) (body, error) {
 		return body{}, err
 	}
 	data, err := e.Metadata()
-	text, _ := sheet.Text(data)
+	text := sheet.Text(data)
 	var out bytes.Buffer
 	for line := range strings.Lines(text) {
 		if isHeader := out.Len() == 0 && strings.Contains(line, "\t"); !isHeader {

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"tbgo/internal/format/pb"
+	"tbgo/internal/util/textfile"
 )
 
 // maxNesting bounds recursion on what a file chose: messages, Keras models and name scopes.
@@ -120,7 +121,7 @@ func calledFunctions(node *pb.NodeDef) []*pb.AttrValue_Function {
 // DecodeFile reads a file that the user picked: a GraphDef or MetaGraphDef, as
 // text or binary, or a Keras model's JSON.
 func DecodeFile(data []byte) (*pb.GraphDef, error) {
-	text := bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\xef\xbb\xbf")))
+	text := bytes.TrimSpace(textfile.Decode(data))
 	if bytes.HasPrefix(text, []byte("{")) {
 		return DecodeKeras(text)
 	}

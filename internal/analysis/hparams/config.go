@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"tbgo/internal/format/sheet"
+	"tbgo/internal/util/textfile"
 )
 
 // Limits on one configuration file.
@@ -33,7 +33,7 @@ func tooMany(subject string, limit int) string {
 // parseConfig flattens YAML or JSON, joining nested keys with the separator. Past a limit it returns
 // the values so far, and an error.
 func parseConfig(data []byte, isJSON bool, separator string) (Values, error) {
-	content, _ := sheet.Text(data)
+	content := strings.ToValidUTF8(string(textfile.Decode(data)), "\ufffd")
 	if strings.TrimSpace(content) == "" {
 		return nil, nil
 	}

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
+	"tbgo/internal/util/parallel"
 	"tbgo/internal/watch"
 )
 
@@ -47,7 +45,7 @@ func Draw(ctx context.Context, snapshot *watch.Snapshot, spec *Spec) (*Chart, er
 		width = max(min(width, maxChartRows/len(p.plans)/4), 4)
 	}
 	chart := &Chart{Lines: make([]Line, len(p.plans)), Notes: p.notes}
-	err = inParallel(len(p.plans), func(i int) error {
+	err = parallel.Each(len(p.plans), min(runtime.GOMAXPROCS(0), maxWorkers), func(i int) error {
 		rows, err := p.plans[i].reduce(ctx, spec, width)
 		chart.Lines[i] = Line{p.plans[i].Identity, rows}
 		return err
@@ -139,23 +137,3 @@ func (line *plan) reduce(ctx context.Context, spec *Spec, width int) ([]Row, err
 
 // maxWorkers leaves the rest of a large node to the training job.
 const maxWorkers = 4
-
-func inParallel(count int, do func(int) error) error {
-	var next atomic.Int64
-	var group sync.WaitGroup
-	errs := make([]error, min(count, runtime.GOMAXPROCS(0), maxWorkers))
-	for worker := range errs {
-		group.Go(func() {
-			defer func() {
-				if cause := recover(); cause != nil {
-					errs[worker] = fmt.Errorf("internal error: %v", cause)
-				}
-			}()
-			for i := int(next.Add(1)) - 1; i < count && errs[worker] == nil; i = int(next.Add(1)) - 1 {
-				errs[worker] = do(i)
-			}
-		})
-	}
-	group.Wait()
-	return cmp.Or(errs...)
-}

@@ -88,7 +88,7 @@ func loadPlanes(t *testing.T, planes ...tracetest.Plane) (*Capture, Overview) {
 	return loadOnly(t, writeFiles(t, map[string][]byte{"a.xplane.pb": tracetest.XSpace(planes...)}))
 }
 
-func recorded(name string) string { return filepath.Join("..", "..", "tests", "testdata", name) }
+func recorded(name string) string { return filepath.Join("..", "..", "..", "tests", "testdata", name) }
 
 func near(t *testing.T, what string, got, want, tolerance float64) {
 	t.Helper()

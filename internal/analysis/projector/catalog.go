@@ -18,8 +18,8 @@ import (
 
 	"tbgo/internal/format/checkpoint"
 	"tbgo/internal/format/pb"
-	"tbgo/internal/format/sheet"
 	"tbgo/internal/source"
+	"tbgo/internal/util/textfile"
 )
 
 const (
@@ -148,8 +148,7 @@ func readText(in folder, name string, message proto.Message) error {
 	if err != nil {
 		return err
 	}
-	text, _ := sheet.Text(data)
-	if err := (prototext.UnmarshalOptions{DiscardUnknown: true}).Unmarshal([]byte(text), message); err != nil {
+	if err := (prototext.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(textfile.Decode(data), message); err != nil {
 		return fmt.Errorf("%s cannot be read: %w", name, err)
 	}
 	return nil

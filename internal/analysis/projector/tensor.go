@@ -108,7 +108,7 @@ func parseTensor(ctx context.Context, file *io.SectionReader, shape []uint32, ma
 func looksBinary(file *io.SectionReader) bool {
 	head := make([]byte, 4096)
 	n, _ := file.ReadAt(head, 0) // a short file is no fault
-	text, _ := sheet.Text(head[:n])
+	text := sheet.Text(head[:n])
 	odd := func(r rune) bool { return r < '\t' || r > '\r' && r < ' ' }
 	return bytes.ContainsFunc([]byte(text), odd) || n > 0 && !bytes.ContainsAny([]byte(text), "0123456789")
 }

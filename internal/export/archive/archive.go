@@ -16,7 +16,10 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"golang.org/x/sync/errgroup"
+
 	"tbgo/internal/source"
+	"tbgo/internal/util/textfile"
 	"tbgo/internal/watch"
 	"tbgo/internal/workspace/saved"
 )
@@ -128,18 +131,21 @@ func (j *Job) replace(ctx context.Context, name string, data []byte) error {
 
 func (j *Job) copyAll(ctx context.Context) {
 	names := slices.Sorted(maps.Keys(j.plan.items))
+	copiers := sync.Pool{New: func() any { return j.newCopier() }}
 	inParallel := func(do func(*copier, string)) {
-		var next atomic.Int64
-		var working sync.WaitGroup
-		for range workers {
-			working.Go(func() {
-				c := j.newCopier()
-				for i := next.Add(1) - 1; i < int64(len(names)) && ctx.Err() == nil; i = next.Add(1) - 1 {
-					do(c, names[i])
+		var group errgroup.Group
+		group.SetLimit(workers)
+		for _, name := range names {
+			group.Go(func() error {
+				c := copiers.Get().(*copier)
+				defer copiers.Put(c)
+				if ctx.Err() == nil {
+					do(c, name)
 				}
+				return nil
 			})
 		}
-		working.Wait()
+		_ = group.Wait() // Each file's outcome is recorded by itself.
 	}
 	inParallel(func(_ *copier, name string) {
 		info, _ := source.Stat(source.Join(j.plan.root, name)) // Copying reports the error.
@@ -208,9 +214,9 @@ var (
 func (j *Job) readSums() error {
 	j.sums = map[string]string{}
 	data, err := j.dest.ReadFile(SumsName)
-	for line := range strings.Lines(string(data)) {
+	for line := range strings.Lines(string(textfile.Decode(data))) {
 		if sum, name, found := strings.Cut(strings.TrimRight(line, "\r\n"), "  "); found {
-			j.sums[name] = strings.TrimLeft(sum, "\\\ufeff")
+			j.sums[name] = strings.TrimPrefix(sum, `\`)
 		}
 	}
 	if errors.Is(err, fs.ErrNotExist) {

@@ -31,7 +31,9 @@ type Labels struct {
 // read in several ways (is a comma a separator? is the first line a header?);
 // the reading that gives one row a point is taken.
 func ReadLabels(data []byte, points int) (Labels, error) {
-	text, guessed := Text(data)
+	text := Text(data)
+	invalid := describeInvalid(text)
+	text = strings.ToValidUTF8(text, "\ufffd")
 	if strings.ContainsRune(text, 0) {
 		return Labels{}, fmt.Errorf("it is not text; save it as tab-separated UTF-8")
 	}
@@ -42,8 +44,8 @@ func ReadLabels(data []byte, points int) (Labels, error) {
 		return Labels{}, fmt.Errorf("it has more than %d cells", maxCells)
 	}
 	labels, err := bestReading(text, points)
-	if guessed {
-		labels.Notes = append(labels.Notes, "it is not UTF-8, and was read as Windows-1252")
+	if invalid != "" {
+		labels.Notes = append(labels.Notes, invalid)
 	}
 	return labels, err
 }

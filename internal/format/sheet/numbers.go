@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"tbgo/internal/util/textfile"
 )
 
 const maxLineSize = 16 << 20
@@ -24,7 +26,7 @@ type Numbers struct {
 // ReadNumbers reads a table separated by tabs, semicolons, commas or spaces. It
 // keeps as many rows as keep allows for the table's width, and counts the rest.
 func ReadNumbers(ctx context.Context, r io.Reader, keep func(cols int) int) (Numbers, error) {
-	lines := bufio.NewScanner(decoded(r))
+	lines := bufio.NewScanner(textfile.NewReader(r))
 	lines.Buffer(make([]byte, 1<<16), maxLineSize)
 	lines.Split(splitLines)
 	var table Numbers

@@ -5,18 +5,16 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 )
 
 // savedAs returns a tab-separated file in the forms that spreadsheets give it.
 func savedAs(clean string) map[string]string {
 	little, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
-	big, _ := unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewEncoder().String(clean)
-	windows, _ := charmap.Windows1252.NewEncoder().String(clean)
+	big, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(clean)
 	with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(clean) }
 	return map[string]string{
-		"clean": clean, "bom": "\ufeff" + clean, "utf-16le": little, "utf-16be": big, "windows-1252": windows,
+		"clean": clean, "bom": "\ufeff" + clean, "utf-16le": little, "utf-16be": big,
 		"crlf": with("\n", "\r\n"), "cr": with("\n", "\r"), "no last newline": strings.TrimSuffix(clean, "\n"),
 		"commas": with("\t", ","), "semicolons": with("\t", ";"), "hint": "sep=;\n" + with("\t", ";"),
 		"blank lines": "\n" + with("\n", "\n\n"), "empty rows": with("\t", ";") + ";;\n;;\n", "empty columns": with("\n", "\t\t\n"),
@@ -147,5 +145,12 @@ func TestAnIndexIsNotADimension(t *testing.T) {
 		if err != nil || fmt.Sprint(got.Cols, got.Values) != "2 [1.5 2 3 4]" || len(got.Notes) != 1 {
 			t.Errorf("%q: got %+v, %v", text, got, err)
 		}
+	}
+}
+
+func TestAByteThatIsNotUTF8CostsOnlyItself(t *testing.T) {
+	got, err := ReadLabels([]byte("café\n東京\nth\xe9\n"), 3)
+	if err != nil || fmt.Sprint(got.Columns) != "[{label [café 東京 th\ufffd]}]" || len(got.Notes) != 1 || !strings.Contains(got.Notes[0], "line 3 has") {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }

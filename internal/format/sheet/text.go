@@ -3,50 +3,42 @@
 package sheet
 
 import (
-	"bufio"
-	"bytes"
-	"io"
+	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
+	"tbgo/internal/util/textfile"
 )
 
-// decoded drops a byte-order mark and turns UTF-16 into UTF-8.
-func decoded(r io.Reader) io.Reader {
-	buffered := bufio.NewReader(r)
-	head, _ := buffered.Peek(512) // a read error comes again on the next read
-	var zeros [2]int
-	for i, b := range head {
-		if b == 0 {
-			zeros[i%2]++
-		}
-	}
-	switch {
-	case bytes.HasPrefix(head, []byte("\xef\xbb\xbf")):
-		_, _ = buffered.Discard(3)
-	case bytes.HasPrefix(head, []byte("\xff\xfe")), zeros[1] > len(head)/4:
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Reader(buffered)
-	case bytes.HasPrefix(head, []byte("\xfe\xff")), zeros[0] > len(head)/4:
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder().Reader(buffered)
-	}
-	return buffered
-}
-
-// Text returns a file as UTF-8 with "\n" line ends. What is neither UTF-8 nor
-// UTF-16 is read as Windows-1252, and guessed is then true.
-func Text(data []byte) (text string, guessed bool) {
-	data, _ = io.ReadAll(decoded(bytes.NewReader(data))) // the decoders replace what they cannot read
-	if guessed = !utf8.Valid(data); guessed {
-		data, _ = charmap.Windows1252.NewDecoder().Bytes(data)
-	}
-	text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n").Replace(string(data))
+// Text returns a file as UTF-8 with "\n" line ends. A byte that is not UTF-8 is left as it is.
+func Text(data []byte) string {
+	text := strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n").Replace(string(textfile.Decode(data)))
 	if !strings.Contains(strings.TrimSuffix(text, "\n"), "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
-	return strings.TrimSuffix(text, "\x1a"), guessed
+	return strings.TrimSuffix(text, "\x1a")
+}
+
+// describeInvalid says where a text is not UTF-8, or returns "".
+func describeInvalid(text string) string {
+	number, first, count := 0, 0, 0
+	for line := range strings.Lines(text) {
+		number++
+		if !utf8.ValidString(line) {
+			first = cmp.Or(first, number)
+			count++
+		}
+	}
+	if count == 0 {
+		return ""
+	}
+	where := fmt.Sprintf("line %d has", first)
+	if count > 1 {
+		where = fmt.Sprintf("%d lines, from line %d on, have", count, first)
+	}
+	return where + " bytes that are not UTF-8, which are shown as \ufffd; save the file as UTF-8"
 }
 
 // isSeparatorHint recognises Excel's first line, such as "sep=;".

@@ -29,9 +29,6 @@ func readChrome(b *builder, source io.Reader) error {
 	r := &chromeReader{builder: b, source: source, sink: newChromeSink(b)}
 	r.data = make([]byte, 0, firstWindow)
 	r.refill()
-	if bytes.HasPrefix(r.data, []byte(byteOrderMark)) {
-		r.at = len(byteOrderMark)
-	}
 	var found bool
 	complete := true
 	if r.peek() == '[' {

@@ -8,8 +8,7 @@ import (
 )
 
 const (
-	byteOrderMark = "\xef\xbb\xbf"
-	maxNesting    = 64
+	maxNesting = 64
 )
 
 // scanner walks JSON in a buffer without allocating. It accepts what trace

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"tbgo/internal/util/textfile"
+
 	"github.com/klauspost/compress/gzip"
 )
 
@@ -92,7 +94,7 @@ func LooksLikeChrome(file io.Reader) bool {
 // startsAsJSON looks at two tokens, since a protobuf can start with a newline and a brace.
 func startsAsJSON(head []byte) bool {
 	const blank = " \t\r\n"
-	head = bytes.TrimLeft(bytes.TrimPrefix(head, []byte(byteOrderMark)), blank)
+	head = bytes.TrimLeft(head, blank)
 	if len(head) == 0 {
 		return false
 	}
@@ -152,7 +154,7 @@ func expand(file *meter, repair func(string)) (*bufio.Reader, error) {
 		}
 		content = bufio.NewReaderSize(&inflater{reader: unzipped, file: file, repair: repair}, 64<<10)
 	}
-	return content, file.failure
+	return bufio.NewReaderSize(textfile.NewReader(content), 64<<10), file.failure
 }
 
 // inflater refuses bombs, and turns a damaged stream into a short one.

@@ -92,7 +92,7 @@ func TestEveryFormatGivesTheSameSpans(t *testing.T) {
 		"a.trace.json.gz":     tracetest.Gzip([]byte(sampleJSON)),
 		"twice.json.gz":       tracetest.Gzip(tracetest.Gzip([]byte(sampleJSON))),
 		"unzipped.json.gz":    []byte(sampleJSON),
-		"notepad.json":        []byte(byteOrderMark + strings.ReplaceAll(sampleJSON, "\n", "\r\n")),
+		"notepad.json":        []byte("\ufeff" + strings.ReplaceAll(sampleJSON, "\n", "\r\n")),
 		"open-array.trace":    []byte(strings.TrimSuffix(strings.TrimPrefix(sampleJSON, `{"traceEvents": `), "{}]}")),
 		"long-preamble.json":  []byte(`{"about": "` + strings.Repeat("x", 3*firstWindow) + `",` + sampleJSON[1:]),
 		"trailing-comma.json": []byte(strings.Replace(sampleJSON, "{}]", "]", 1)),

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"tbgo/internal/util/textfile"
 	"tbgo/internal/util/wholefile"
 )
 
@@ -51,7 +52,7 @@ func ReadJSON(path string, value any) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff")))
+	data = bytes.TrimSpace(textfile.Decode(data))
 	if err != nil || len(data) == 0 {
 		return err
 	}

@@ -1,7 +1,6 @@
 package saved
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,6 +14,7 @@ import (
 	"time"
 
 	"tbgo/internal/source"
+	"tbgo/internal/util/textfile"
 	"tbgo/internal/watch"
 )
 
@@ -39,7 +39,7 @@ func readArchive(dir string) (map[string]Entry, error) {
 		return nil, err
 	}
 	var stored document
-	switch err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &stored); {
+	switch err = json.Unmarshal(textfile.Decode(data), &stored); {
 	case stored.Version > FormatVersion:
 		return nil, formatError{fmt.Errorf("%s has format %d, from a newer tbgo; upgrade to use it", file, stored.Version)}
 	case err != nil || stored.Version < 1 || stored.Entries == nil:

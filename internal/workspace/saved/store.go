@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"tbgo/internal/util/textfile"
 	"tbgo/internal/util/userdir"
 )
 
@@ -139,7 +140,7 @@ func (s *Store) load() (map[string]Entry, error) {
 		return nil, fmt.Errorf("reading the saved views: %w", err)
 	}
 	var stored document
-	err = json.Unmarshal(data, &stored)
+	err = json.Unmarshal(textfile.Decode(data), &stored)
 	switch {
 	case stored.Version > FormatVersion:
 		return nil, fmt.Errorf("%s has format %d, from a newer tbgo; upgrade to use or change the saved views", s.path(), stored.Version)

@@ -8,9 +8,8 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
+	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/blas/gonum"
 )
 
@@ -142,20 +141,13 @@ func dot(a, b []float32) float32 { return gonum.Implementation{}.Sdot(len(a), a,
 
 // inParallel calls work on each run of chunk numbers below n, on the CPUs that the job may use.
 func inParallel(n, chunk int, work func(from, to int)) {
-	var next atomic.Int64
-	drain := func() {
-		for {
-			from := int(next.Add(int64(chunk))) - chunk
-			if from >= n {
-				return
-			}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for from := 0; from < n; from += chunk {
+		group.Go(func() error {
 			work(from, min(from+chunk, n))
-		}
+			return nil
+		})
 	}
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), (n+chunk-1)/chunk) - 1 {
-		workers.Go(drain)
-	}
-	drain()
-	workers.Wait()
+	_ = group.Wait() // The work cannot fail.
 }

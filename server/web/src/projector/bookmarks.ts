@@ -37,7 +37,7 @@ const ENDS = ["customXLeftText", "customXRightText", "customYDownText", "customY
 export function parseBookmarks(text: string): Bookmark[] {
   let parsed: unknown;
   try {
-    parsed = JSON.parse(text.replace(/^\ufeff/, ""));
+    parsed = JSON.parse(text);
   } catch {
     throw new Error("The bookmarks file is not JSON.");
   }
