@@ -15,8 +15,8 @@ const rememberedCells = 256
 // lines blanked, so that the cell takes its turn, is counted, and is aborted
 // after an earlier error like any other.
 type cells struct {
-	key   signer
-	magic func(line string) Reply
+	key signer
+	ask func(Request) Reply
 
 	pictures pictures
 
@@ -78,7 +78,7 @@ func (c *cells) toKernel(frames [][]byte) [][][]byte {
 	}
 	c.remember(&cell{id: h.ID, code: code, replies: sync.OnceValue(func() (replies []Reply) {
 		for _, line := range arguments {
-			reply := c.magic(expandEnvironment(line))
+			reply := c.ask(Request{Line: expandEnvironment(line)})
 			if replies = append(replies, reply); reply.Picture != nil {
 				c.pictures.follow(reply.Picture)
 			}

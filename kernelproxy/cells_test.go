@@ -34,7 +34,7 @@ func signed(key signer, id, kind, parent string, content map[string]any) [][]byt
 func TestOnlySignedCellsThatTheKernelStartsRunTheMagic(t *testing.T) {
 	t.Setenv("TBGO_TEST_DIR", "/data")
 	var lines []string
-	c := &cells{key: signer("key"), magic: func(line string) Reply { lines = append(lines, line); return Reply{} }}
+	c := &cells{key: signer("key"), ask: func(request Request) Reply { lines = append(lines, request.Line); return Reply{} }}
 	code := map[string]any{"code": "%tbgo --logdir $TBGO_TEST_DIR/$TBGO_TEST_UNSET"}
 	for _, frames := range [][][]byte{signed(signer("other"), "1", "execute_request", "", code), {delimiter}, {nil}} {
 		if c.toKernel(frames) != nil {

@@ -21,6 +21,10 @@ type Request struct {
 	WorkDir string `json:"cwd"`
 	// Terminal says that the output is read at once and not saved in a notebook.
 	Terminal bool `json:"terminal"`
+	// Follow, if set, makes this a request for newer pictures: it holds their Refresh lines, the latest last.
+	Follow []string `json:"follow,omitempty"`
+	// Thorough has every file checked first. It is for the end of a cell that may be the last.
+	Thorough bool `json:"thorough,omitempty"`
 }
 
 // Reply is what the cell shows: a Jupyter display bundle, or an error.
@@ -29,6 +33,9 @@ type Reply struct {
 	Metadata map[string]any `json:"metadata,omitempty"`
 	Picture  *Picture       `json:"picture,omitempty"`
 	Error    string         `json:"error,omitempty"`
+	// Updates are the followed pictures that have changed, and Follow is what to ask with next time.
+	Updates []*Picture `json:"updates,omitempty"`
+	Follow  []string   `json:"follow,omitempty"`
 }
 
 // Picture is a second output, which the kernel keeps current. Updating the first would reload its frame.
@@ -36,7 +43,7 @@ type Picture struct {
 	ID string `json:"id"` // Jupyter's display_id
 	// Data is nil if the output should stay as it is.
 	Data map[string]any `json:"data,omitempty"`
-	// Refresh is the line that asks for the next Picture. The answer has none if nothing has changed.
+	// Refresh is the line that asks for the next Picture.
 	Refresh string `json:"refresh"`
 }
 
@@ -52,14 +59,14 @@ func ServeControl(ctx context.Context, listener net.Listener, magic Magic) {
 			var frames [][]byte
 			if frames, err = client.receive(); err == nil {
 				body := &frames[len(frames)-1]
-				*body, _ = json.Marshal(answer(ctx, magic, *body))
+				*body, _ = json.Marshal(answerJSON(ctx, magic, *body))
 				err = client.send(frames)
 			}
 		}
 	})
 }
 
-func answer(ctx context.Context, magic Magic, body []byte) (reply Reply) {
+func answerJSON(ctx context.Context, magic Magic, body []byte) (reply Reply) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			reply = Reply{Error: fmt.Sprintf("internal error: %v", cause)}
@@ -68,6 +75,13 @@ func answer(ctx context.Context, magic Magic, body []byte) (reply Reply) {
 	var request Request
 	if err := json.Unmarshal(body, &request); err != nil {
 		return Reply{Error: "the request is not valid JSON: " + err.Error()}
+	}
+	return magic.answer(ctx, request)
+}
+
+func (magic Magic) answer(ctx context.Context, request Request) Reply {
+	if len(request.Follow) > 0 {
+		return follow(ctx, magic, request)
 	}
 	return magic(ctx, request)
 }

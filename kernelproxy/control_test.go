@@ -54,7 +54,7 @@ func dealer(t *testing.T, path string) *peer {
 func expectEcho(t *testing.T, path string) {
 	t.Helper()
 	// Shorter than a silent peer's time to shake hands, which the call must not wait out.
-	ctx, cancel := context.WithTimeout(t.Context(), handshakePatience-time.Second)
+	ctx, cancel := context.WithTimeout(t.Context(), handshakeTimeout-time.Second)
 	defer cancel()
 	if reply, err := Call(ctx, path, Request{Line: "hello"}); err != nil || reply.Data["text/plain"] != "hello" {
 		t.Fatalf("got %+v, %v", reply, err)

@@ -22,8 +22,8 @@ import (
 )
 
 const (
-	handshakePatience = 10 * time.Second
-	handshakeLimit    = 64 << 10
+	handshakeTimeout = 10 * time.Second
+	handshakeLimit   = 64 << 10
 )
 
 // peer is one ZMTP connection. Any goroutine may send; one receives.
@@ -41,7 +41,7 @@ func shakeHands(raw net.Conn, kind zmq4.SocketType, identity string, limit uint6
 		}
 	}()
 	p = &peer{wire: &wire{Conn: raw, in: bufio.NewReader(raw), limit: handshakeLimit}}
-	_ = raw.SetDeadline(time.Now().Add(handshakePatience))
+	_ = raw.SetDeadline(time.Now().Add(handshakeTimeout))
 	if p.conn, err = zmq4.Open(p.wire, null.Security(), kind, zmq4.SocketIdentity(identity), false, nil); err != nil {
 		return nil, err
 	}

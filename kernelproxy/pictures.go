@@ -2,13 +2,9 @@ package kernelproxy
 
 import (
 	"encoding/json"
-	"slices"
 	"sync"
 	"sync/atomic"
 )
-
-// followedPictures is how many of a kernel's pictures are kept current.
-const followedPictures = 8
 
 // pictures brings the pictures in earlier outputs up to date as each cell ends.
 type pictures struct {
@@ -16,7 +12,7 @@ type pictures struct {
 	unattended atomic.Bool
 
 	mu       sync.Mutex
-	followed []*Picture
+	followed []string // their Refresh lines
 	// The updates after the latest cell, which every client gets.
 	cell    string
 	updates []*Picture
@@ -33,35 +29,22 @@ func (p *pictures) noteClient(request message) {
 func (p *pictures) follow(added *Picture) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.followed = append(slices.DeleteFunc(p.followed, func(old *Picture) bool { return old.ID == added.ID }), added)
-	p.followed = p.followed[max(len(p.followed)-followedPictures, 0):]
+	p.followed = append(p.followed, added.Refresh)
 }
 
 // after returns the pictures that have changed by the end of a cell.
-func (p *pictures) after(cell string, magic func(line string) Reply) []*Picture {
+func (p *pictures) after(cell string, ask func(Request) Reply) []*Picture {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if cell == p.cell {
 		return p.updates
 	}
 	p.cell, p.updates = cell, nil
-	manner := ""
-	if p.unattended.Load() {
-		manner = " thorough"
-	}
-	var kept []*Picture
-	for _, picture := range p.followed {
-		reply := magic(picture.Refresh + manner)
-		if reply.Picture != nil {
-			if picture = reply.Picture; picture.Data != nil {
-				p.updates = append(p.updates, picture)
-			}
-		}
-		if reply.Error == "" {
-			kept = append(kept, picture)
+	if len(p.followed) > 0 {
+		if reply := ask(Request{Follow: p.followed, Thorough: p.unattended.Load()}); reply.Error == "" {
+			p.followed, p.updates = reply.Follow, reply.Updates
 		}
 	}
-	p.followed = kept
 	return p.updates
 }
 
@@ -80,7 +63,7 @@ func displayContent(data, metadata map[string]any, id string) map[string]any {
 func (c *cells) withPictures(status message) (messages [][][]byte) {
 	parent := status.header(parentPart)
 	if parent.Type == "execute_request" && status.text("execution_state") == "idle" && c.key.verify(status) {
-		for _, picture := range c.pictures.after(parent.ID, c.magic) {
+		for _, picture := range c.pictures.after(parent.ID, c.ask) {
 			messages = append(messages, c.key.sibling(status, "update_display_data", displayContent(picture.Data, nil, picture.ID)))
 		}
 	}

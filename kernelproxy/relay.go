@@ -39,7 +39,7 @@ func (ch channel) relay(ctx context.Context, outer net.Conn, kernelSocket string
 	if err != nil {
 		return
 	}
-	inner, err := dialPatiently(ctx, kernelSocket)
+	inner, err := dialWhenReady(ctx, kernelSocket)
 	if err != nil {
 		return
 	}
@@ -69,8 +69,8 @@ func pump(from, to *peer, convert filter) {
 	}
 }
 
-// dialPatiently waits for a kernel that is still starting.
-func dialPatiently(ctx context.Context, path string) (net.Conn, error) {
+// dialWhenReady waits for a kernel that is still starting.
+func dialWhenReady(ctx context.Context, path string) (net.Conn, error) {
 	for {
 		if conn, err := net.Dial("unix", path); err == nil {
 			return conn, nil

@@ -22,9 +22,9 @@ import (
 )
 
 const (
-	// drainPatience is how long the kernel's last messages get to reach their clients.
-	drainPatience = 500 * time.Millisecond
-	killPatience  = 2 * time.Second
+	// drainTimeout is how long the kernel's last messages get to reach their clients.
+	drainTimeout = 500 * time.Millisecond
+	killTimeout  = 2 * time.Second
 )
 
 // Wrap runs a kernel's command behind the sockets that connectionFile names,
@@ -48,8 +48,9 @@ func Wrap(ctx context.Context, connectionFile string, command []string, magic Ma
 
 	innerFile := filepath.Join(dir, "connection.json")
 	kernel := kernelCommand(ctx, command, connectionFile, innerFile)
-	cells := &cells{key: signer(connection.text("key")), magic: func(line string) Reply {
-		return magic(ctx, Request{Line: line, WorkDir: workDir(kernel.Process.Pid)})
+	cells := &cells{key: signer(connection.text("key")), ask: func(request Request) Reply {
+		request.WorkDir = workDir(kernel.Process.Pid)
+		return magic.answer(ctx, request)
 	}}
 	inner := maps.Clone(connection)
 	inner["transport"], inner["ip"] = "ipc", filepath.Join(dir, "socket")
@@ -85,7 +86,7 @@ func Wrap(ctx context.Context, connectionFile string, command []string, magic Ma
 		})
 	}
 	err = kernel.Wait()
-	defer time.AfterFunc(drainPatience, stop).Stop()
+	defer time.AfterFunc(drainTimeout, stop).Stop()
 	relays.Lock()
 	defer relays.Unlock()
 	return err
@@ -100,7 +101,7 @@ func kernelCommand(ctx context.Context, command []string, outerFile, innerFile s
 	kernel.Stdin, kernel.Stdout, kernel.Stderr = os.Stdin, os.Stdout, os.Stderr
 	kernel.SysProcAttr = process.DiesWithParent()
 	kernel.Cancel = func() error { return kernel.Process.Signal(syscall.SIGTERM) }
-	kernel.WaitDelay = killPatience
+	kernel.WaitDelay = killTimeout
 	return kernel
 }
 

@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"tbgo/internal/format/known"
 	"tbgo/internal/util/userdir"
 )
 
@@ -107,7 +108,7 @@ func holdsLogs(root string) bool {
 		for _, entry := range entries {
 			switch name := entry.Name(); {
 			case strings.HasPrefix(name, "."):
-			case strings.Contains(name, "tfevents"):
+			case known.IsCertainLog(queue[next], name):
 				return true
 			case entry.IsDir() && len(queue) < mostDirectories:
 				queue = append(queue, filepath.Join(queue[next], name))

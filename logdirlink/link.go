@@ -20,7 +20,7 @@ const (
 	longestName = 200
 	// seenPrecision keeps List from rewriting the state on every call.
 	seenPrecision = 10 * time.Minute
-	probePatience = time.Second
+	probeTimeout  = time.Second
 )
 
 // Link is one entry of the folder.
@@ -212,7 +212,7 @@ func probe(paths []string) map[string]probed {
 		}()
 	}
 	found := map[string]probed{}
-	for deadline := time.After(probePatience); len(found) < asked; {
+	for deadline := time.After(probeTimeout); len(found) < asked; {
 		select {
 		case answer := <-answers:
 			found[answer.path] = answer

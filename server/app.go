@@ -7,6 +7,7 @@ import (
 
 	"tbgo/internal/api"
 	"tbgo/internal/launch/flags"
+	"tbgo/internal/runs"
 	"tbgo/internal/tbroutes"
 	"tbgo/internal/util/userdir"
 	"tbgo/internal/util/version"
@@ -17,7 +18,7 @@ import (
 // app is what a server shows, apart from how it is reached.
 type app struct {
 	library  *watch.Library
-	roots    []watch.Root // of the home board, which a request without ?board= gets
+	roots    []runs.Root // of the home board, which a request without ?board= gets
 	homeID   atomic.Value
 	location string  // those roots, for people
 	links    *links  // nil unless the home board is the folder of links
@@ -27,7 +28,7 @@ type app struct {
 }
 
 // newApp shows the folder of links if there are no roots.
-func newApp(options *flags.Serve, roots []watch.Root, forNotebooks bool, stderr io.Writer) (*app, error) {
+func newApp(options *flags.Serve, roots []runs.Root, forNotebooks bool, stderr io.Writer) (*app, error) {
 	a := &app{roots: roots, location: options.Location()}
 	if len(roots) == 0 {
 		var err error
@@ -35,9 +36,9 @@ func newApp(options *flags.Serve, roots []watch.Root, forNotebooks bool, stderr 
 			return nil, err
 		}
 		a.location = a.links.folder.Path()
-		a.roots = []watch.Root{{Path: a.location}}
+		a.roots = []runs.Root{{Path: a.location}}
 	}
-	a.library = watch.NewLibrary(options.Options())
+	a.library = options.OpenLibrary()
 	var home *watch.Board
 	if forNotebooks {
 		// The home board waits for its first visitor, so that a cell showing one directory does not load all the linked ones.
@@ -47,7 +48,7 @@ func newApp(options *flags.Serve, roots []watch.Root, forNotebooks bool, stderr 
 	}
 	a.api = api.New(api.Options{
 		Library: a.library, Default: home, Reopen: a.reopen,
-		StateDir: userdir.State(), Version: version.Number, Title: options.WindowTitle, Assets: web.Files(),
+		StateDir: userdir.State(), Title: options.WindowTitle, Assets: web.Files(),
 	})
 	a.tbroutes = tbroutes.New(tbroutes.Options{
 		Library: a.library, Default: home,

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"strings"
 
+	"tbgo/internal/runs"
 	"tbgo/internal/watch"
 	"tbgo/kernelproxy"
 )
@@ -107,7 +108,7 @@ func (m *magic) listing() bundle {
 	return plainText(text)
 }
 
-func describe(roots []watch.Root) string {
+func describe(roots []runs.Root) string {
 	var paths []string
 	for _, root := range roots {
 		paths = append(paths, root.Path)

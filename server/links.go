@@ -82,17 +82,17 @@ func (l *links) keep(ctx context.Context, root string) {
 // finish remembers a link made by hand in the last moment, unless the state directory hangs.
 func (l *links) finish() {
 	if l.folder.Changed() {
-		within(stopPatience, func() { l.warn(l.folder.Sync()) })
+		within(stopTimeout, func() { l.warn(l.folder.Sync()) })
 	}
 }
 
-// within waits for work, but no longer than patience. The work goes on regardless.
-func within(patience time.Duration, work func()) {
+// within waits for work, but no longer than timeout. The work goes on regardless.
+func within(timeout time.Duration, work func()) {
 	done := make(chan struct{})
 	go func() { work(); close(done) }()
 	select {
 	case <-done:
-	case <-time.After(patience):
+	case <-time.After(timeout):
 	}
 }
 

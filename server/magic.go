@@ -14,6 +14,7 @@ import (
 	"github.com/google/shlex"
 
 	"tbgo/internal/launch/flags"
+	"tbgo/internal/runs"
 	"tbgo/internal/util/version"
 	"tbgo/internal/watch"
 	"tbgo/internal/workspace"
@@ -24,9 +25,9 @@ const (
 	defaultHeight = 800
 	leastHeight   = 100
 	mostHeight    = 10000
-	// linkPatience keeps a slow mount from holding up the cell; the link is made later.
-	linkPatience    = time.Second
-	inspectPatience = 20 * time.Second
+	// linkTimeout keeps a slow mount from holding up the cell; the link is made later.
+	linkTimeout    = time.Second
+	inspectTimeout = 20 * time.Second
 )
 
 var (
@@ -52,7 +53,7 @@ type invocation struct {
 	args   []string
 	flags  *flags.Serve
 	height int
-	roots  []watch.Root
+	roots  []runs.Root
 	notes  []string
 
 	settings           workspace.Settings
@@ -167,7 +168,7 @@ func (m *magic) open(call *invocation) *watch.Board {
 	if err != nil {
 		call.note(fmt.Sprintf("This frame will need the cell run again in your next job: %v.", err))
 	}
-	within(linkPatience, func() {
+	within(linkTimeout, func() {
 		for _, root := range call.roots {
 			m.app.links.offer(root.Path)
 		}
@@ -188,7 +189,7 @@ func (m *magic) choose(call *invocation, target string) ([]*watch.Board, error) 
 	}
 	roots := call.roots
 	if target != "" {
-		roots, _ = flags.Resolve([]watch.Root{{Path: target}}, call.WorkDir)
+		roots, _ = flags.Resolve([]runs.Root{{Path: target}}, call.WorkDir)
 	}
 	for _, board := range open {
 		if board.ID() == target || slices.Equal(board.Roots(), roots) {
@@ -217,14 +218,14 @@ func inspect(ctx context.Context, call *invocation) (bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, inspectPatience)
+	ctx, cancel := context.WithTimeout(ctx, inspectTimeout)
 	defer cancel()
 	command := exec.CommandContext(ctx, binary, call.args...)
 	command.Dir = call.WorkDir
 	output, err := command.CombinedOutput()
 	switch {
 	case ctx.Err() != nil:
-		return nil, fmt.Errorf("--inspect takes more than %v here; run it as !tbgo %s", inspectPatience, call.Line)
+		return nil, fmt.Errorf("--inspect takes more than %v here; run it as !tbgo %s", inspectTimeout, call.Line)
 	case err != nil:
 		return nil, errors.New(cmp.Or(strings.TrimSpace(string(output)), err.Error()))
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"tbgo/internal/export/figure"
+	"tbgo/internal/runs"
 	"tbgo/internal/util/userdir"
 	"tbgo/internal/watch"
 	"tbgo/internal/workspace"
@@ -23,8 +24,8 @@ const (
 	// A picture shows the main charts; one that was asked for by --tags or --view shows more.
 	mainCharts, chosenCharts = 6, 24
 	pictureScale             = 1.5
-	// How long a picture waits for the logs to be read. The second is below the magic's own patience.
-	quickPatience, thoroughPatience = 200 * time.Millisecond, 20 * time.Second
+	// How long a picture waits for the logs to be read. The second is below the magic's own timeout.
+	quickTimeout, thoroughTimeout = 200 * time.Millisecond, 20 * time.Second
 	// refreshVerb starts the line by which a kernel asks for a newer picture.
 	refreshVerb = "refresh-picture"
 )
@@ -52,15 +53,15 @@ func (o pictureOrder) reply(data bundle) *kernelproxy.Picture {
 func (o pictureOrder) blank() *kernelproxy.Picture { return o.reply(bundle{"text/plain": ""}) }
 
 // storedFor looks for archives only if a view is named, since the magic must not wait for a slow directory.
-func storedFor(viewName string, roots []watch.Root) workspace.Stored {
+func storedFor(viewName string, roots []runs.Root) workspace.Stored {
 	if viewName == "" {
 		return nil
 	}
 	return saved.Open(userdir.State()).ReadAt(roots).Values
 }
 
-func sourceOf(ctx context.Context, snapshot *watch.Snapshot) workspace.Source {
-	return workspace.Source{Snapshot: snapshot, Stored: saved.Open(userdir.State()).ReadOn(ctx, snapshot).Values}
+func sourceOf(snapshot *runs.Snapshot) workspace.Source {
+	return workspace.Source{Snapshot: snapshot, Stored: saved.Open(userdir.State()).ReadOn(snapshot).Values}
 }
 
 // withPins gives a picture without settings the pins that its frame remembers.
@@ -71,19 +72,19 @@ func withPins(settings workspace.Settings, stored workspace.Stored, board *watch
 	return workspace.Settings{"pins": string(stored["pins/"+board.ID()])}
 }
 
-// look returns what is known within a patience. A thorough look first checks every file.
-func look(ctx context.Context, board *watch.Board, thorough bool) *watch.Snapshot {
-	wait, patience := board.Loaded, quickPatience
+// look returns what is known within a timeout. A thorough look first checks every file.
+func look(ctx context.Context, board *watch.Board, thorough bool) *runs.Snapshot {
+	wait, timeout := board.Loaded, quickTimeout
 	if thorough {
-		wait, patience = board.CatchUp, thoroughPatience
+		wait, timeout = board.CatchUp, thoroughTimeout
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	_, _ = wait(ctx) // The picture says if it is early.
 	return board.Snapshot()
 }
 
-// refresh answers with a picture only if there is a newer one. One of logs that have since been deleted stays.
+// refresh answers with data only if there is a newer picture. One of logs that have since been deleted stays.
 func (m *magic) refresh(ctx context.Context, args []string) (*kernelproxy.Picture, error) {
 	var order pictureOrder
 	encoded, err := base64.RawURLEncoding.DecodeString(strings.Join(args[:min(len(args), 1)], ""))
@@ -97,7 +98,7 @@ func (m *magic) refresh(ctx context.Context, args []string) (*kernelproxy.Pictur
 		}
 	}
 	snapshot := look(ctx, board, len(args) > 1 && args[1] == "thorough")
-	source := sourceOf(ctx, snapshot)
+	source := sourceOf(snapshot)
 	settings := withPins(order.Settings, source.Stored, board)
 	newest := int64(0)
 	for _, run := range snapshot.Runs {
@@ -105,7 +106,7 @@ func (m *magic) refresh(ctx context.Context, args []string) (*kernelproxy.Pictur
 	}
 	shown := fmt.Sprint(newest, len(snapshot.Runs), snapshot.Loading, settings["pins"])
 	if shown == order.Shown {
-		return nil, nil
+		return order.reply(nil), nil
 	}
 	order.Shown = shown
 	drawn, err := drawPicture(ctx, source, settings)
@@ -120,7 +121,7 @@ func (m *magic) refresh(ctx context.Context, args []string) (*kernelproxy.Pictur
 
 // static is the output of --static.
 func static(ctx context.Context, board *watch.Board, call *invocation) (kernelproxy.Reply, error) {
-	source := sourceOf(ctx, look(ctx, board, true))
+	source := sourceOf(look(ctx, board, true))
 	drawn, err := drawPicture(ctx, source, withPins(call.settings, source.Stored, board))
 	if err != nil {
 		return kernelproxy.Reply{}, err
@@ -141,12 +142,12 @@ func (p picture) bundle() bundle {
 }
 
 func drawPicture(ctx context.Context, source workspace.Source, settings workspace.Settings) (picture, error) {
-	shown, snapshot := workspace.Open(source, settings), source.Snapshot
+	shown, snapshot := workspace.Open(source, settings.View()), source.Snapshot
 	cards, most := shown.Cards(), mainCharts
 	if len(cards) == 0 {
 		return picture{}, errors.New(shown.WhyEmpty())
 	}
-	if settings["tagFilter"]+settings["view"] != "" {
+	if shown.View.TagFilter+shown.View.Name != "" {
 		most = chosenCharts
 	}
 	layout := figure.Layout{Columns: 3, Remark: "As of " + time.Now().Format("2006-01-02 15:04 MST") + "."}

@@ -17,12 +17,12 @@ import (
 )
 
 const (
-	headerPatience = 10 * time.Second
+	headerTimeout = 10 * time.Second
 	// maxHeader is twice what Jupyter passes on. Strangers can make each connection hold that much.
-	maxHeader    = 128 << 10
-	idlePatience = 2 * time.Minute
-	// stopPatience is for requests, and again for links. With the cache's second, SIGTERM takes under two.
-	stopPatience = 400 * time.Millisecond
+	maxHeader   = 128 << 10
+	idleTimeout = 2 * time.Minute
+	// stopTimeout is for requests, and again for links. With the cache's second, SIGTERM takes under two.
+	stopTimeout = 400 * time.Millisecond
 )
 
 // Config is what Serve needs from the command line.
@@ -94,9 +94,9 @@ func serveHTTP(ctx context.Context, listeners []net.Listener, handler http.Handl
 	defer endRequests()
 	server := &http.Server{
 		Handler:           recovering(handler, stderr),
-		ReadHeaderTimeout: headerPatience,
+		ReadHeaderTimeout: headerTimeout,
 		MaxHeaderBytes:    maxHeader,
-		IdleTimeout:       idlePatience,
+		IdleTimeout:       idleTimeout,
 		ErrorLog:          log.New(stderr, "tbgo: ", 0),
 		BaseContext:       func(net.Listener) context.Context { return requests },
 		ConnContext:       withConnection,
@@ -111,7 +111,7 @@ func serveHTTP(ctx context.Context, listeners []net.Listener, handler http.Handl
 		return err
 	case <-ctx.Done():
 	}
-	grace, cancel := context.WithTimeout(requests, stopPatience)
+	grace, cancel := context.WithTimeout(requests, stopTimeout)
 	defer cancel()
 	_ = server.Shutdown(grace) // Long polls do not finish by themselves; Close ends them.
 	return nil

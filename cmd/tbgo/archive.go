@@ -7,10 +7,10 @@ import (
 
 	"tbgo/internal/export/archive"
 	"tbgo/internal/launch/flags"
+	"tbgo/internal/runs"
 	"tbgo/internal/source"
 	"tbgo/internal/util/terminal"
 	"tbgo/internal/util/userdir"
-	"tbgo/internal/watch"
 	"tbgo/internal/workspace/saved"
 )
 
@@ -39,7 +39,7 @@ func runArchive(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	return withSnapshot(ctx, engine, dirs, func(snapshot *watch.Snapshot) error {
+	return withSnapshot(ctx, engine, dirs, func(snapshot *runs.Snapshot) error {
 		if err := requireRoots(snapshot); err != nil {
 			return err
 		}

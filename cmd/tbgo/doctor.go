@@ -7,10 +7,9 @@ import (
 	"io"
 	"os"
 
-	"tbgo/internal/analysis/hparams"
 	"tbgo/internal/launch/flags"
+	"tbgo/internal/runs"
 	"tbgo/internal/util/terminal"
-	"tbgo/internal/watch"
 )
 
 func runDoctor(ctx context.Context, args []string) error {
@@ -23,19 +22,19 @@ func runDoctor(ctx context.Context, args []string) error {
 		return err
 	}
 	engine.NoCache = true // the cache would hide damage done in place
-	return withSnapshot(ctx, engine, dirs, func(snapshot *watch.Snapshot) error {
+	return withSnapshot(ctx, engine, dirs, func(snapshot *runs.Snapshot) error {
 		if *asJSON {
 			encoder := json.NewEncoder(os.Stdout)
 			encoder.SetIndent("", "  ")
-			return encoder.Encode(append(snapshot.Diagnosis(), hparams.Problems(snapshot)...))
+			return encoder.Encode(snapshot.Diagnosis())
 		}
 		printDiagnosis(os.Stdout, snapshot)
 		return nil
 	})
 }
 
-func printDiagnosis(out io.Writer, snapshot *watch.Snapshot) {
-	problems := append(snapshot.Diagnosis(), hparams.Problems(snapshot)...)
+func printDiagnosis(out io.Writer, snapshot *runs.Snapshot) {
+	problems := snapshot.Diagnosis()
 	for _, problem := range problems {
 		place := terminal.Printable(problem.Path)
 		if problem.Offset > 0 {
@@ -45,7 +44,7 @@ func printDiagnosis(out io.Writer, snapshot *watch.Snapshot) {
 	}
 	files, series := 0, 0
 	for _, run := range snapshot.Runs {
-		files, series = files+len(run.Files), series+len(run.Series)
+		files, series = files+len(run.Logs), series+len(run.Series)
 	}
 	fmt.Fprintf(out, "Runs: %d. Event files: %d (%d bytes). Series: %d. Problems: %d.\n", len(snapshot.Runs), files, snapshot.Bytes, series, len(problems))
 }

@@ -3,19 +3,20 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"tbgo/internal/analysis/metrics"
 	"tbgo/internal/export/outfile"
 	"tbgo/internal/export/table"
+	"tbgo/internal/format"
 	"tbgo/internal/launch/flags"
+	"tbgo/internal/runs"
 	"tbgo/internal/source"
 	"tbgo/internal/util/terminal"
-	"tbgo/internal/watch"
 	"tbgo/internal/workspace"
 )
 
@@ -58,7 +59,7 @@ func runExport(ctx context.Context, args []string) error {
 		return err
 	}
 	return outfile.Write(f.output, func(out io.Writer) error {
-		return withSnapshot(ctx, engine, dirs, func(snapshot *watch.Snapshot) error { return f.export(ctx, snapshot, out) })
+		return withSnapshot(ctx, engine, dirs, func(snapshot *runs.Snapshot) error { return f.export(ctx, snapshot, out) })
 	})
 }
 
@@ -82,15 +83,15 @@ func (f *exportFlags) check() error {
 	return nil
 }
 
-func (f *exportFlags) export(ctx context.Context, snapshot *watch.Snapshot, out io.Writer) error {
+func (f *exportFlags) export(ctx context.Context, snapshot *runs.Snapshot, out io.Writer) error {
 	if err := requireLogs(snapshot); err != nil {
 		return err
 	}
-	mode := ""
+	mode := runs.ModeCounted
 	if f.superseded {
-		mode = metrics.ModeAll
+		mode = runs.ModeAll
 	} else if f.attempts {
-		mode = metrics.ModeAttempts
+		mode = runs.ModeAttempts
 	}
 	chosen, err := f.apply(snapshot, mode)
 	if err != nil {
@@ -104,13 +105,18 @@ func (f *exportFlags) export(ctx context.Context, snapshot *watch.Snapshot, out 
 	if _, total := rows.Progress(); total == 0 {
 		warn("tbgo export", "the table is empty: "+f.whyEmpty(chosen))
 	}
+	if superseded, err := chosen.Superseded(); err != nil {
+		return err
+	} else if superseded > 0 {
+		warn("tbgo export", fmt.Sprintf("points that a restart superseded are left out: %d; --superseded adds them", superseded))
+	}
 	if !terminal.Is(out) {
 		defer terminal.ShowProgress("Writing", rows.Progress)()
 	}
 	return rows.Write(ctx, out, f.format)
 }
 
-func (f *exportFlags) tableOf(ctx context.Context, chosen *workspace.Selection) (rows *table.Table, problems []watch.Problem, err error) {
+func (f *exportFlags) tableOf(ctx context.Context, chosen *workspace.Selection) (rows *table.Table, problems []format.Problem, err error) {
 	switch {
 	case f.hparams:
 		return table.HParams(ctx, chosen, f.reduce)

@@ -17,7 +17,7 @@ import (
 	"tbgo/kernelproxy"
 )
 
-const magicPatience = 30 * time.Second
+const magicTimeout = 30 * time.Second
 
 func runKernel(ctx context.Context, args []string) error {
 	set := flags.New("tbgo kernel install NAME [--prefix DIR]",
@@ -58,7 +58,7 @@ func wrapKernel(ctx context.Context, connectionFile string, command []string) er
 		defer stop()
 	}
 	err := kernelproxy.Wrap(ctx, connectionFile, command, func(ctx context.Context, request kernelproxy.Request) (reply kernelproxy.Reply) {
-		ctx, cancel := context.WithTimeout(ctx, magicPatience)
+		ctx, cancel := context.WithTimeout(ctx, magicTimeout)
 		defer cancel()
 		socket, err := session.Start(ctx, ownerPID)
 		if err == nil {

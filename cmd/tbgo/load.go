@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"tbgo/internal/launch/flags"
+	"tbgo/internal/runs"
 	"tbgo/internal/util/terminal"
 	"tbgo/internal/util/userdir"
 	"tbgo/internal/watch"
@@ -11,13 +12,13 @@ import (
 	"tbgo/internal/workspace/saved"
 )
 
-func rootsOf(dirs []string) ([]watch.Root, error) {
-	var typed []watch.Root
+func rootsOf(dirs []string) ([]runs.Root, error) {
+	var typed []runs.Root
 	for _, dir := range dirs {
 		if dir == "" {
 			return nil, flags.Usagef("a directory's name is empty; is a variable unset?")
 		}
-		typed = append(typed, watch.Root{Path: dir})
+		typed = append(typed, runs.Root{Path: dir})
 	}
 	return flags.Resolve(typed, "")
 }
@@ -28,18 +29,22 @@ func storedFor(dirs []string) workspace.Stored {
 	return saved.Open(userdir.State()).ReadAt(roots).Values
 }
 
+func sourceOf(snapshot *runs.Snapshot) workspace.Source {
+	return workspace.Source{Snapshot: snapshot, Stored: saved.Open(userdir.State()).ReadOn(snapshot).Values}
+}
+
 // openBoard starts reading directories as the user typed them, and keeps following them. Close the library after use.
 func openBoard(engine *flags.Engine, dirs ...string) (*watch.Library, *watch.Board, error) {
 	roots, err := rootsOf(dirs)
 	if err != nil {
 		return nil, nil, err
 	}
-	library := watch.NewLibrary(engine.Options())
+	library := engine.OpenLibrary()
 	return library, library.Open(roots...), nil
 }
 
 // withSnapshot reads directories once, to their end, and hands what they hold to use.
-func withSnapshot(ctx context.Context, engine flags.Engine, dirs []string, use func(*watch.Snapshot) error) error {
+func withSnapshot(ctx context.Context, engine flags.Engine, dirs []string, use func(*runs.Snapshot) error) error {
 	engine.Once = true
 	library, board, err := openBoard(&engine, dirs...)
 	if err != nil {
@@ -54,7 +59,7 @@ func withSnapshot(ctx context.Context, engine flags.Engine, dirs []string, use f
 }
 
 // awaitLoaded shows a terminal how far reading has come.
-func awaitLoaded(ctx context.Context, board *watch.Board) (*watch.Snapshot, error) {
+func awaitLoaded(ctx context.Context, board *watch.Board) (*runs.Snapshot, error) {
 	defer terminal.ShowProgress("Reading", func() (done, total int64) {
 		now := board.Snapshot()
 		return now.Bytes - now.Unread, now.Bytes

@@ -11,9 +11,10 @@ import (
 	"time"
 
 	"tbgo/internal/export/listing"
+	"tbgo/internal/format"
 	"tbgo/internal/launch/flags"
+	"tbgo/internal/runs"
 	"tbgo/internal/util/terminal"
-	"tbgo/internal/watch"
 )
 
 const (
@@ -47,51 +48,52 @@ func runLs(ctx context.Context, args []string) error {
 	case f.watch:
 		return f.follow(ctx, engine, dirs)
 	}
-	return withSnapshot(ctx, engine, dirs, func(snapshot *watch.Snapshot) error {
+	return withSnapshot(ctx, engine, dirs, func(snapshot *runs.Snapshot) error {
 		if err := requireLogs(snapshot); err != nil {
 			return err
 		}
-		runs, err := f.list(snapshot)
+		listed, err := f.list(snapshot)
 		if err != nil {
 			return err
 		}
 		warnOfEach("tbgo ls", snapshot.Problems)
-		if remark := f.remark(snapshot, runs); remark != "" {
+		if remark := f.remark(snapshot, listed); remark != "" {
 			warn("tbgo ls", remark)
 		}
-		return f.print(runs)
+		return f.print(listed)
 	})
 }
 
-func (f *lsFlags) list(snapshot *watch.Snapshot) ([]listing.Run, error) {
+func (f *lsFlags) list(snapshot *runs.Snapshot) ([]listing.Run, error) {
 	chosen, err := f.apply(snapshot, "")
 	if err != nil {
 		return nil, err
 	}
-	return listing.List(chosen, f.Tags() != "", f.goal)
+	return listing.List(chosen, f.Tags() != "", runs.Goal(f.goal))
 }
 
 // remark says why the list lacks what was asked for.
-func (f *lsFlags) remark(snapshot *watch.Snapshot, runs []listing.Run) string {
+func (f *lsFlags) remark(snapshot *runs.Snapshot, listed []listing.Run) string {
 	switch {
-	case len(runs) == 0:
+	case len(listed) == 0:
 		return cmp.Or(snapshot.Empty(), "no run matches")
-	case f.Tags() != "" && !slices.ContainsFunc(runs, func(run listing.Run) bool { return len(run.Tags) > 0 }):
+	case f.Tags() != "" && !slices.ContainsFunc(listed, func(run listing.Run) bool { return len(run.Tags) > 0 }):
 		return "no scalar tag matches"
 	}
 	return ""
 }
 
-func (f *lsFlags) print(runs []listing.Run) error {
-	if listing.At(runs, time.Now()); !f.json {
-		_, err := fmt.Println(strings.Join(listing.Lines(runs, screenStyle()), "\n"))
+func (f *lsFlags) print(listed []listing.Run) error {
+	listing.At(listed, time.Now())
+	if !f.json {
+		_, err := fmt.Println(strings.Join(listing.Lines(listed, screenStyle()), "\n"))
 		return err
 	}
 	encoder := json.NewEncoder(os.Stdout)
 	if !f.watch {
 		encoder.SetIndent("", "  ")
 	}
-	return encoder.Encode(runs)
+	return encoder.Encode(listed)
 }
 
 func screenStyle() (style listing.Style) {
@@ -120,25 +122,26 @@ func (f *lsFlags) follow(ctx context.Context, engine flags.Engine, dirs []string
 		fmt.Print(enterScreen)
 		defer fmt.Print(leaveScreen)
 	}
-	var runs []listing.Run
-	var listed int64
+	var listed []listing.Run
+	var listedVersion int64
 	var printed []byte
-	var warned []watch.Problem
+	var warned []format.Problem
 	for ; ; snapshot = board.Snapshot() {
-		if snapshot.Version != listed {
-			if runs, err = f.list(snapshot); err != nil {
+		if snapshot.Version != listedVersion {
+			if listed, err = f.list(snapshot); err != nil {
 				return err
 			}
-			listed = snapshot.Version
+			listedVersion = snapshot.Version
 		}
-		if listing.At(runs, time.Now()); redraws {
-			f.redraw(snapshot, runs)
-		} else if state := withoutAges(runs); !slices.Equal(state, printed) {
+		listing.At(listed, time.Now())
+		if redraws {
+			f.redraw(snapshot, listed)
+		} else if state := withoutAges(listed); !slices.Equal(state, printed) {
 			if problems := snapshot.Diagnosis(); !slices.Equal(problems, warned) {
 				warnOfEach("tbgo ls", problems)
 				warned = problems
 			}
-			if err := f.print(runs); err != nil {
+			if err := f.print(listed); err != nil {
 				return err
 			}
 			printed = state
@@ -151,27 +154,27 @@ func (f *lsFlags) follow(ctx context.Context, engine flags.Engine, dirs []string
 	}
 }
 
-func withoutAges(runs []listing.Run) []byte {
-	runs = slices.Clone(runs)
-	for i := range runs {
-		runs[i].Age = nil
+func withoutAges(listed []listing.Run) []byte {
+	listed = slices.Clone(listed)
+	for i := range listed {
+		listed[i].Age = nil
 	}
-	state, _ := json.Marshal(runs) // Every number in it can be encoded.
+	state, _ := json.Marshal(listed) // Every number in it can be encoded.
 	return state
 }
 
-func (f *lsFlags) redraw(snapshot *watch.Snapshot, runs []listing.Run) {
+func (f *lsFlags) redraw(snapshot *runs.Snapshot, listed []listing.Run) {
 	_, rows := terminal.Size(os.Stdout)
-	lines, footer := listing.Lines(runs, screenStyle()), time.Now().Format(time.TimeOnly)+"  Ctrl-C ends."
+	lines, footer := listing.Lines(listed, screenStyle()), time.Now().Format(time.TimeOnly)+"  Ctrl-C ends."
 	if room := max(rows-2, 1); len(lines) > room {
 		// What is moving matters most.
-		runs = slices.SortedStableFunc(slices.Values(runs), func(a, b listing.Run) int { return strings.Compare(a.State, b.State) })
+		listed = slices.SortedStableFunc(slices.Values(listed), func(a, b listing.Run) int { return strings.Compare(a.State, b.State) })
 		footer += fmt.Sprintf(" %d more lines; narrow --runs.", len(lines)-room)
-		lines = listing.Lines(runs, screenStyle())[:room]
+		lines = listing.Lines(listed, screenStyle())[:room]
 	}
-	if count := len(snapshot.Problems); count > 0 && len(runs) > 0 {
+	if count := len(snapshot.Problems); count > 0 && len(listed) > 0 {
 		footer += fmt.Sprintf(" Problems: %d; see tbgo doctor.", count)
 	}
-	lines = append(lines, terminal.Printable(f.remark(snapshot, runs)), footer)
+	lines = append(lines, terminal.Printable(f.remark(snapshot, listed)), footer)
 	fmt.Print("\x1b[H\x1b[2K" + strings.Join(lines, "\n\x1b[2K") + "\x1b[J")
 }

@@ -14,7 +14,7 @@ import (
 	"tbgo/internal/export/figure"
 	"tbgo/internal/export/outfile"
 	"tbgo/internal/launch/flags"
-	"tbgo/internal/watch"
+	"tbgo/internal/runs"
 	"tbgo/internal/workspace"
 )
 
@@ -54,18 +54,17 @@ func runPlot(ctx context.Context, args []string) error {
 			return flags.Usagef("--width and --height must be from 160 to 4000 pixels")
 		}
 	}
-	stored := storedFor(dirs)
-	settings, err := chosen.Settings(stored)
+	settings, err := chosen.Settings(storedFor(dirs))
 	if err != nil {
 		return err
 	}
 	return outfile.Write(*output, func(out io.Writer) error {
-		return withSnapshot(ctx, engine, dirs, func(snapshot *watch.Snapshot) error {
+		return withSnapshot(ctx, engine, dirs, func(snapshot *runs.Snapshot) error {
 			if err := requireLogs(snapshot); err != nil {
 				return err
 			}
 			warnOfProblems("tbgo plot", snapshot)
-			shown := workspace.Open(workspace.Source{Snapshot: snapshot, Stored: stored}, settings)
+			shown := workspace.Open(sourceOf(snapshot), settings.View())
 			cards, err := cardsToPlot(shown, *overlay, *title)
 			if err != nil {
 				return err
@@ -82,7 +81,7 @@ func runPlot(ctx context.Context, args []string) error {
 }
 
 func cardsToPlot(shown *workspace.Workspace, overlay bool, title string) ([]workspace.Card, error) {
-	cards, rule := shown.Cards(), shown.Settings["groupBy"]
+	cards, rule := shown.Cards(), shown.View.GroupBy
 	switch {
 	case len(cards) == 0:
 		return nil, errors.New(shown.WhyEmpty())
@@ -104,7 +103,7 @@ func cardsToPlot(shown *workspace.Workspace, overlay bool, title string) ([]work
 	return cards, nil
 }
 
-func warnOfProblems(command string, snapshot *watch.Snapshot) {
+func warnOfProblems(command string, snapshot *runs.Snapshot) {
 	if len(snapshot.Problems) > 0 {
 		fmt.Fprintf(os.Stderr, "%s: these logs have problems (%d), which `tbgo doctor` lists\n", command, len(snapshot.Problems))
 	}

@@ -9,34 +9,27 @@ import (
 
 	"tbgo/internal/analysis/profile"
 	"tbgo/internal/launch/flags"
+	"tbgo/internal/runs"
+	"tbgo/internal/source"
+	"tbgo/internal/util/memlimit"
 	"tbgo/internal/util/terminal"
-	"tbgo/internal/watch"
 )
 
 func runProfile(ctx context.Context, args []string) error {
 	set := flags.New("tbgo profile DIR... [--json]",
 		"Says where the time went in each profiler capture under DIR, which may also be one trace file.")
 	asJSON := set.Bool("json", false, "print a JSON list with one object a capture")
-	maxMemory := flags.Size(watch.DefaultMaxMemory())
-	set.Var(&maxMemory, "max_memory", "let one capture occupy at most `SIZE`, such as 4GB")
+	engine := flags.Engine{MaxMemory: flags.Size(memlimit.Default()), NoCache: true, SideFilesOnly: true}
+	set.Var(&engine.MaxMemory, "max_memory", "let one capture occupy at most `SIZE`, such as 4GB")
 	dirs, err := set.ParseBetween(args, 1, -1)
 	if err != nil {
 		return err
 	}
 	warn := func(message any) { fmt.Fprintln(os.Stderr, "tbgo profile:", terminal.Printable(fmt.Sprint(message))) }
-	roots, err := rootsOf(dirs)
+	specs, explanations, err := findCaptures(ctx, engine, dirs)
 	if err != nil {
 		return err
 	}
-	var folders []profile.Folder
-	for _, root := range roots {
-		found, err := profile.Walk(ctx, root.Path, func(err error) { warn(err) })
-		if err != nil {
-			return err
-		}
-		folders = append(folders, found...)
-	}
-	specs, explanations := new(profile.Finder).Find(folders)
 	for _, explanation := range explanations {
 		warn(explanation)
 	}
@@ -46,7 +39,7 @@ func runProfile(ctx context.Context, args []string) error {
 
 	records, failed := []profile.Record{}, len(specs) == 0 && !*asJSON
 	for _, spec := range specs {
-		capture, err := profile.Load(ctx, spec, int64(maxMemory), nil)
+		capture, err := profile.Load(ctx, spec, int64(engine.MaxMemory), nil)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -75,4 +68,30 @@ func runProfile(ctx context.Context, args []string) error {
 		return exitStatus(1)
 	}
 	return nil
+}
+
+// findCaptures reads no log. The explanations tell of what could not be searched, too.
+func findCaptures(ctx context.Context, engine flags.Engine, dirs []string) (specs []profile.Spec, explanations []string, err error) {
+	roots, err := rootsOf(dirs)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, root := range roots {
+		if info, err := source.Stat(root.Path); err == nil && !info.IsDir {
+			specs = append(specs, profile.FindFile(root.Path, info)...)
+			continue
+		}
+		err := withSnapshot(ctx, engine, []string{root.Path}, func(snapshot *runs.Snapshot) error {
+			found, why := profile.Find(snapshot)
+			specs, explanations = append(specs, found...), append(explanations, why...)
+			for _, problem := range snapshot.Problems {
+				explanations = append(explanations, describe(problem))
+			}
+			return requireRoots(snapshot)
+		})
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	return specs, explanations, nil
 }

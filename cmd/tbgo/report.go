@@ -6,13 +6,11 @@ import (
 	"io"
 	"os"
 
-	"tbgo/internal/api"
 	"tbgo/internal/export/outfile"
 	"tbgo/internal/export/report"
 	"tbgo/internal/launch/flags"
+	"tbgo/internal/runs"
 	"tbgo/internal/util/terminal"
-	"tbgo/internal/util/userdir"
-	"tbgo/internal/util/version"
 	"tbgo/internal/workspace"
 	"tbgo/server/web"
 )
@@ -38,7 +36,7 @@ func runReport(ctx context.Context, args []string) error {
 	case size < report.LeastSize || size > report.MostSize:
 		return flags.Usagef("--max_size must be from %dMB to %dMB", report.LeastSize>>20, report.MostSize>>20)
 	}
-	options := report.Options{MaxSize: int(size)}
+	options := report.Options{MaxSize: int(size), Title: *title, Assets: web.Files()}
 	if options.Settings, err = chosen.Settings(storedFor(dirs)); err != nil {
 		return err
 	}
@@ -48,30 +46,22 @@ func runReport(ctx context.Context, args []string) error {
 	if chosen.Tags() != "" {
 		options.Tags = workspace.Matcher(chosen.Tags())
 	}
-	engine.Once = true
-	library, board, err := openBoard(&engine, dirs...)
-	if err != nil {
-		return err
-	}
-	defer library.Close()
-	methods := api.New(api.Options{Library: library, StateDir: userdir.State(), Version: version.Number, Title: *title, Assets: web.Files()})
 	return outfile.Write(*output, func(out io.Writer) error {
-		snapshot, err := awaitLoaded(ctx, board)
-		if err == nil {
-			err = requireLogs(snapshot)
-		}
-		if err != nil {
+		return withSnapshot(ctx, engine, dirs, func(snapshot *runs.Snapshot) error {
+			if err := requireLogs(snapshot); err != nil {
+				return err
+			}
+			options.Source = sourceOf(snapshot)
+			made, err := report.Make(ctx, options)
+			if err != nil {
+				return err
+			}
+			warnOfProblems("tbgo report", snapshot)
+			for _, note := range made.Notes {
+				fmt.Fprintln(os.Stderr, "tbgo report:", terminal.Printable(note))
+			}
+			_, err = out.Write(made.HTML)
 			return err
-		}
-		made, err := methods.Report(ctx, board, options)
-		if err != nil {
-			return err
-		}
-		warnOfProblems("tbgo report", snapshot)
-		for _, note := range made.Notes {
-			fmt.Fprintln(os.Stderr, "tbgo report:", terminal.Printable(note))
-		}
-		_, err = out.Write(made.HTML)
-		return err
+		})
 	})
 }

@@ -6,11 +6,12 @@ import (
 	"os"
 	"slices"
 
+	"tbgo/internal/format"
 	"tbgo/internal/launch/flags"
+	"tbgo/internal/runs"
 	"tbgo/internal/source"
 	"tbgo/internal/util/terminal"
 	"tbgo/internal/util/userdir"
-	"tbgo/internal/watch"
 	"tbgo/internal/workspace"
 	"tbgo/internal/workspace/saved"
 )
@@ -25,33 +26,35 @@ type selectionFlags struct {
 
 func (f *selectionFlags) register(set *flags.Set) {
 	f.RegisterFilters(set)
-	set.BoolVar(&f.join, "join", false, "treat a job's requeues (version_0, version_1, ...) as one run")
+	set.BoolVar(&f.join, "join", false, "treat folders as one run if each provably resumes the one before")
 }
 
-func (f *selectionFlags) apply(snapshot *watch.Snapshot, mode string) (*workspace.Selection, error) {
+func (f *selectionFlags) apply(snapshot *runs.Snapshot, mode runs.Mode) (*workspace.Selection, error) {
 	var stored workspace.Stored
 	if f.Name != "" {
-		stored = saved.Open(userdir.State()).ReadAt(snapshot.Roots()).Values
+		stored = saved.Open(userdir.State()).ReadOn(snapshot).Values
 	}
 	settings, err := f.Settings(stored)
 	if err != nil {
 		return nil, err
 	}
-	return workspace.Select(workspace.Source{Snapshot: snapshot, Stored: stored}, settings, f.join, mode), nil
+	view := settings.View()
+	view.JoinProven = f.join
+	return workspace.Select(workspace.Source{Snapshot: snapshot, Stored: stored}, view, mode), nil
 }
 
 // requireLogs fails if a directory that was named cannot be read, or if none has a run.
-func requireLogs(snapshot *watch.Snapshot) error {
+func requireLogs(snapshot *runs.Snapshot) error {
 	if err := requireRoots(snapshot); err != nil || len(snapshot.Runs) > 0 {
 		return err
 	}
 	return errors.New(terminal.Printable(snapshot.Empty()))
 }
 
-func requireRoots(snapshot *watch.Snapshot) error {
+func requireRoots(snapshot *runs.Snapshot) error {
 	for _, root := range snapshot.Roots() {
 		resolved, _ := source.Resolve(root.Path) // A problem tells why it fails.
-		at := slices.IndexFunc(snapshot.Problems, func(p watch.Problem) bool { return p.Path == root.Path || p.Path == resolved })
+		at := slices.IndexFunc(snapshot.Problems, func(p format.Problem) bool { return p.Path == root.Path || p.Path == resolved })
 		if at >= 0 {
 			return errors.New(describe(snapshot.Problems[at]))
 		}
@@ -59,7 +62,7 @@ func requireRoots(snapshot *watch.Snapshot) error {
 	return nil
 }
 
-func describe(problem watch.Problem) string {
+func describe(problem format.Problem) string {
 	place := problem.Path
 	if problem.Offset > 0 {
 		place += fmt.Sprintf(", at byte %d", problem.Offset)
@@ -71,7 +74,7 @@ func warn(command, message string) {
 	fmt.Fprintf(os.Stderr, "%s: warning: %s\n", command, terminal.Printable(message))
 }
 
-func warnOfEach(command string, problems []watch.Problem) {
+func warnOfEach(command string, problems []format.Problem) {
 	for _, problem := range problems[:min(len(problems), mostWarnings)] {
 		warn(command, describe(problem))
 	}

@@ -17,6 +17,7 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"tbgo/internal/runs"
 	"tbgo/internal/util/httpbody"
 	"tbgo/internal/watch"
 	"tbgo/internal/workspace/saved"
@@ -31,7 +32,6 @@ type Options struct {
 	Reopen func(id string) *watch.Board
 	// StateDir holds the user's labels and saved views.
 	StateDir string
-	Version  string
 	Title    string
 	// Assets are the page's built files, which a report holds.
 	Assets fs.FS
@@ -45,13 +45,12 @@ type API struct {
 	linkKey    []byte
 	parked     parking
 	store      *saved.Store
-	sideFiles  sideProblems
 }
 
 // A dashboard is a group of methods. With hasData, it is also a tab of that name.
 type dashboard struct {
 	name    string
-	hasData func(*watch.Snapshot) bool
+	hasData func(*runs.Snapshot) bool
 	methods []Method
 }
 

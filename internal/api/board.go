@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"tbgo/internal/analysis/media"
-	"tbgo/internal/analysis/metrics"
-	"tbgo/internal/format/tfevent"
-	"tbgo/internal/watch"
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
+	"tbgo/internal/workspace"
 )
 
 // longPoll ends a wait before any proxy would, and tells the page that the connection lives.
@@ -32,38 +32,7 @@ type stateParams struct {
 	Loaded bool `json:"loaded"`
 }
 
-type boardState struct {
-	ID       string          `json:"id"`
-	Title    string          `json:"title"`
-	Server   string          `json:"server"`
-	ReadOnly bool            `json:"readOnly"`
-	Roots    []watch.Root    `json:"roots"`
-	Version  int64           `json:"version"`
-	Shape    string          `json:"shape"`
-	Now      float64         `json:"now"`
-	Loading  bool            `json:"loading"`
-	Bytes    int64           `json:"bytes"`
-	Unread   int64           `json:"unread"`
-	Empty    string          `json:"empty"`
-	Tabs     []string        `json:"tabs"`
-	Problems []watch.Problem `json:"problems"`
-	RunCount int             `json:"runCount"`
-	Runs     []runState      `json:"runs"`
-}
-
-type runState struct {
-	Name      string  `json:"name"`
-	Key       string  `json:"key"`
-	Version   int64   `json:"version"`
-	Start     float64 `json:"start"`
-	Latest    float64 `json:"latest"`
-	Step      int64   `json:"step,string"`
-	NotFinite string  `json:"notFinite,omitempty"`
-	// Parent names the run that this one folds into.
-	Parent string `json:"parent,omitempty"`
-}
-
-func (a *API) boardState(ctx context.Context, call *Call, params stateParams) (*boardState, error) {
+func (a *API) boardState(ctx context.Context, call *Call, params stateParams) (*workspace.BoardState, error) {
 	wait, cancel := context.WithTimeout(ctx, longPoll)
 	defer cancel()
 	snapshot, err := call.Board.Next(wait, params.Since)
@@ -76,33 +45,22 @@ func (a *API) boardState(ctx context.Context, call *Call, params stateParams) (*
 	if err != nil {
 		return nil, err
 	}
-	state := &boardState{
-		ID: call.Board.ID(), Title: a.options.Title, Server: a.options.Version, ReadOnly: call.ReadOnly, Roots: snapshot.Roots(),
-		Version: snapshot.Version, Shape: strconv.FormatUint(snapshot.Shape, 36), Now: float64(time.Now().UnixMilli()) / 1000,
-		Loading: snapshot.Loading, Bytes: snapshot.Bytes, Unread: snapshot.Unread, Empty: snapshot.Empty(), RunCount: len(snapshot.Runs),
-		Tabs: []string{}, Problems: append([]watch.Problem{}, snapshot.Problems...), Runs: []runState{},
-	}
-	state.Problems = append(state.Problems, a.sideFiles.of(ctx, state.ID, snapshot, params.Loaded)...)
+	state := workspace.StateOf(snapshot, params.Since)
+	state.Title, state.ReadOnly = a.options.Title, call.ReadOnly
 	for _, d := range a.dashboards {
 		if d.hasData != nil && d.hasData(snapshot) {
 			state.Tabs = append(state.Tabs, d.name)
-		}
-	}
-	for _, run := range snapshot.Runs {
-		if status := run.Status(); run.Version > params.Since {
-			parent, _ := metrics.FoldedInto(run)
-			state.Runs = append(state.Runs, runState{run.Name, run.Key(), run.Version, status.Start, status.Latest, status.Step, status.NotFinite, parent})
 		}
 	}
 	return state, nil
 }
 
 // cardKinds are what the metrics page shows.
-var cardKinds = []tfevent.Kind{
-	tfevent.Scalars, tfevent.Images, tfevent.Audio, tfevent.Histograms, tfevent.Text, tfevent.PRCurves, tfevent.Mesh, tfevent.CustomScalars,
+var cardKinds = []format.Kind{
+	format.Scalars, format.Images, format.Audio, format.Histograms, format.Text, format.PRCurves, format.Mesh, format.CustomScalars,
 }
 
-func boardTags(_ context.Context, call *Call, _ struct{}) (*watch.Catalog, error) {
+func boardTags(_ context.Context, call *Call, _ struct{}) (*runs.Catalog, error) {
 	return media.GroupMeshes(call.Snapshot, call.Snapshot.Catalog(cardKinds...)), nil
 }
 

@@ -9,9 +9,8 @@ import (
 	"time"
 
 	"tbgo/internal/analysis/graph"
-	"tbgo/internal/format/pb"
+	"tbgo/internal/runs"
 	"tbgo/internal/util/recent"
-	"tbgo/internal/watch"
 )
 
 // graphItemBudget is about 200 MB of arranged graphs.
@@ -28,7 +27,7 @@ func graphDashboard() dashboard {
 		recent.New(graphItemBudget, 15*time.Minute, (*graph.Model).Size),
 		recent.New(graphItemBudget, 8*time.Hour, (*graph.Model).Size),
 	}
-	return dashboard{"graph", func(s *watch.Snapshot) bool { return s.Has(graph.Kinds...) }, []Method{
+	return dashboard{"graph", func(s *runs.Snapshot) bool { return s.Has(graph.Kinds...) }, []Method{
 		NewMethod("graph.list", listGraphs),
 		NewWriteMethod("graph.upload", g.add),
 		NewWriteMethod("graph.openFile", g.openFile),
@@ -101,7 +100,7 @@ func (g graphs) model(ctx context.Context, call *Call, params graphParams) (*gra
 		return nil, errUploadLost
 	}
 	series, key, err := identifiedSeries(call, params.Run, params.Source)
-	var profile *watch.Series
+	var profile *runs.Series
 	if params.Profile != nil {
 		found, identity, profileErr := identifiedSeries(call, params.Run, *params.Profile)
 		profile, key, err = found, key+identity, errors.Join(err, profileErr)
@@ -109,22 +108,10 @@ func (g graphs) model(ctx context.Context, call *Call, params graphParams) (*gra
 	if err != nil {
 		return nil, err
 	}
-	return g.logged.Load(ctx, key, func() (*graph.Model, error) {
-		def, err := graph.Read(series)
-		if err != nil {
-			return nil, err
-		}
-		var metadata *pb.RunMetadata
-		if profile != nil {
-			if metadata, err = graph.ReadProfile(profile); err != nil {
-				return nil, err
-			}
-		}
-		return graph.New(def, metadata.GetStepStats()), nil
-	})
+	return g.logged.Load(ctx, key, func() (*graph.Model, error) { return graph.Load(series, profile) })
 }
 
-func identifiedSeries(call *Call, run string, source graph.Source) (*watch.Series, string, error) {
+func identifiedSeries(call *Call, run string, source graph.Source) (*runs.Series, string, error) {
 	series, err := call.Series(run, source.Kind, source.Tag)
 	if err != nil {
 		return nil, "", err

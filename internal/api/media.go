@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"tbgo/internal/analysis/media"
-	"tbgo/internal/format/tfevent"
-	"tbgo/internal/watch"
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
 )
 
 // mediaDashboard has no tab: its cards are on the metrics page.
@@ -51,9 +51,9 @@ type textParams struct {
 
 // mediaFileParams is the signed part of a link: any value of one run's tag.
 type mediaFileParams struct {
-	Kind tfevent.Kind `json:"kind"`
-	Run  media.Run    `json:"run"`
-	Tag  string       `json:"tag"`
+	Kind format.Kind `json:"kind"`
+	Run  runs.Spec   `json:"run"`
+	Tag  string      `json:"tag"`
 }
 
 func mediaList(ctx context.Context, call *Call, selection media.Selection) (map[string]*media.Listing, error) {
@@ -76,9 +76,9 @@ func mediaList(ctx context.Context, call *Call, selection media.Selection) (map[
 }
 
 // readMedia returns an image or a clip, only if it is one.
-func readMedia(snapshot *watch.Snapshot, kind tfevent.Kind, address media.Address) (data []byte, contentType string, err error) {
+func readMedia(snapshot *runs.Snapshot, kind format.Kind, address media.Address) (data []byte, contentType string, err error) {
 	check := media.CheckImage
-	if kind == tfevent.Audio {
+	if kind == format.Audio {
 		data, _, err = address.Audio(snapshot)
 		check = media.CheckAudio
 	} else {
@@ -120,7 +120,7 @@ type inlineImage struct {
 
 // mediaImage gives an image in the answer itself, for a page that cannot follow links.
 func mediaImage(_ context.Context, call *Call, address media.Address) (inlineImage, error) {
-	data, contentType, err := readMedia(call.Snapshot, tfevent.Images, address)
+	data, contentType, err := readMedia(call.Snapshot, format.Images, address)
 	return inlineImage{contentType, data}, err
 }
 

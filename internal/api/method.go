@@ -7,7 +7,8 @@ import (
 	"fmt"
 	"net/http"
 
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
 	"tbgo/internal/watch"
 )
 
@@ -15,14 +16,14 @@ import (
 type Call struct {
 	Board *watch.Board
 	// Snapshot is the board as the request arrived.
-	Snapshot *watch.Snapshot
+	Snapshot *runs.Snapshot
 	ReadOnly bool
 
 	api *API
 }
 
 // Series returns a series of the snapshot, or an error that says which is missing.
-func (c *Call) Series(run string, kind tfevent.Kind, tag string) (*watch.Series, error) {
+func (c *Call) Series(run string, kind format.Kind, tag string) (*runs.Series, error) {
 	if found := c.Snapshot.Run(run).Find(kind, tag); found != nil {
 		return found, nil
 	}

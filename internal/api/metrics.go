@@ -5,25 +5,25 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"google.golang.org/protobuf/encoding/protojson"
-
 	"tbgo/internal/analysis/metrics"
+	"tbgo/internal/analysis/profile"
+	"tbgo/internal/analysis/projector"
+	"tbgo/internal/runs"
 	"tbgo/internal/util/jsonnum"
 	"tbgo/internal/util/markdown"
-	"tbgo/internal/watch"
 )
 
 func metricsDashboard() dashboard {
 	return dashboard{
 		name: "metrics",
-		hasData: func(snapshot *watch.Snapshot) bool {
+		hasData: func(snapshot *runs.Snapshot) bool {
 			return len(snapshot.Runs) > 0 && (snapshot.Has(cardKinds...) || onlyEmptyRuns(snapshot))
 		},
 		methods: []Method{
 			NewMethod("metrics.chart", metricsChart),
 			NewMethod("metrics.summary", metricsSummary),
 			NewMethod("metrics.layout", metricsLayout),
-			NewMethod("metrics.run", func(_ context.Context, call *Call, run metrics.RunSpec) (*metrics.Details, error) {
+			NewMethod("metrics.run", func(_ context.Context, call *Call, run runs.Spec) (*metrics.Details, error) {
 				return metrics.Describe(call.Snapshot, run), nil
 			}),
 			NewMethod("metrics.markdown", func(_ context.Context, _ *Call, params struct{ Text string }) (string, error) {
@@ -35,13 +35,13 @@ func metricsDashboard() dashboard {
 }
 
 // onlyEmptyRuns is true of jobs that have started and logged nothing yet; their run list is worth showing.
-func onlyEmptyRuns(snapshot *watch.Snapshot) bool {
+func onlyEmptyRuns(snapshot *runs.Snapshot) bool {
 	for _, run := range snapshot.Runs {
 		if len(run.Series) > 0 {
 			return false
 		}
 	}
-	return len(snapshot.Folders) == 0
+	return !profile.HasData(snapshot) && len(projector.Runs(snapshot)) == 0
 }
 
 func metricsChart(ctx context.Context, call *Call, spec metrics.Spec) (json.RawMessage, error) {
@@ -53,9 +53,9 @@ func metricsChart(ctx context.Context, call *Call, spec metrics.Spec) (json.RawM
 }
 
 type summaryParams struct {
-	Runs    []metrics.RunSpec `json:"runs"`
-	Tags    []string          `json:"tags"`
-	Aliases metrics.Aliases   `json:"aliases"`
+	Runs    []runs.Spec  `json:"runs"`
+	Tags    []string     `json:"tags"`
+	Aliases runs.Aliases `json:"aliases"`
 }
 
 type summary struct {
@@ -71,7 +71,7 @@ type summary struct {
 func metricsSummary(ctx context.Context, call *Call, params summaryParams) (map[string]map[string]summary, error) {
 	if params.Runs == nil {
 		for _, run := range call.Snapshot.Runs {
-			params.Runs = append(params.Runs, metrics.RunSpec{Name: run.Name})
+			params.Runs = append(params.Runs, runs.Spec{Name: run.Name})
 		}
 	}
 	const limit = 10 * metrics.MaxLines
@@ -82,13 +82,14 @@ func metricsSummary(ctx context.Context, call *Call, params summaryParams) (map[
 	for _, run := range params.Runs {
 		all[run.Name] = map[string]summary{}
 		for _, tag := range params.Tags {
-			s, found, err := run.Summarize(call.Snapshot, tag, params.Aliases)
+			s, found, err := metrics.SummarizeRun(call.Snapshot, run, tag, params.Aliases)
 			if err != nil {
 				return nil, err
 			}
 			if found {
 				all[run.Name][tag] = summary{
-					jsonnum.Float(s.Last.Value), jsonnum.Float(s.Min.Value), jsonnum.Float(s.Max.Value), s.Last.Step, s.Min.Step, s.Max.Step,
+					Last: jsonnum.Float(s.Last.Value), Min: jsonnum.Float(s.Min.Value), Max: jsonnum.Float(s.Max.Value),
+					LastStep: s.Last.Step, MinStep: s.Min.Step, MaxStep: s.Max.Step,
 				}
 			}
 		}
@@ -96,8 +97,6 @@ func metricsSummary(ctx context.Context, call *Call, params summaryParams) (map[
 	return all, ctx.Err()
 }
 
-func metricsLayout(_ context.Context, call *Call, _ struct{}) (any, error) {
-	layout, problems := metrics.Layout(call.Snapshot)
-	encoded, err := protojson.Marshal(layout)
-	return map[string]any{"layout": json.RawMessage(encoded), "problems": problems}, err
+func metricsLayout(_ context.Context, call *Call, _ struct{}) (metrics.Layouts, error) {
+	return metrics.ReadLayouts(call.Snapshot), nil
 }

@@ -2,9 +2,14 @@ package api
 
 import (
 	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"tbgo/internal/analysis/profile"
+	"tbgo/internal/runs"
 )
 
 const (
@@ -14,8 +19,33 @@ const (
 )
 
 type profiler struct {
-	catalogs profileCatalogs
-	store    profile.Store
+	// found holds the captures of the snapshot that was last asked about, since a panning timeline asks for every frame.
+	found atomic.Pointer[foundCaptures]
+	store profile.Store
+}
+
+type foundCaptures struct {
+	version      int64
+	specs        []profile.Spec
+	explanations []string
+}
+
+func (p *profiler) find(snapshot *runs.Snapshot) *foundCaptures {
+	found := p.found.Load()
+	if found == nil || found.version != snapshot.Version {
+		found = &foundCaptures{version: snapshot.Version}
+		found.specs, found.explanations = profile.Find(snapshot)
+		p.found.Store(found)
+	}
+	return found
+}
+
+func (p *profiler) hasData(snapshot *runs.Snapshot) bool {
+	if !profile.HasData(snapshot) {
+		return false
+	}
+	found := p.find(snapshot)
+	return len(found.specs)+len(found.explanations) > 0
 }
 
 func (a *API) profileDashboard() dashboard {
@@ -23,7 +53,7 @@ func (a *API) profileDashboard() dashboard {
 	if a.options.Library != nil {
 		p.store.MaxBytes = a.options.Library.MaxMemory()
 	}
-	return dashboard{name: "profile", hasData: p.catalogs.hasData, methods: []Method{
+	return dashboard{name: "profile", hasData: p.hasData, methods: []Method{
 		NewMethod("profile.captures", p.captures),
 		NewMethod("profile.open", p.open),
 		NewMethod("profile.overview", p.overview),
@@ -69,28 +99,28 @@ type captureInfo struct {
 	Hosts int    `json:"hosts"`
 }
 
-func (p *profiler) captures(ctx context.Context, call *Call, _ struct{}) (captureList, error) {
-	catalog, err := p.catalogs.wait(ctx, call.Snapshot)
-	if err != nil {
-		return captureList{}, err
-	}
-	list := captureList{[]captureInfo{}, append([]string{}, catalog.explanations...)}
-	for _, spec := range catalog.list() {
-		list.Captures = append(list.Captures, captureInfo{spec.Name, spec.Path, len(spec.Hosts)})
+func (p *profiler) captures(_ context.Context, call *Call, _ struct{}) (captureList, error) {
+	found := p.find(call.Snapshot)
+	list := captureList{Captures: []captureInfo{}, Explanations: append([]string{}, found.explanations...)}
+	for _, spec := range found.specs {
+		list.Captures = append(list.Captures, captureInfo{Name: spec.Name, Path: spec.Path, Hosts: len(spec.Hosts)})
 	}
 	return list, nil
 }
 
-func (p *profiler) load(ctx context.Context, call *Call, name string, maxAge time.Duration) (*profile.Loading, error) {
-	catalog, err := p.catalogs.wait(ctx, call.Snapshot)
+func (p *profiler) load(ctx context.Context, call *Call, name string) (*profile.Loading, error) {
+	isNamed := func(spec profile.Spec) bool { return spec.Name == name }
+	// A script may ask before the capture's folder has been found.
+	snapshot, err := call.Board.Await(ctx, func(s *runs.Snapshot) bool { return !s.Loading || slices.ContainsFunc(p.find(s).specs, isNamed) })
 	if err != nil {
 		return nil, err
 	}
-	spec, err := catalog.spec(name, maxAge)
-	if err != nil {
-		return nil, err
+	specs := p.find(snapshot).specs
+	at := slices.IndexFunc(specs, isNamed)
+	if at < 0 {
+		return nil, refusal{http.StatusNotFound, fmt.Sprintf("there is no capture named %q", name)}
 	}
-	return p.store.Open(spec), nil
+	return p.store.Open(specs[at]), nil
 }
 
 type captureState struct {
@@ -103,7 +133,7 @@ type captureState struct {
 }
 
 func (p *profiler) open(ctx context.Context, call *Call, params profileParams) (captureState, error) {
-	loading, err := p.load(ctx, call, params.Capture, 0)
+	loading, err := p.load(ctx, call, params.Capture)
 	if err != nil {
 		return captureState{}, err
 	}
@@ -122,7 +152,7 @@ func (p *profiler) open(ctx context.Context, call *Call, params profileParams) (
 }
 
 func (p *profiler) capture(ctx context.Context, call *Call, name string) (*profile.Capture, error) {
-	loading, err := p.load(ctx, call, name, profileStatLifetime)
+	loading, err := p.load(ctx, call, name)
 	if err != nil {
 		return nil, err
 	}

@@ -7,8 +7,8 @@ import (
 
 	"tbgo/internal/analysis/projector"
 	"tbgo/internal/analysis/projector/reduce"
+	"tbgo/internal/runs"
 	"tbgo/internal/util/httpbody"
-	"tbgo/internal/watch"
 )
 
 type embeddings struct {
@@ -18,7 +18,7 @@ type embeddings struct {
 
 func projectorDashboard() dashboard {
 	e := embeddings{newUploads(), projector.NewStore()}
-	return dashboard{"projector", func(s *watch.Snapshot) bool { return len(projector.Runs(s)) > 0 }, []Method{
+	return dashboard{"projector", func(s *runs.Snapshot) bool { return len(projector.Runs(s)) > 0 }, []Method{
 		NewMethod("projector.runs", projectorRuns),
 		NewMethod("projector.list", listEmbeddings),
 		NewMethod("projector.version", embeddingVersion),

@@ -3,20 +3,29 @@ package api
 import (
 	"context"
 	"encoding/json"
+	"time"
 
+	"tbgo/internal/runs"
 	"tbgo/internal/workspace/saved"
 )
+
+// rootsTimeout is how long the saved views wait for a slow file system.
+const rootsTimeout = 2 * time.Second
 
 func (a *API) viewsDashboard() dashboard {
 	return dashboard{name: "views", methods: []Method{
 		NewMethod("views.read", func(ctx context.Context, call *Call, _ struct{}) (saved.Contents, error) {
-			return a.store.ReadOn(ctx, call.Snapshot), nil
+			// A page restores its pins from the first answer, and an archive keeps them at its top.
+			ctx, cancel := context.WithTimeout(ctx, rootsTimeout)
+			defer cancel()
+			_, _ = call.Board.Await(ctx, func(snapshot *runs.Snapshot) bool { return snapshot.RootsRead })
+			return a.store.ReadOn(call.Board.Snapshot()), nil
 		}),
-		NewWriteMethod("views.write", func(ctx context.Context, call *Call, values map[string]json.RawMessage) (saved.Contents, error) {
+		NewWriteMethod("views.write", func(_ context.Context, call *Call, values map[string]json.RawMessage) (saved.Contents, error) {
 			if err := a.store.Write(values); err != nil {
 				return saved.Contents{}, err
 			}
-			return a.store.ReadOn(ctx, call.Snapshot), nil
+			return a.store.ReadOn(call.Snapshot), nil
 		}),
 	}}
 }

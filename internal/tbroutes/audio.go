@@ -4,12 +4,12 @@ import (
 	"net/url"
 
 	"tbgo/internal/analysis/media"
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
 )
 
 func audioPlugin() plugin {
-	return plugin{"audio", hasKind(tfevent.Audio), map[string]route{
-		"tags":            tagsRoute(tfevent.Audio, true),
+	return plugin{"audio", hasKind(format.Audio), map[string]route{
+		"tags":            tagsRoute(format.Audio, true),
 		"audio":           audio,
 		"individualAudio": individualAudio,
 	}}
@@ -22,7 +22,7 @@ func audio(r *request) (any, error) {
 		ContentType string `json:"contentType"`
 		Query       string `json:"query"`
 	}
-	samples, err := r.requestedSamples(tfevent.Audio)
+	samples, err := r.requestedSamples(format.Audio)
 	entries := make([]entry, len(samples))
 	for i, sample := range samples {
 		query := url.Values{"blob_key": {sample.key}, "content_type": {media.WAV}}

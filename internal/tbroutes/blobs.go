@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"tbgo/internal/analysis/media"
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
 	"tbgo/internal/util/jsonnum"
-	"tbgo/internal/watch"
 )
 
 // stamp opens most routes' entries.
@@ -18,17 +18,17 @@ type stamp struct {
 	Step int64         `json:"step"`
 }
 
-func stampOf(b watch.Blob) stamp { return stamp{jsonnum.Float(b.Wall), b.Step} }
+func stampOf(b runs.Blob) stamp { return stamp{jsonnum.Float(b.Wall), b.Step} }
 
 // spread returns the values that a route gives of a series.
-func (r *request) spread(s *watch.Series, fallback int) ([]watch.Blob, error) {
+func (r *request) spread(s *runs.Series, fallback int) ([]runs.Blob, error) {
 	blobs, err := s.Blobs()
 	return media.Spread(blobs, r.limit(string(s.Kind), fallback)), err
 }
 
 // readEach decodes values. It leaves out the damaged ones, and fails only if all are.
-func readEach[T any](blobs []watch.Blob, read func(*watch.BlobReader, watch.Blob) (T, error)) ([]T, error) {
-	var reader watch.BlobReader
+func readEach[T any](blobs []runs.Blob, read func(*runs.BlobReader, runs.Blob) (T, error)) ([]T, error) {
+	var reader runs.BlobReader
 	defer reader.Close()
 	var failure error
 	out := []T{}
@@ -51,19 +51,19 @@ type keyedSample struct {
 	key string
 }
 
-func (r *request) keyedSamples(run string, s *watch.Series, sample int) ([]keyedSample, error) {
+func (r *request) keyedSamples(run string, s *runs.Series, sample int) ([]keyedSample, error) {
 	blobs, err := s.Blobs()
-	blobs = slices.DeleteFunc(blobs, func(b watch.Blob) bool { return sample < 0 || sample >= b.Samples })
+	blobs = slices.DeleteFunc(blobs, func(b runs.Blob) bool { return sample < 0 || sample >= b.Samples })
 	var out []keyedSample
 	for _, b := range media.Spread(blobs, r.limit(string(s.Kind), 0)) {
-		encoded, _ := json.Marshal(media.Address{Run: media.Run{Name: run}, Tag: s.Tag, Step: b.Step, Key: media.Key(b), Sample: sample})
+		encoded, _ := json.Marshal(media.Address{Run: runs.Spec{Name: run}, Tag: s.Tag, Step: b.Step, Key: media.Key(b), Sample: sample})
 		out = append(out, keyedSample{stampOf(b), base64.RawURLEncoding.EncodeToString(encoded)})
 	}
 	return out, err
 }
 
 // requestedSamples reads the parameters run, tag and sample.
-func (r *request) requestedSamples(kind tfevent.Kind) ([]keyedSample, error) {
+func (r *request) requestedSamples(kind format.Kind) ([]keyedSample, error) {
 	s, err := r.series(kind)
 	if err != nil {
 		return nil, err

@@ -5,13 +5,13 @@ import (
 	"math"
 	"slices"
 
-	"tbgo/internal/watch"
+	"tbgo/internal/runs"
 )
 
 func (h *handler) coreRoutes() map[string]route {
 	nothing := func(*request) (any, error) { return []any{}, nil }
 	return map[string]route{
-		"/data/runs":              runs,
+		"/data/runs":              runNames,
 		"/data/logdir":            func(r *request) (any, error) { return map[string]string{"logdir": h.location(r)}, nil },
 		"/data/window_properties": func(*request) (any, error) { return map[string]string{"window_title": h.Title}, nil },
 		"/data/environment":       h.environment,
@@ -21,10 +21,10 @@ func (h *handler) coreRoutes() map[string]route {
 	}
 }
 
-func runs(r *request) (any, error) {
-	start := func(run *watch.Run) float64 { return cmp.Or(run.Status().Start, math.Inf(1)) }
+func runNames(r *request) (any, error) {
+	start := func(run *runs.Run) float64 { return cmp.Or(run.Start(), math.Inf(1)) }
 	sorted := slices.Clone(r.snapshot.Runs)
-	slices.SortStableFunc(sorted, func(a, b *watch.Run) int { return cmp.Compare(start(a), start(b)) })
+	slices.SortStableFunc(sorted, func(a, b *runs.Run) int { return cmp.Compare(start(a), start(b)) })
 	names := make([]string, len(sorted))
 	for i, run := range sorted {
 		names[i] = run.Name

@@ -3,14 +3,12 @@ package tbroutes
 import (
 	"regexp"
 
-	"google.golang.org/protobuf/encoding/protojson"
-
 	"tbgo/internal/analysis/metrics"
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
 )
 
 func customScalarsPlugin() plugin {
-	return plugin{"custom_scalars", hasKind(tfevent.CustomScalars), map[string]route{
+	return plugin{"custom_scalars", hasKind(format.CustomScalars), map[string]route{
 		"layout":        customLayout,
 		"scalars":       scalarsByPattern,
 		"download_data": scalars,
@@ -18,9 +16,11 @@ func customScalarsPlugin() plugin {
 }
 
 func customLayout(r *request) (any, error) {
-	layout, _ := metrics.Layout(r.snapshot)
-	data, err := protojson.MarshalOptions{EmitDefaultValues: len(layout.GetCategory()) > 0}.Marshal(layout)
-	return body{data: data}, err
+	layout := metrics.ReadLayouts(r.snapshot).Layout
+	if len(layout.Categories) == 0 {
+		return struct{}{}, nil
+	}
+	return layout, nil
 }
 
 func scalarsByPattern(r *request) (any, error) {
@@ -33,7 +33,7 @@ func scalarsByPattern(r *request) (any, error) {
 	valid := invalid == nil && r.FormValue("tag") != ""
 	if run := r.snapshot.Run(name); valid && run != nil {
 		for _, s := range run.Series {
-			if s.Kind == tfevent.Scalars && pattern.MatchString(s.Tag) {
+			if s.Kind == format.Scalars && pattern.MatchString(s.Tag) {
 				if found[s.Tag], err = r.sampled(s); err != nil {
 					return nil, err
 				}

@@ -9,8 +9,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"tbgo/internal/analysis/graph"
-	"tbgo/internal/format/tfevent"
-	"tbgo/internal/watch"
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
 )
 
 func graphsPlugin() plugin {
@@ -37,11 +37,11 @@ type graphsTag struct {
 func graphsInfo(r *request) (any, error) {
 	info := map[string]runGraphs{}
 	for _, run := range r.snapshot.Runs {
-		found := runGraphs{run.Name, run.Has(tfevent.Graphs) || run.Has(tfevent.MetaGraphs), map[string]*graphsTag{}}
+		found := runGraphs{run.Name, run.Has(format.Graphs) || run.Has(format.MetaGraphs), map[string]*graphsTag{}}
 		for _, s := range run.Series {
-			conceptual := s.Kind == tfevent.KerasModel
-			op := s.Kind == tfevent.RunMetadataGraph || s.Kind == tfevent.RunMetadata
-			profile := s.Kind == tfevent.TaggedRunMetadata || s.Kind == tfevent.RunMetadata
+			conceptual := s.Kind == format.KerasModel
+			op := s.Kind == format.RunMetadataGraph || s.Kind == format.RunMetadata
+			profile := s.Kind == format.TaggedRunMetadata || s.Kind == format.RunMetadata
 			if !conceptual && !op && !profile {
 				continue
 			}
@@ -59,7 +59,7 @@ func graphsInfo(r *request) (any, error) {
 }
 
 // firstSeries returns the series that run and tag name, in the first of the kinds that has it.
-func (r *request) firstSeries(kinds ...tfevent.Kind) (found *watch.Series, err error) {
+func (r *request) firstSeries(kinds ...format.Kind) (found *runs.Series, err error) {
 	for _, kind := range kinds {
 		if found, err = r.series(kind); err == nil {
 			break
@@ -68,18 +68,18 @@ func (r *request) firstSeries(kinds ...tfevent.Kind) (found *watch.Series, err e
 	return found, err
 }
 
-func (r *request) graphSeries() (*watch.Series, error) {
+func (r *request) graphSeries() (*runs.Series, error) {
 	name, err := r.required("run")
 	switch {
 	case err != nil:
 		return nil, err
 	case r.FormValue("conceptual") == "true":
-		return r.series(tfevent.KerasModel)
+		return r.series(format.KerasModel)
 	case r.FormValue("tag") != "":
-		return r.firstSeries(tfevent.RunMetadata, tfevent.RunMetadataGraph)
+		return r.firstSeries(format.RunMetadata, format.RunMetadataGraph)
 	}
 	run := r.snapshot.Run(name)
-	for _, s := range []*watch.Series{run.Find(tfevent.Graphs, tfevent.GraphTag), run.Find(tfevent.MetaGraphs, tfevent.MetaGraphTag)} {
+	for _, s := range []*runs.Series{run.Find(format.Graphs, format.GraphTag), run.Find(format.MetaGraphs, format.MetaGraphTag)} {
 		if s != nil {
 			return s, nil
 		}
@@ -107,7 +107,7 @@ func graphText(r *request) (any, error) {
 }
 
 func runMetadataText(r *request) (any, error) {
-	s, err := r.firstSeries(tfevent.RunMetadata, tfevent.TaggedRunMetadata)
+	s, err := r.firstSeries(format.RunMetadata, format.TaggedRunMetadata)
 	if err != nil {
 		return nil, err
 	}

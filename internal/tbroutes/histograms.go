@@ -2,16 +2,16 @@ package tbroutes
 
 import (
 	"tbgo/internal/analysis/media"
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
 	"tbgo/internal/util/jsonnum"
-	"tbgo/internal/watch"
 )
 
 const histogramSteps, distributionSteps = 51, 501
 
 func histogramsPlugin() plugin {
-	return plugin{"histograms", hasKind(tfevent.Histograms), map[string]route{
-		"tags": tagsRoute(tfevent.Histograms, false),
+	return plugin{"histograms", hasKind(format.Histograms), map[string]route{
+		"tags": tagsRoute(format.Histograms, false),
 		"histograms": histogramRoute(histogramSteps, func(h media.Histogram) any {
 			rows := make([][3]jsonnum.Float, len(h))
 			for i, b := range h {
@@ -23,8 +23,8 @@ func histogramsPlugin() plugin {
 }
 
 func distributionsPlugin() plugin {
-	return plugin{"distributions", hasKind(tfevent.Histograms), map[string]route{
-		"tags": tagsRoute(tfevent.Histograms, false),
+	return plugin{"distributions", hasKind(format.Histograms), map[string]route{
+		"tags": tagsRoute(format.Histograms, false),
 		"distributions": histogramRoute(distributionSteps, func(h media.Histogram) any {
 			var pairs [][2]any
 			for i, value := range h.Percentiles() {
@@ -38,7 +38,7 @@ func distributionsPlugin() plugin {
 // histogramRoute answers [[wall_time, step, view(histogram)], ...].
 func histogramRoute(steps int, view func(media.Histogram) any) route {
 	return func(r *request) (any, error) {
-		s, err := r.series(tfevent.Histograms)
+		s, err := r.series(format.Histograms)
 		if err != nil {
 			return nil, err
 		}
@@ -46,7 +46,7 @@ func histogramRoute(steps int, view func(media.Histogram) any) route {
 		if err != nil {
 			return nil, err
 		}
-		return readEach(blobs, func(reader *watch.BlobReader, b watch.Blob) ([3]any, error) {
+		return readEach(blobs, func(reader *runs.BlobReader, b runs.Blob) ([3]any, error) {
 			h, err := media.ReadHistogram(reader, b)
 			return [3]any{jsonnum.Float(b.Wall), b.Step, view(h)}, err
 		})

@@ -10,11 +10,11 @@ import (
 	"strings"
 
 	"tbgo/internal/analysis/hparams"
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
 )
 
 func hparamsPlugin() plugin {
-	return plugin{"hparams", hasKind(tfevent.HParams), map[string]route{
+	return plugin{"hparams", hasKind(format.HParams), map[string]route{
 		"experiment":     hparamsExperiment,
 		"session_groups": sessionGroups,
 		"metric_evals":   metricEvals,

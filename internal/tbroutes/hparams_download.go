@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"tbgo/internal/analysis/hparams"
+	"tbgo/internal/format/setting"
 	"tbgo/internal/util/csvsafe"
 	"tbgo/internal/util/jsonnum"
 )
@@ -72,7 +73,7 @@ func rowsCSV(rows [][]any) (out []byte) {
 			if text, isText := cell.(string); isText {
 				out = csvsafe.AppendText(out, text)
 			} else {
-				out = append(out, hparams.Format(cell)...)
+				out = append(out, setting.Format(cell)...)
 			}
 		}
 		out = append(out, "\r\n"...)
@@ -92,9 +93,9 @@ func latexCell(cell any) string {
 	case cell == nil:
 		return "-"
 	case !isNumber || math.IsNaN(number) || math.IsInf(number, 0):
-		return latexEscapes.Replace(hparams.Format(cell))
+		return latexEscapes.Replace(setting.Format(cell))
 	case number == math.Trunc(number) && math.Abs(number) < 1e15:
-		return "$" + hparams.Format(number) + "$"
+		return "$" + setting.Format(number) + "$"
 	}
 	mantissa, exponent, scientific := strings.Cut(strconv.FormatFloat(number, 'g', 4, 64), "e")
 	if power, _ := strconv.Atoi(exponent); scientific {

@@ -11,8 +11,9 @@ import (
 	"strings"
 
 	"tbgo/internal/analysis/hparams"
+	"tbgo/internal/format/setting"
+	"tbgo/internal/runs"
 	"tbgo/internal/util/jsonnum"
-	"tbgo/internal/watch"
 )
 
 type groupsQuery struct {
@@ -54,7 +55,7 @@ type session struct {
 
 type sessionGroup struct {
 	Name       string         `json:"name"`
-	HParams    hparams.Values `json:"hparams"`
+	HParams    setting.Values `json:"hparams"`
 	Metrics    []metricValue  `json:"metricValues"`
 	Sessions   []session      `json:"sessions"`
 	MonitorURL string         `json:"monitorUrl"`
@@ -89,7 +90,7 @@ func listGroups(r *request, sweep *hparams.Sweep) (groups []*sessionGroup, total
 	return groups, total, nil
 }
 
-func (q *groupsQuery) collect(snapshot *watch.Snapshot, sweep *hparams.Sweep) ([]*sessionGroup, error) {
+func (q *groupsQuery) collect(snapshot *runs.Snapshot, sweep *hparams.Sweep) ([]*sessionGroup, error) {
 	groups, byName := []*sessionGroup{}, map[string]*sessionGroup{}
 	for _, s := range sweep.Sessions {
 		status := "STATUS_" + strings.ToUpper(string(s.Status))
@@ -118,7 +119,7 @@ func (q *groupsQuery) collect(snapshot *watch.Snapshot, sweep *hparams.Sweep) ([
 	return groups, nil
 }
 
-func lastValues(snapshot *watch.Snapshot, session string, metrics []hparams.Metric) ([]metricValue, error) {
+func lastValues(snapshot *runs.Snapshot, session string, metrics []hparams.Metric) ([]metricValue, error) {
 	values := []metricValue{}
 	for _, metric := range metrics {
 		s := hparams.SessionScalars(snapshot, session, metric.Group, metric.Tag)
@@ -129,6 +130,9 @@ func lastValues(snapshot *watch.Snapshot, session string, metrics []hparams.Metr
 		if err != nil {
 			return nil, err
 		}
+		if merged.Counted.Len() == 0 {
+			continue
+		}
 		_, last, err := merged.Counted.Ends()
 		if err != nil {
 			return nil, err
@@ -138,7 +142,7 @@ func lastValues(snapshot *watch.Snapshot, session string, metrics []hparams.Metr
 	return values, nil
 }
 
-func findMetric(values []metricValue, name metricName) hparams.Value {
+func findMetric(values []metricValue, name metricName) setting.Value {
 	if at := slices.IndexFunc(values, func(v metricValue) bool { return v.Name == name }); at >= 0 {
 		return float64(values[at].Value)
 	}
@@ -151,9 +155,9 @@ func (q *groupsQuery) aggregate(group *sessionGroup) error {
 		group.Metrics = meanValues(group.Sessions)
 		return nil
 	}
-	valueOf := func(s session) hparams.Value { return findMetric(s.Metrics, q.AggregationMetric) }
+	valueOf := func(s session) setting.Value { return findMetric(s.Metrics, q.AggregationMetric) }
 	ranked := slices.DeleteFunc(slices.Clone(group.Sessions), func(s session) bool { return valueOf(s) == nil })
-	slices.SortStableFunc(ranked, func(a, b session) int { return hparams.Compare(valueOf(a), valueOf(b)) })
+	slices.SortStableFunc(ranked, func(a, b session) int { return setting.Compare(valueOf(a), valueOf(b)) })
 	at, known := map[string]int{"MIN": 0, "MEDIAN": (len(ranked) - 1) / 2, "MAX": len(ranked) - 1}[kind]
 	if !known {
 		return fmt.Errorf("there is no aggregationType %q", q.AggregationType)
@@ -185,34 +189,34 @@ func meanValues(sessions []session) []metricValue {
 	return means
 }
 
-func (c columnQuery) valueIn(group *sessionGroup) hparams.Value {
+func (c columnQuery) valueIn(group *sessionGroup) setting.Value {
 	if c.Metric != nil {
 		return findMetric(group.Metrics, *c.Metric)
 	}
 	return group.HParams[*c.Hparam]
 }
 
-func (c columnQuery) filter() (func(hparams.Value) bool, error) {
+func (c columnQuery) filter() (func(setting.Value) bool, error) {
 	if c.Hparam == nil && c.Metric == nil {
 		return nil, errors.New("each of colParams needs an hparam or a metric")
 	}
-	passes := func(hparams.Value) bool { return true }
+	passes := func(setting.Value) bool { return true }
 	switch {
 	case c.FilterRegexp != nil:
 		pattern, err := regexp.Compile(*c.FilterRegexp)
 		if err != nil {
 			return nil, fmt.Errorf("filterRegexp: %w", err)
 		}
-		passes = func(value hparams.Value) bool { return pattern.MatchString(hparams.Format(value)) }
+		passes = func(value setting.Value) bool { return pattern.MatchString(setting.Format(value)) }
 	case c.FilterInterval != nil:
-		passes = func(value hparams.Value) bool {
+		passes = func(value setting.Value) bool {
 			number, isNumber := value.(float64)
 			return isNumber && number >= float64(c.FilterInterval.MinValue) && number <= float64(c.FilterInterval.MaxValue)
 		}
 	case c.FilterDiscrete != nil:
-		passes = func(value hparams.Value) bool { return slices.Contains(c.FilterDiscrete, value) }
+		passes = func(value setting.Value) bool { return slices.Contains(c.FilterDiscrete, value) }
 	}
-	return func(value hparams.Value) bool {
+	return func(value setting.Value) bool {
 		if value == nil {
 			return !c.ExcludeMissingValues
 		}
@@ -233,7 +237,7 @@ func (q *groupsQuery) compare(a, b *sessionGroup) int {
 			}
 			return 1
 		}
-		if order := sign * hparams.Compare(x, y); order != 0 {
+		if order := sign * setting.Compare(x, y); order != 0 {
 			return order
 		}
 	}
@@ -253,6 +257,6 @@ func (q *groupsQuery) leaveOutHParams(groups []*sessionGroup) {
 	}
 	for _, group := range groups {
 		group.HParams = maps.Clone(group.HParams)
-		maps.DeleteFunc(group.HParams, func(name string, _ hparams.Value) bool { return !wanted[name] })
+		maps.DeleteFunc(group.HParams, func(name string, _ setting.Value) bool { return !wanted[name] })
 	}
 }

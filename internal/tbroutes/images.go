@@ -2,12 +2,12 @@ package tbroutes
 
 import (
 	"tbgo/internal/analysis/media"
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
 )
 
 func imagesPlugin() plugin {
-	return plugin{"images", hasKind(tfevent.Images), map[string]route{
-		"tags":            tagsRoute(tfevent.Images, true),
+	return plugin{"images", hasKind(format.Images), map[string]route{
+		"tags":            tagsRoute(format.Images, true),
 		"images":          images,
 		"individualImage": imageRoute("blob_key"),
 	}}
@@ -18,7 +18,7 @@ func images(r *request) (any, error) {
 		stamp
 		Query string `json:"query"`
 	}
-	samples, err := r.requestedSamples(tfevent.Images)
+	samples, err := r.requestedSamples(format.Images)
 	entries := make([]entry, len(samples))
 	for i, sample := range samples {
 		entries[i] = entry{sample.stamp, "blob_key=" + sample.key}

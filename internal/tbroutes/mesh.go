@@ -8,12 +8,12 @@ import (
 	"strconv"
 
 	"tbgo/internal/analysis/media"
-	"tbgo/internal/format/tfevent"
-	"tbgo/internal/watch"
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
 )
 
 func meshPlugin() plugin {
-	return plugin{"mesh", hasKind(tfevent.Mesh), map[string]route{"tags": meshTags, "meshes": meshes, "data": meshData}}
+	return plugin{"mesh", hasKind(format.Mesh), map[string]route{"tags": meshTags, "meshes": meshes, "data": meshData}}
 }
 
 func meshTags(r *request) (any, error) {
@@ -21,10 +21,10 @@ func meshTags(r *request) (any, error) {
 		Samples int `json:"samples"`
 	}
 	tags := map[string]map[string]tag{}
-	for run, names := range tagsByRun(r.snapshot, tfevent.Mesh) {
+	for run, names := range tagsByRun(r.snapshot, format.Mesh) {
 		tags[run] = map[string]tag{}
 		for _, name := range names {
-			s := r.snapshot.Run(run).Find(tfevent.Mesh, name)
+			s := r.snapshot.Run(run).Find(format.Mesh, name)
 			name = media.DescribeMesh(s).Name
 			tags[run][name] = tag{max(tags[run][name].Samples, s.Samples)}
 		}
@@ -32,8 +32,8 @@ func meshTags(r *request) (any, error) {
 	return tags, nil
 }
 
-func (r *request) meshPart(part media.Part) *watch.Series {
-	return media.Run{Name: r.FormValue("run")}.MeshPart(r.snapshot, r.FormValue("tag"), part)
+func (r *request) meshPart(part media.Part) *runs.Series {
+	return media.MeshPart(r.snapshot, runs.Spec{Name: r.FormValue("run")}, r.FormValue("tag"), part)
 }
 
 func (r *request) requireMesh() error {
@@ -67,9 +67,9 @@ func meshes(r *request) (any, error) {
 			return nil, err
 		}
 		info := media.DescribeMesh(s)
-		found, err := readEach(blobs, func(reader *watch.BlobReader, b watch.Blob) (entry, error) {
+		found, err := readEach(blobs, func(reader *runs.BlobReader, b runs.Blob) (entry, error) {
 			value, err := reader.Value(b)
-			return entry{stampOf(b), part, info.Components, info.Config, tfevent.Shape(value.GetTensor())}, err
+			return entry{stampOf(b), part, info.Components, info.Config, value.Shape}, err
 		})
 		if err != nil {
 			return nil, err
@@ -90,13 +90,13 @@ func meshData(r *request) (any, error) {
 	if part == 0 || stepErr != nil || sampleErr != nil {
 		return nil, errors.New("content_type must be VERTEX, FACE or COLOR, and step and sample integers")
 	}
-	var blobs []watch.Blob
+	var blobs []runs.Blob
 	if s := r.meshPart(part); s != nil {
 		all, err := s.Blobs()
 		if err != nil {
 			return nil, err
 		}
-		blobs = slices.DeleteFunc(all, func(b watch.Blob) bool { return b.Step != step })
+		blobs = slices.DeleteFunc(all, func(b runs.Blob) bool { return b.Step != step })
 	}
 	if len(blobs) == 0 {
 		return body{contentType: media.Opaque}, nil // a point cloud has no faces

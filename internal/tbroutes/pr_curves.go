@@ -4,12 +4,12 @@ import (
 	"fmt"
 
 	"tbgo/internal/analysis/media"
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
 )
 
 func prCurvesPlugin() plugin {
-	return plugin{"pr_curves", hasKind(tfevent.PRCurves), map[string]route{
-		"tags":      tagsRoute(tfevent.PRCurves, false),
+	return plugin{"pr_curves", hasKind(format.PRCurves), map[string]route{
+		"tags":      tagsRoute(format.PRCurves, false),
 		"pr_curves": prCurves,
 	}}
 }
@@ -24,7 +24,7 @@ func prCurves(r *request) (any, error) {
 	}
 	curves := map[string][]*media.PRCurve{}
 	for _, run := range r.Form["run"] {
-		s := r.snapshot.Run(run).Find(tfevent.PRCurves, tag)
+		s := r.snapshot.Run(run).Find(format.PRCurves, tag)
 		if s == nil {
 			return nil, fmt.Errorf("the run %q has no PR curves tagged %q", run, tag)
 		}

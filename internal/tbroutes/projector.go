@@ -12,11 +12,11 @@ import (
 	"tbgo/internal/analysis/projector"
 	"tbgo/internal/format/pb"
 	"tbgo/internal/format/sheet"
-	"tbgo/internal/watch"
+	"tbgo/internal/runs"
 )
 
 func projectorPlugin() plugin {
-	return plugin{"projector", func(s *watch.Snapshot) bool { return len(projector.Runs(s)) > 0 }, map[string]route{
+	return plugin{"projector", func(s *runs.Snapshot) bool { return len(projector.Runs(s)) > 0 }, map[string]route{
 		"runs":     projectorRuns,
 		"info":     projectorInfo,
 		"tensor":   embeddingRoute(embeddingTensor),

@@ -6,7 +6,8 @@ import (
 	"net/http"
 	"strconv"
 
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
 	"tbgo/internal/util/markdown"
 	"tbgo/internal/watch"
 )
@@ -15,7 +16,7 @@ type request struct {
 	*http.Request
 	payload  []byte // the whole body
 	board    *watch.Board
-	snapshot *watch.Snapshot
+	snapshot *runs.Snapshot
 	samples  map[string]int
 }
 
@@ -61,7 +62,7 @@ func (r *request) integer(name string, fallback int) (int, error) {
 }
 
 // series returns the series that the parameters run and tag name.
-func (r *request) series(kind tfevent.Kind) (*watch.Series, error) {
+func (r *request) series(kind format.Kind) (*runs.Series, error) {
 	run, err := r.required("run")
 	if err != nil {
 		return nil, err
@@ -86,7 +87,7 @@ func (r *request) limit(plugin string, fallback int) int {
 
 // tagsRoute answers {run: {tag: {displayName, description}}}, with samples if
 // asked. It is encoded by hand: scripts poll it, and it can list 400,000 series.
-func tagsRoute(kind tfevent.Kind, withSamples bool) route {
+func tagsRoute(kind format.Kind, withSamples bool) route {
 	return func(r *request) (any, error) {
 		descriptions := map[string]string{}
 		out := []byte{'{'}

@@ -7,22 +7,22 @@ import (
 	"strings"
 
 	"tbgo/internal/analysis/metrics"
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
 	"tbgo/internal/store/series"
 	"tbgo/internal/util/jsonnum"
-	"tbgo/internal/watch"
 )
 
 func scalarsPlugin() plugin {
-	return plugin{"scalars", hasKind(tfevent.Scalars), map[string]route{
-		"tags":             tagsRoute(tfevent.Scalars, false),
+	return plugin{"scalars", hasKind(format.Scalars), map[string]route{
+		"tags":             tagsRoute(format.Scalars, false),
 		"scalars":          scalars,
 		"scalars_multirun": scalarsOfRuns,
 	}}
 }
 
 // sampled returns the points that a route gives of a scalar series.
-func (r *request) sampled(s *watch.Series) ([]series.Point, error) {
+func (r *request) sampled(s *runs.Series) ([]series.Point, error) {
 	merged, err := s.Merged()
 	if err != nil {
 		return nil, err
@@ -31,7 +31,7 @@ func (r *request) sampled(s *watch.Series) ([]series.Point, error) {
 }
 
 func scalars(r *request) (any, error) {
-	s, err := r.series(tfevent.Scalars)
+	s, err := r.series(format.Scalars)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func scalarsOfRuns(r *request) (any, error) {
 	}
 	found := map[string]pointList{}
 	for _, run := range r.Form["runs"] {
-		if s := r.snapshot.Run(run).Find(tfevent.Scalars, tag); s != nil {
+		if s := r.snapshot.Run(run).Find(format.Scalars, tag); s != nil {
 			if found[run], err = r.sampled(s); err != nil {
 				return nil, err
 			}

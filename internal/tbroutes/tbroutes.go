@@ -12,7 +12,8 @@ import (
 	"regexp"
 	"strings"
 
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
 	"tbgo/internal/util/httpbody"
 	"tbgo/internal/watch"
 )
@@ -33,7 +34,7 @@ type Options struct {
 // A plugin is a group of routes under /data/plugin/{name}/.
 type plugin struct {
 	name    string
-	hasData func(*watch.Snapshot) bool
+	hasData func(*runs.Snapshot) bool
 	routes  map[string]route
 }
 
@@ -73,8 +74,8 @@ func New(options Options) http.Handler {
 	return h
 }
 
-func hasKind(kinds ...tfevent.Kind) func(*watch.Snapshot) bool {
-	return func(snapshot *watch.Snapshot) bool { return snapshot.Has(kinds...) }
+func hasKind(kinds ...format.Kind) func(*runs.Snapshot) bool {
+	return func(snapshot *runs.Snapshot) bool { return snapshot.Has(kinds...) }
 }
 
 var experimentPrefix = regexp.MustCompile(`^/experiment/[^/]*`)

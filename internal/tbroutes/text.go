@@ -4,18 +4,18 @@ import (
 	"errors"
 
 	"tbgo/internal/analysis/media"
-	"tbgo/internal/format/tfevent"
-	"tbgo/internal/watch"
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
 )
 
 func textPlugin() plugin {
-	return plugin{"text", hasKind(tfevent.Text), map[string]route{
-		"tags": func(r *request) (any, error) { return tagsByRun(r.snapshot, tfevent.Text), nil },
+	return plugin{"text", hasKind(format.Text), map[string]route{
+		"tags": func(r *request) (any, error) { return tagsByRun(r.snapshot, format.Text), nil },
 		"text": text,
 	}}
 }
 
-func tagsByRun(snapshot *watch.Snapshot, kind tfevent.Kind) map[string][]string {
+func tagsByRun(snapshot *runs.Snapshot, kind format.Kind) map[string][]string {
 	tags := map[string][]string{}
 	for _, run := range snapshot.Runs {
 		for _, s := range run.Series {
@@ -32,7 +32,7 @@ func text(r *request) (any, error) {
 		stamp
 		Text string `json:"text"`
 	}
-	s, err := r.series(tfevent.Text)
+	s, err := r.series(format.Text)
 	if _, unknown := errors.AsType[notFound](err); unknown {
 		return []entry{}, nil
 	} else if err != nil {
@@ -42,7 +42,7 @@ func text(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readEach(blobs, func(reader *watch.BlobReader, b watch.Blob) (entry, error) {
+	return readEach(blobs, func(reader *runs.BlobReader, b runs.Blob) (entry, error) {
 		doc, err := media.ReadText(reader, b)
 		return entry{stampOf(b), doc.HTML(r.FormValue("markdown") != "false")}, err
 	})

@@ -6,14 +6,14 @@ import (
 	"fmt"
 
 	"tbgo/internal/analysis/media"
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
 	"tbgo/internal/util/jsonnum"
 	"tbgo/internal/util/markdown"
-	"tbgo/internal/watch"
 )
 
 func timeSeriesPlugin() plugin {
-	return plugin{"timeseries", hasKind(tfevent.Scalars, tfevent.Histograms, tfevent.Images), map[string]route{
+	return plugin{"timeseries", hasKind(format.Scalars, format.Histograms, format.Images), map[string]route{
 		"tags":       timeSeriesTags,
 		"timeSeries": timeSeries,
 		"imageData":  imageRoute("imageId"),
@@ -24,14 +24,14 @@ func timeSeriesTags(r *request) (any, error) {
 	type sampled struct {
 		Most int `json:"maxSamplesPerStep"`
 	}
-	descriptions := map[tfevent.Kind]map[string]string{tfevent.Scalars: {}, tfevent.Histograms: {}, tfevent.Images: {}}
+	descriptions := map[format.Kind]map[string]string{format.Scalars: {}, format.Histograms: {}, format.Images: {}}
 	images := map[string]map[string]sampled{}
 	for _, run := range r.snapshot.Runs {
 		for _, s := range run.Series {
 			if known := descriptions[s.Kind]; known != nil && s.Meta.Description != "" && known[s.Tag] == "" {
 				known[s.Tag] = markdown.HTML(s.Meta.Description)
 			}
-			if s.Kind != tfevent.Images {
+			if s.Kind != format.Images {
 				continue
 			}
 			if images[s.Tag] == nil {
@@ -40,10 +40,10 @@ func timeSeriesTags(r *request) (any, error) {
 			images[s.Tag][run.Name] = sampled{s.Samples}
 		}
 	}
-	tags := map[tfevent.Kind]map[string]any{
-		tfevent.Images: {"tagRunSampledInfo": images, "tagDescriptions": descriptions[tfevent.Images]},
+	tags := map[format.Kind]map[string]any{
+		format.Images: {"tagRunSampledInfo": images, "tagDescriptions": descriptions[format.Images]},
 	}
-	for _, kind := range []tfevent.Kind{tfevent.Scalars, tfevent.Histograms} {
+	for _, kind := range []format.Kind{format.Scalars, format.Histograms} {
 		tags[kind] = map[string]any{"runTagInfo": tagsByRun(r.snapshot, kind), "tagDescriptions": descriptions[kind]}
 	}
 	return tags, nil
@@ -51,7 +51,7 @@ func timeSeriesTags(r *request) (any, error) {
 
 // seriesRequest is echoed with its answer.
 type seriesRequest struct {
-	Plugin      tfevent.Kind           `json:"plugin"`
+	Plugin      format.Kind            `json:"plugin"`
 	Tag         *string                `json:"tag"`
 	Run         *string                `json:"run,omitempty"`
 	Sample      *int                   `json:"sample,omitempty"`
@@ -94,11 +94,11 @@ func (r *request) answerSeries(one seriesRequest) (map[string][]timePoint, error
 	switch {
 	case one.Tag == nil:
 		return nil, errors.New("missing tag")
-	case one.Plugin != tfevent.Scalars && one.Plugin != tfevent.Histograms && one.Plugin != tfevent.Images:
+	case one.Plugin != format.Scalars && one.Plugin != format.Histograms && one.Plugin != format.Images:
 		return nil, errors.New("invalid plugin")
-	case one.Plugin != tfevent.Scalars && one.Run == nil:
+	case one.Plugin != format.Scalars && one.Run == nil:
 		return nil, errors.New("missing run")
-	case one.Plugin == tfevent.Images && one.Sample == nil:
+	case one.Plugin == format.Images && one.Sample == nil:
 		return nil, errors.New("missing sample")
 	}
 	found := map[string][]timePoint{}
@@ -114,16 +114,16 @@ func (r *request) answerSeries(one seriesRequest) (map[string][]timePoint, error
 	return found, nil
 }
 
-func (r *request) timePoints(run string, s *watch.Series, sample *int) ([]timePoint, error) {
+func (r *request) timePoints(run string, s *runs.Series, sample *int) ([]timePoint, error) {
 	out := []timePoint{}
-	if s.Kind == tfevent.Scalars {
+	if s.Kind == format.Scalars {
 		points, err := r.sampled(s)
 		for _, p := range points {
 			out = append(out, timePoint{Wall: jsonnum.Float(p.Wall), Step: p.Step, Value: new(jsonnum.Float(p.Value))})
 		}
 		return out, err
 	}
-	if s.Kind == tfevent.Images {
+	if s.Kind == format.Images {
 		samples, err := r.keyedSamples(run, s, *sample)
 		for _, image := range samples {
 			out = append(out, timePoint{Wall: image.Wall, Step: image.Step, ImageID: image.key})
@@ -134,7 +134,7 @@ func (r *request) timePoints(run string, s *watch.Series, sample *int) ([]timePo
 	if err != nil {
 		return nil, err
 	}
-	return readEach(blobs, func(reader *watch.BlobReader, b watch.Blob) (timePoint, error) {
+	return readEach(blobs, func(reader *runs.BlobReader, b runs.Blob) (timePoint, error) {
 		h, err := media.ReadHistogram(reader, b)
 		point := timePoint{Wall: jsonnum.Float(b.Wall), Step: b.Step, Bins: make([]timeBin, len(h))}
 		for i, bucket := range h {

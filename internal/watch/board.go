@@ -2,24 +2,23 @@ package watch
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"tbgo/internal/runs"
 )
 
-// Root is one directory that a board shows. Its runs' names start with Name, if that is set.
-type Root struct {
-	Name string `json:"name"`
-	Path string `json:"path"` // absolute, or a URL
-}
-
-// linger is how long a board is still polled after the last look at it.
-const linger = time.Minute
+const (
+	// sleepAfter is how long a board is still polled after the last look at it.
+	sleepAfter = time.Minute
+	// wakeTimeout is how long a request waits for a board that slept to catch up.
+	wakeTimeout = 2 * time.Second
+)
 
 // ErrClosed means that the board or its library was closed.
 var ErrClosed = errors.New("this board was closed")
@@ -28,28 +27,30 @@ var ErrClosed = errors.New("this board was closed")
 type Board struct {
 	library *Library
 	id      string
-	roots   []Root
-	current atomic.Pointer[Snapshot]
+	roots   []runs.Root
+	current atomic.Pointer[published]
 	closed  chan struct{}
 
-	// Guarded by the library's lock.
-	layout
-	watchers  int
-	awake     bool
-	touchedAt time.Time
-	dozer     *time.Timer
-	waking    chan struct{} // closed once a board that slept has caught up
+	// lock guards what follows.
+	lock       sync.Mutex
+	watchers   int
+	awake      bool
+	touchedAt  time.Time
+	sleepTimer clockwork.Timer
+	// catchUps are the requests that the publisher has yet to take. It closes each once it is met.
+	catchUps []chan struct{}
+	// waking is the one that was made when the board last woke.
+	waking chan struct{}
 }
 
-// BoardID returns the ID of the board that shows the roots.
-func BoardID(roots []Root) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q", roots))
-	return hex.EncodeToString(sum[:6])
+type published struct {
+	snapshot *runs.Snapshot
+	replaced chan struct{}
 }
 
-func newBoard(library *Library, id string, roots []Root) *Board {
+func newBoard(library *Library, id string, roots []runs.Root) *Board {
 	b := &Board{library: library, id: id, roots: slices.Clone(roots), closed: make(chan struct{})}
-	b.current.Store(&Snapshot{Version: nextVersion(), Loading: true, roots: b.roots, replaced: make(chan struct{})})
+	b.current.Store(&published{snapshot: runs.NewSnapshot(b.roots, nextVersion()), replaced: make(chan struct{})})
 	return b
 }
 
@@ -57,94 +58,134 @@ func newBoard(library *Library, id string, roots []Root) *Board {
 func (b *Board) ID() string { return b.id }
 
 // Roots returns the directories that the board shows.
-func (b *Board) Roots() []Root { return slices.Clone(b.roots) }
+func (b *Board) Roots() []runs.Root { return slices.Clone(b.roots) }
 
 // Snapshot returns what is known now.
-func (b *Board) Snapshot() *Snapshot { return b.current.Load() }
+func (b *Board) Snapshot() *runs.Snapshot { return b.current.Load().snapshot }
+
+func (b *Board) setSnapshot(next *runs.Snapshot) {
+	if next != b.Snapshot() {
+		close(b.current.Swap(&published{snapshot: next, replaced: make(chan struct{})}).replaced)
+	}
+}
 
 // Watch keeps the board polled until a minute after release is called.
 func (b *Board) Watch() (release func()) {
-	count := func(delta int) {
-		b.library.lock.Lock()
-		defer b.library.lock.Unlock()
-		b.watchers += delta
-		b.touch()
-	}
-	count(1)
-	return sync.OnceFunc(func() { count(-1) })
+	b.touch(1)
+	return sync.OnceFunc(func() { b.touch(-1) })
 }
 
-func (b *Board) touch() {
-	b.touchedAt = time.Now()
-	if b.awake {
+// touch counts as a look at the board. It returns a channel that is closed once a board that slept has caught up, or nil.
+func (b *Board) touch(watchers int) chan struct{} {
+	clock := b.library.options.Clock
+	b.lock.Lock()
+	defer b.lock.Unlock()
+	b.watchers += watchers
+	b.touchedAt = clock.Now()
+	if !b.awake {
+		if slept := b.sleepTimer != nil; slept {
+			b.waking = make(chan struct{})
+			b.catchUps = append(b.catchUps, b.waking)
+		}
+		b.awake = true
+		b.sleepTimer = clock.AfterFunc(sleepAfter, b.sleepIfIdle)
+		b.library.tree.changed()
+	}
+	return b.waking
+}
+
+func (b *Board) sleepIfIdle() {
+	if b.library.ctx.Err() != nil || b.library.Board(b.id) != b {
 		return
 	}
-	if b.dozer != nil && b.waking == nil {
-		b.waking = make(chan struct{})
-	}
-	b.awake = true
-	b.dozer = time.AfterFunc(linger, b.doze)
-	b.library.reshape()
-}
-
-func (b *Board) doze() {
-	b.library.lock.Lock()
-	defer b.library.lock.Unlock()
-	switch idle := time.Since(b.touchedAt); {
-	case b.library.ctx.Err() != nil || b.library.board(b.id) != b:
+	b.lock.Lock()
+	defer b.lock.Unlock()
+	switch idle := b.library.options.Clock.Since(b.touchedAt); {
 	case b.watchers > 0:
-		b.dozer.Reset(linger)
-	case idle < linger:
-		b.dozer.Reset(linger - idle)
+		b.sleepTimer.Reset(sleepAfter)
+	case idle < sleepAfter:
+		b.sleepTimer.Reset(sleepAfter - idle)
 	default:
 		b.awake = false
-		b.library.reshape()
+		b.library.tree.changed()
 	}
+}
+
+// takeRequests tells the publisher what is wanted of the board.
+func (b *Board) takeRequests() (awake bool, catchUps []chan struct{}) {
+	b.lock.Lock()
+	defer b.lock.Unlock()
+	catchUps, b.catchUps = b.catchUps, nil
+	return b.awake, catchUps
 }
 
 // Current is Snapshot for a caller that comes and goes: it counts as a look at
-// the board, and gives one that slept two seconds to catch up.
-func (b *Board) Current(ctx context.Context) *Snapshot {
-	b.library.lock.Lock()
-	b.touch()
-	waking := b.waking
-	b.library.lock.Unlock()
-	if waking != nil {
+// the board, and gives one that slept a moment to catch up.
+func (b *Board) Current(ctx context.Context) *runs.Snapshot {
+	if waking := b.touch(0); waking != nil {
 		select {
 		case <-waking:
 		case <-ctx.Done():
-		case <-time.After(2 * time.Second):
+		case <-b.library.options.Clock.After(wakeTimeout):
 		}
 	}
 	return b.Snapshot()
 }
 
 // Next waits for a snapshot whose version differs from the given one.
-func (b *Board) Next(ctx context.Context, version int64) (*Snapshot, error) {
+func (b *Board) Next(ctx context.Context, version int64) (*runs.Snapshot, error) {
 	for {
-		snapshot := b.Snapshot()
-		if snapshot.Version != version {
-			return snapshot, nil
+		current := b.current.Load()
+		if current.snapshot.Version != version {
+			return current.snapshot, nil
 		}
-		select {
-		case <-snapshot.replaced:
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-b.closed:
-			return nil, ErrClosed
-		case <-b.library.ctx.Done():
-			return nil, ErrClosed
+		if err := b.await(ctx, current.replaced); err != nil {
+			return nil, err
 		}
 	}
 }
 
+func (b *Board) await(ctx context.Context, done <-chan struct{}) error {
+	select {
+	case <-done:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-b.closed:
+		return ErrClosed
+	case <-b.library.ctx.Done():
+		return ErrClosed
+	}
+}
+
 // Loaded waits until everything found so far has been read.
-func (b *Board) Loaded(ctx context.Context) (snapshot *Snapshot, err error) {
+func (b *Board) Loaded(ctx context.Context) (*runs.Snapshot, error) {
+	return b.Await(ctx, func(snapshot *runs.Snapshot) bool { return !snapshot.Loading })
+}
+
+// Await waits for a snapshot that is ready.
+func (b *Board) Await(ctx context.Context, ready func(*runs.Snapshot) bool) (snapshot *runs.Snapshot, err error) {
 	defer b.Watch()()
-	for snapshot = b.Current(ctx); err == nil && snapshot.Loading; {
+	snapshot = b.Current(ctx)
+	for err == nil && !ready(snapshot) {
 		snapshot, err = b.Next(ctx, snapshot.Version)
 	}
 	return snapshot, err
+}
+
+// CatchUp looks at every path of the board now, and waits until what it finds has been read.
+// The result holds all that was written before the call: a look that was under way does not count.
+func (b *Board) CatchUp(ctx context.Context) (*runs.Snapshot, error) {
+	defer b.Watch()()
+	caughtUp := make(chan struct{})
+	b.lock.Lock()
+	b.catchUps = append(b.catchUps, caughtUp)
+	b.lock.Unlock()
+	b.library.tree.changed()
+	if err := b.await(ctx, caughtUp); err != nil {
+		return nil, err
+	}
+	return b.Snapshot(), nil
 }
 
 // Close removes the board from its library, and frees what no other board shows.
@@ -154,23 +195,21 @@ func (b *Board) Close() {
 	defer l.lock.Unlock()
 	if at := slices.Index(l.boards, b); at >= 0 {
 		l.boards = slices.Delete(l.boards, at, at+1)
-		b.dozer.Stop()
 		close(b.closed)
-		l.reshape()
+		l.tree.changed()
 	}
 }
 
 // Refresh makes the board look at its roots now, as after a link was made there.
 func (b *Board) Refresh() {
-	l := b.library
-	l.lock.Lock()
-	defer l.lock.Unlock()
+	t := b.library.tree
+	t.lock.Lock()
+	defer t.lock.Unlock()
 	for _, root := range b.roots {
-		if link := l.roots[root.Path]; link != nil {
-			l.hurry(&link.node)
-			if folder := l.folders[link.target]; folder != nil {
-				folder.relist = true
-				l.hurry(&folder.node)
+		if link := t.roots[root.Path]; link != nil {
+			t.scheduler.Hurry(link.Task)
+			if folder := t.folders[link.target]; folder != nil {
+				t.relistSoon(folder)
 			}
 		}
 	}

@@ -298,21 +298,6 @@ func TestARunKeepsItsKeyWhenItMovesAndGrows(t *testing.T) {
 	}
 }
 
-func TestTheMemoryTargetFollowsTheTightestCgroup(t *testing.T) {
-	for name, files := range map[string]map[string]string{
-		"v2": {"proc/self/cgroup": "0::/slurm/job/step\n", "sys/fs/cgroup/slurm/job/step/memory.max": "max\n", "sys/fs/cgroup/slurm/job/memory.max": "2000\n"},
-		"v1": {"proc/self/cgroup": "5:cpu:/x\n4:memory:/job\n", "sys/fs/cgroup/memory/job/memory.limit_in_bytes": "2000\n"},
-	} {
-		root := t.TempDir()
-		for path, text := range files {
-			eventtest.Write(t, filepath.Join(root, path), []byte(text))
-		}
-		if got := cgroupLimit(root); got != 2000 {
-			t.Errorf("%s: got %d", name, got)
-		}
-	}
-}
-
 func TestFoldersNamedInAnotherEncodingStayApart(t *testing.T) {
 	if runtime.GOOS == "darwin" {
 		t.Skip("APFS refuses such names")

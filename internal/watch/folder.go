@@ -1,211 +1,168 @@
 package watch
 
 import (
-	"hash/maphash"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
+	"tbgo/internal/runs"
 	"tbgo/internal/source"
+	"tbgo/internal/watch/poll"
 )
 
-const (
-	// maxSideFiles is how many side files of one folder are listed.
-	maxSideFiles = 4096
-	// maxFollowedSideFiles is how many of them are checked for growth while the folder is hot.
-	maxFollowedSideFiles = 16
-	// clockGrain covers coarse timestamps: a change this soon after a look may leave the same mtime.
-	clockGrain = 2 * time.Second
-	// relistEvery is the number of polls after which a folder is listed although its mtime stands still.
-	relistEvery = 16
-)
+// relistEvery is the number of polls after which a folder is listed although its mtime stands still.
+const relistEvery = 16
 
 // folder is a real directory.
 type folder struct {
 	node
 	listing
-	files     []*eventFile // by name
-	links     map[string]*link
-	relist    bool
-	sideStamp uint64
-	content   *content
+	device uint64
+	// These follow the listing's logs, sides and linkNames.
+	files     []*logFile
+	sideFiles []*sideFile
+	links     []*link
+
+	needsListing bool
+	// notified is set if changes to its files are announced.
+	notified bool
+	// wantedFamilies are the large families of side files in which one belongs to its format.
+	wantedFamilies map[string]bool
+	// shown is nil when it must be gathered again.
+	shown *folderContents
 
 	// Only the poll uses these.
-	seen      source.Info
-	seenSince time.Time
-	listedAt  time.Time
-	unlisted  int
+	changeDetector
+	pollsSinceListing int
 }
 
-// listing is what matters of a directory's entries, each list sorted.
-type listing struct {
-	folderNames, linkNames, eventNames, sideNames []string
-	others                                        int
-	hasLinkedEvents                               bool // their writes are announced in another folder
+type folderContents struct {
+	files     []*runs.File
+	sideFiles []*runs.SideFile
 }
 
-func newFolder(path string, device uint64) *folder {
-	f := &folder{node: node{path: path, device: device}}
-	f.poll = f.look
+func (t *tree) newFolder(path string, device uint64) *folder {
+	f := &folder{device: device}
+	f.Task = poll.NewTask(path, device, func(p *poll.Poll) { t.pollFolder(f, p) })
 	return f
 }
 
-func (f *folder) look(l *Library, _ *worker) {
-	l.lock.Lock()
-	relist, hot, sideNames, first := f.relist || f.err != nil, f.hot, f.sideNames, f.listedAt.IsZero()
-	wanted := len(f.files) > 0 || f.hot
-	f.relist = false
-	l.lock.Unlock()
+func (t *tree) relistSoon(f *folder) {
+	f.needsListing = true
+	t.scheduler.Hurry(f.Task)
+}
 
-	info, err := source.Stat(f.path)
+func (t *tree) pollFolder(f *folder, p *poll.Poll) {
+	t.lock.Lock()
+	asked, holdsLogs, wanted := f.needsListing || f.err != nil, len(f.files) > 0, maps.Clone(f.wantedFamilies)
+	f.needsListing = false
+	t.lock.Unlock()
+
+	info, err := source.Stat(f.Path)
+	now := t.Clock.Now()
 	var found listing
-	notified := false
-	if relist = err == nil && (f.mayHaveChanged(info) || relist); relist {
-		notified = l.notify.watch(f.path, wanted) // first, so that nothing slips between
-		f.listedAt, f.unlisted = time.Now(), 0
-		found, err = l.list(f.path)
-		sideNames = found.sideNames
+	listed := err == nil && (f.mayHaveChanged(info, now) || asked)
+	if listed {
+		p.Notified = t.notifier.watch(f.Path, holdsLogs || p.Changing) // first, so that nothing slips between
+		f.readAt, f.pollsSinceListing = now, 0
+		found, err = t.list(f.Path, wanted)
 	}
-	recent := first && time.Since(info.ModTime) < hotFor
-	var stamp uint64
-	if hot || recent {
-		stamp = sideStamp(f.path, sideNames)
+	if err == nil && p.Device != poll.RemoteDevice {
+		p.Device = info.Device
 	}
 
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	if f.fail(err) {
-		l.changed()
-	}
-	if err == nil && f.device != remoteDevice {
-		f.device = info.Device
-	}
-	if relist {
-		f.notified = notified
-	}
-	changed := (relist || err != nil) && !isPassing(err) && f.adopt(l, found)
-	if stamp != 0 && stamp != f.sideStamp {
-		changed = changed || f.sideStamp != 0
-		f.sideStamp = stamp
-		l.changed()
-	}
-	if changed && !first {
-		l.heat(&f.node, time.Now())
-	} else if recent && l.counts[paceHot] < maxPresumedHot {
-		l.heat(&f.node, info.ModTime)
+	t.lock.Lock()
+	defer t.lock.Unlock()
+	t.setError(&f.node, err)
+	f.device, f.notified = p.Device, p.Notified
+	changed := (listed || err != nil) && !isOutage(err) && t.adoptListing(f, found)
+	if changed && !p.First {
+		t.scheduler.MarkChanged(f.Task, now)
+	} else if p.First {
+		t.scheduler.PresumeChanged(f.Task, info.ModTime, maxPresumedChanging)
 	}
 }
 
-func (f *folder) mayHaveChanged(info source.Info) bool {
-	if info != f.seen || f.seenSince.IsZero() {
-		f.seen, f.seenSince = info, time.Now()
-		if age := time.Since(info.ModTime); age > hotFor {
-			f.seenSince = info.ModTime // too long ago for any skew between clocks
-		}
+func (f *folder) mayHaveChanged(info source.Info, now time.Time) bool {
+	if f.differs(info, now) {
 		return true
 	}
-	f.unlisted++
-	return info.ModTime.IsZero() || f.unlisted >= relistEvery || f.listedAt.Sub(f.seenSince) < clockGrain
+	f.pollsSinceListing++
+	return info.ModTime.IsZero() || f.pollsSinceListing >= relistEvery || f.readTooSoon()
 }
 
-func (l *Library) list(dir string) (found listing, err error) {
-	entries, err := source.List(dir)
-	for _, entry := range entries {
-		switch name := entry.Name; {
-		case name == "" || l.excludes(name, ""):
-		case entry.IsDir:
-			if !ignoredFolders[name] {
-				found.folderNames = append(found.folderNames, name)
-			}
-		case isSideFile(name):
-			found.sideNames = append(found.sideNames, name)
-			if isEventFile(name) {
-				found.eventNames = append(found.eventNames, name)
-			} else if entry.IsLink {
-				found.linkNames = append(found.linkNames, name)
-			}
-		case isEventFile(name):
-			found.eventNames = append(found.eventNames, name)
-			if entry.IsLink { // perhaps to a folder with such a name
-				found.linkNames, found.hasLinkedEvents = append(found.linkNames, name), true
-			}
-		case entry.IsLink:
-			found.linkNames = append(found.linkNames, name)
-		default:
-			found.others++
-		}
-	}
-	for _, names := range [][]string{found.folderNames, found.linkNames, found.eventNames, found.sideNames} {
-		slices.Sort(names)
-	}
-	if len(found.sideNames) > maxSideFiles {
-		found.sideNames = slices.Clone(found.sideNames[:maxSideFiles])
-	}
-	return found, err
-}
-
-var hashSeed = maphash.MakeSeed()
-
-func sideStamp(dir string, names []string) (stamp uint64) {
-	if len(names) > maxFollowedSideFiles || source.IsURL(dir) {
-		return 0
-	}
-	for _, name := range names {
-		info, _ := source.Stat(source.Join(dir, name))
-		stamp = maphash.Comparable(hashSeed, [3]uint64{stamp, uint64(info.Size), uint64(info.ModTime.UnixNano())})
-	}
-	return stamp
-}
-
-// adopt takes a new listing, and reports whether it differs.
-func (f *folder) adopt(l *Library, found listing) bool {
-	f.others = found.others
-	sameFiles := slices.Equal(found.eventNames, f.eventNames)
-	if sameFiles && slices.Equal(found.folderNames, f.folderNames) &&
-		slices.Equal(found.linkNames, f.linkNames) && slices.Equal(found.sideNames, f.sideNames) {
+// adoptListing reports whether the listing differs from the last.
+func (t *tree) adoptListing(f *folder, found listing) bool {
+	if found.sameAs(&f.listing) {
+		f.listing = found
 		return false
 	}
-	if !sameFiles {
-		files := make([]*eventFile, len(found.eventNames))
-		for i, name := range found.eventNames {
-			if files[i] = f.file(name); files[i] == nil {
-				files[i] = newEventFile(f, name)
-			}
-		}
-		for i, name := range f.eventNames {
-			if _, kept := slices.BinarySearch(found.eventNames, name); !kept {
-				l.drop(&f.files[i].node)
-			}
-		}
-		f.files, f.content = files, f.content.outdate()
-	}
-	for name, k := range f.links {
-		if _, kept := slices.BinarySearch(found.linkNames, name); !kept {
-			l.drop(&k.node)
-			delete(f.links, name)
-		}
-	}
-	for _, name := range found.linkNames {
-		if f.links == nil {
-			f.links = map[string]*link{}
-		}
-		if f.links[name] == nil {
-			f.links[name] = newLink(source.Join(f.path, name))
-		}
-	}
-	f.listing = found
-	l.reshape()
+	f.files = matchNodes(t, f.logs, f.files, found.logs, func(listed listedLog) *logFile { return t.newLogFile(f, listed) })
+	f.sideFiles = matchNodes(t, f.sides, f.sideFiles, found.sides, func(listed listedSide) *sideFile { return t.newSideFile(f, listed) })
+	f.links = matchNodes(t, f.linkNames, f.links, found.linkNames, func(name string) *link { return t.newLink(source.Join(f.Path, name)) })
+	f.listing, f.shown = found, nil
+	t.requestWalk()
 	return true
 }
 
-func (f *folder) file(name string) *eventFile {
-	if at, found := slices.BinarySearch(f.eventNames, name); found {
-		return f.files[at]
+// matchNodes returns a node for each of the new entries. It keeps those of the old entries that remain, and drops the others.
+func matchNodes[E comparable, N interface{ task() *poll.Task }](t *tree, oldEntries []E, oldNodes []N, entries []E, create func(E) N) []N {
+	if slices.Equal(oldEntries, entries) {
+		return oldNodes
 	}
-	return nil
+	unused := make(map[E]N, len(oldNodes))
+	for i, entry := range oldEntries {
+		unused[entry] = oldNodes[i]
+	}
+	nodes := make([]N, len(entries))
+	for i, entry := range entries {
+		kept, found := unused[entry]
+		if !found {
+			kept = create(entry)
+		}
+		nodes[i] = kept
+		delete(unused, entry)
+	}
+	for _, gone := range unused {
+		t.scheduler.Drop(gone.task())
+	}
+	return nodes
 }
 
-func (l *Library) drop(n *node) {
-	n.dropped = true
-	l.unschedule(n)
-	l.setHot(n, false)
+func (n *node) task() *poll.Task { return n.Task }
+
+// tasksNamed returns the tasks of one of the folder's entries, by what they take it for. Each may be nil.
+func (f *folder) tasksNamed(name string) (asLog, asSide, asLink *poll.Task) {
+	if at, found := slices.BinarySearchFunc(f.logs, name, func(l listedLog, name string) int { return strings.Compare(l.name, name) }); found {
+		asLog = f.files[at].Task
+	}
+	if at, found := slices.BinarySearchFunc(f.sides, name, func(s listedSide, name string) int { return strings.Compare(s.name, name) }); found {
+		asSide = f.sideFiles[at].Task
+	}
+	if at, found := slices.BinarySearch(f.linkNames, name); found {
+		asLink = f.links[at].Task
+	}
+	return asLog, asSide, asLink
 }
+
+// contents returns what has been read of the folder's files.
+func (f *folder) contents() ([]*runs.File, []*runs.SideFile) {
+	if f.shown == nil {
+		f.shown = new(folderContents)
+		for _, file := range f.files {
+			if file.shown != nil && file.shown.Format != nil {
+				f.shown.files = append(f.shown.files, file.shown)
+			}
+		}
+		for _, file := range f.sideFiles {
+			if file.shown != nil {
+				f.shown.sideFiles = append(f.shown.sideFiles, file.shown)
+			}
+		}
+	}
+	return f.shown.files, f.shown.sideFiles
+}
+
+// holdsRun reports whether one of its files is a log.
+func (f *folder) holdsRun() bool { return slices.ContainsFunc(f.files, (*logFile).isLog) }

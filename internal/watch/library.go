@@ -1,25 +1,30 @@
-// Package watch finds runs under log directories, follows their files, merges
-// each run's files into series, lists problems, and signals change.
+// Package watch finds the files under log directories, keeps their indexes current, and publishes snapshots.
 //
-// A Library holds a graph of nodes (links, folders and event files) that is
-// shared, by real path, between its boards. Workers poll the nodes; a publisher
-// turns the graph into immutable snapshots.
+// A tree of links, folders and files is shared, by real path, between a Library's boards. Package poll
+// decides when each is looked at. One goroutine, the publisher, walks the tree and has package runs
+// make each board's snapshot.
+//
+// Locks are taken in the order library, board, tree, scheduler, and no I/O happens under any of them.
+// A request takes only the first two, which are held for a few instructions.
 package watch
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"os"
-	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
+	"github.com/jonboulle/clockwork"
 
+	"tbgo/internal/format"
+	"tbgo/internal/format/known"
+	"tbgo/internal/runs"
 	"tbgo/internal/store/index"
 	"tbgo/internal/store/series"
+	"tbgo/internal/util/memlimit"
+	"tbgo/internal/watch/poll"
 )
 
 // Options configure a Library. The zero value works, without a cache.
@@ -28,78 +33,70 @@ type Options struct {
 	CacheDir string
 	// CacheLimit is the cache's size in bytes; 0 means 2 GB.
 	CacheLimit int64
-	// MaxMemory is the process's memory target in bytes; 0 means DefaultMaxMemory.
+	// MaxMemory is the process's memory target in bytes; 0 means memlimit.Default.
 	MaxMemory int64
-	// OwnsProcess lets the library tune the garbage collector to MaxMemory.
-	OwnsProcess bool
 	// PollOnly turns file notifications off.
 	PollOnly bool
 	// Exclude holds globs. One without a slash matches a file's or folder's
 	// name; any other, a folder's path below the root.
-	Exclude []string
+	Exclude Globs
 	// Interval, if set, is the time between looks at quiet runs.
 	Interval time.Duration
 	// Once loads everything once and follows nothing.
 	Once bool
+	// SideFilesOnly leaves the logs unread.
+	SideFilesOnly bool
+
+	// LogFormats, Clock and Budgets replace the usual ones, if they are set.
+	LogFormats []format.Log
+	Clock      clockwork.Clock
+	Budgets    poll.Budgets
 }
 
-// CheckExclude returns an error for a malformed Options.Exclude.
-func CheckExclude(globs []string) error {
-	for _, glob := range globs {
-		if !doublestar.ValidatePattern(glob) {
-			return fmt.Errorf("%q is not a valid glob", glob)
-		}
+func (o Options) withDefaults() Options {
+	if o.MaxMemory == 0 {
+		o.MaxMemory = memlimit.Default()
 	}
-	return nil
+	if o.LogFormats == nil && !o.SideFilesOnly {
+		o.LogFormats = known.Logs
+	}
+	if o.Clock == nil {
+		o.Clock = clockwork.NewRealClock()
+	}
+	o.CacheLimit = cmp.Or(o.CacheLimit, index.DefaultCacheLimit)
+	o.Budgets = cmp.Or(o.Budgets, poll.DefaultBudgets)
+	return o
 }
 
 // Library follows the log directories of any number of boards.
 type Library struct {
 	options Options
-	store   *series.Store
-	cache   *index.Cache // nil without one
-	notify  *notifier    // nil without one
-
 	ctx     context.Context
 	cancel  context.CancelFunc
-	publish chan struct{}
-	saver   saver
+	tree    *tree
+	saver   *saver // nil without a cache
 
-	// lock guards what follows, and every node and board. No I/O happens under it.
-	lock       sync.Mutex
-	boards     []*Board
-	roots      map[string]*link
-	folders    map[string]*folder
-	reshaped   bool     // the graph changed since it was last walked
-	generation int      // of that walk
-	unwatch    []string // dropped folders that the notifier has yet to forget
-	scheduler
+	// lock guards the list of boards.
+	lock   sync.Mutex
+	boards []*Board
 }
 
 // NewLibrary starts a library. Close it after use.
 func NewLibrary(options Options) *Library {
-	if options.MaxMemory == 0 {
-		options.MaxMemory = DefaultMaxMemory()
-	}
-	if options.OwnsProcess {
-		limitHeap(options.MaxMemory)
-	}
-	if options.CacheLimit == 0 {
-		options.CacheLimit = index.DefaultCacheLimit
-	}
-	l := &Library{options: options, publish: make(chan struct{}, 1), roots: map[string]*link{}, folders: map[string]*folder{}}
+	options = options.withDefaults()
+	l := &Library{options: options}
 	l.ctx, l.cancel = context.WithCancel(context.Background())
 	// The rest is for summaries, queries and the garbage collector's headroom.
-	l.store = series.NewStore(options.MaxMemory*2/5, spillDirs(options.CacheDir)...)
+	store := series.NewStore(options.MaxMemory*2/5, spillDirs(options.CacheDir)...)
+	var cache *index.Cache
 	if options.CacheDir != "" {
-		l.cache = index.OpenCache(options.CacheDir, options.CacheLimit, l.store)
+		cache = index.OpenCache(options.CacheDir, options.CacheLimit, store, options.LogFormats)
 	}
-	if !options.PollOnly && !options.Once && options.Interval <= slowInterval {
-		l.notify = newNotifier(l.notice)
+	l.tree = newTree(l.ctx, options, store, cache)
+	if cache != nil {
+		l.saver = &saver{ctx: l.ctx, tree: l.tree}
 	}
-	l.scheduler = scheduler{lanes: map[laneKey]*lane{}, wake: make(chan struct{}, 1), loaders: min(max(runtime.GOMAXPROCS(0), 2), 6)}
-	go l.dispatch()
-	go l.publishLoop()
+	go (&publisher{library: l, tree: l.tree, layouts: map[*Board]*layout{}}).run()
 	return l
 }
 
@@ -119,25 +116,24 @@ func (l *Library) Close() {
 		return
 	}
 	l.cancel()
-	l.notify.close()
-	if l.cache != nil {
-		l.saveBeforeClose()
-		l.cache.Close()
+	l.tree.notifier.close()
+	if l.saver != nil {
+		l.saver.saveBeforeClose()
+		l.tree.cache.Close()
 	}
 }
 
 // Open returns the board that shows the given roots, and starts loading it.
-func (l *Library) Open(roots ...Root) *Board {
-	id := BoardID(roots)
+func (l *Library) Open(roots ...runs.Root) *Board {
+	id := runs.BoardID(roots)
 	l.lock.Lock()
 	defer l.lock.Unlock()
 	board := l.board(id)
 	if board == nil {
 		board = newBoard(l, id, roots)
 		l.boards = append(l.boards, board)
-		l.reshape()
 	}
-	board.touch()
+	board.touch(0)
 	return board
 }
 
@@ -162,36 +158,6 @@ func (l *Library) Boards() []*Board {
 	l.lock.Lock()
 	defer l.lock.Unlock()
 	return slices.Clone(l.boards)
-}
-
-func (l *Library) excludes(name, relative string) bool {
-	for _, glob := range l.options.Exclude {
-		glob = strings.Trim(strings.TrimPrefix(glob, "./"), "/")
-		subject := name
-		if strings.Contains(glob, "/") {
-			subject = relative
-		}
-		if matched, _ := doublestar.Match(glob, subject); matched {
-			return true
-		}
-	}
-	return false
-}
-
-func signal(channel chan struct{}) {
-	select {
-	case channel <- struct{}{}:
-	default:
-	}
-}
-
-// changed asks for new snapshots.
-func (l *Library) changed() { signal(l.publish) }
-
-// reshape asks for a new walk of the graph.
-func (l *Library) reshape() {
-	l.reshaped = true
-	l.changed()
 }
 
 // MaxMemory returns the memory target in force, for analyses that hold data of their own.

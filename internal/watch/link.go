@@ -4,9 +4,9 @@ import (
 	"errors"
 	"io/fs"
 	"syscall"
-	"time"
 
 	"tbgo/internal/source"
+	"tbgo/internal/watch/poll"
 )
 
 // link is a root or a symbolic link: a path that leads to a folder, perhaps to
@@ -20,17 +20,18 @@ type link struct {
 	meant        suggestion // of a root that does not exist
 }
 
-func newLink(path string) *link {
-	k := &link{node: node{path: path, device: linkDevice}}
+func (t *tree) newLink(path string) *link {
+	device := uint64(poll.LinkDevice)
 	if source.IsURL(path) {
-		k.device = remoteDevice
+		device = poll.RemoteDevice
 	}
-	k.poll = k.follow
+	k := new(link)
+	k.Task = poll.NewTask(path, device, func(p *poll.Poll) { t.pollLink(k, p) })
 	return k
 }
 
-func (k *link) follow(l *Library, _ *worker) {
-	target, err := source.Resolve(k.path)
+func (t *tree) pollLink(k *link, p *poll.Poll) {
+	target, err := source.Resolve(k.Path)
 	var info source.Info
 	if err == nil {
 		info, err = source.Stat(target)
@@ -39,34 +40,35 @@ func (k *link) follow(l *Library, _ *worker) {
 		target = ""
 	}
 	if source.IsURL(target) {
-		info.Device = remoteDevice
+		info.Device = poll.RemoteDevice
 	}
 	isFile := err == nil && !info.IsDir
 	var meant suggestion
 	if k.isRoot && isGone(err) {
-		meant = k.meant.update(k.path)
+		meant = k.meant.update(k.Path)
 	}
 
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	if k.fail(err) || meant.path != k.meant.path {
-		l.changed()
+	t.lock.Lock()
+	defer t.lock.Unlock()
+	t.setError(&k.node, err)
+	if meant.path != k.meant.path {
+		t.changed()
 	}
 	k.meant = meant
-	if !isPassing(err) && (target != k.target || isFile != k.isFile) {
+	if !isOutage(err) && (target != k.target || isFile != k.isFile) {
 		k.target, k.targetDevice, k.isFile = target, info.Device, isFile
-		if k.polled {
-			l.heat(&k.node, time.Now())
+		if !p.First {
+			t.scheduler.MarkChanged(k.Task, t.Clock.Now())
 		}
-		l.reshape()
+		t.requestWalk()
 	}
 }
 
 func isGone(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }
 
-// isPassing tells an outage, during which the last known data stays, from a
+// isOutage tells an outage, during which the last known data stays, from a
 // path that is gone or closed to us.
-func isPassing(err error) bool {
+func isOutage(err error) bool {
 	return err != nil && !isGone(err) && !errors.Is(err, fs.ErrPermission) && !isLoop(err) && !errors.Is(err, source.ErrNotRegular)
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
+	"tbgo/internal/format"
 	"tbgo/internal/source"
 )
 
@@ -59,6 +60,9 @@ func (n *notifier) watch(dir string, wanted bool) bool {
 }
 
 func (n *notifier) forget(dirs []string) {
+	if n == nil {
+		return
+	}
 	for _, dir := range dirs {
 		n.lock.Lock()
 		watched := n.watched[dir]
@@ -77,32 +81,34 @@ func (n *notifier) close() {
 	}
 }
 
-func (l *Library) notice(event fsnotify.Event) {
-	name := path.Base(event.Name)
-	if event.Op == fsnotify.Write && !isEventFile(name) && !isSideFile(name) {
+// sideFileDelay is how soon a side file is read after a write. Job output is written all the time.
+const sideFileDelay = time.Second
+
+func (t *tree) notice(event fsnotify.Event) {
+	dir, name := path.Dir(event.Name), path.Base(event.Name)
+	if event.Op == fsnotify.Write && t.claimOnLog(dir, name) == format.Unclaimed && claimOnSide(dir, name).claim == format.Unclaimed {
 		return
 	}
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	if self := l.folders[event.Name]; self != nil {
-		self.relist = true
-		l.hurry(&self.node)
+	t.lock.Lock()
+	defer t.lock.Unlock()
+	if self := t.folders[event.Name]; self != nil {
+		t.relistSoon(self)
 	}
-	parent := l.folders[path.Dir(event.Name)]
+	parent := t.folders[dir]
 	if parent == nil {
 		return
 	}
-	if k := parent.links[name]; k != nil {
-		l.hurry(&k.node)
+	asLog, asSide, asLink := parent.tasksNamed(name)
+	if asLink != nil {
+		t.scheduler.Hurry(asLink)
 	}
-	if file := parent.file(name); file != nil {
-		l.hurry(&file.node)
+	if asLog != nil {
+		t.scheduler.Hurry(asLog)
+	}
+	if asSide != nil {
+		t.scheduler.PollWithin(asSide, sideFileDelay)
 	}
 	if event.Has(fsnotify.Create | fsnotify.Remove | fsnotify.Rename) {
-		parent.relist = true
-		l.hurry(&parent.node)
-	} else if !isEventFile(name) && parent.active && !parent.dropped {
-		l.heat(&parent.node, time.Now())
-		l.schedule(&parent.node, time.Now().Add(time.Second))
+		t.relistSoon(parent)
 	}
 }

@@ -1,10 +1,12 @@
 package watch
 
 import (
-	"hash/maphash"
+	"maps"
 	"slices"
 	"sync/atomic"
 	"time"
+
+	"tbgo/internal/runs"
 )
 
 // versions start from the clock, so that a page that outlives its server sees
@@ -17,108 +19,106 @@ var versions = func() *atomic.Int64 {
 
 func nextVersion() int64 { return versions.Add(1) }
 
-// publishLoop turns changes into snapshots, spending at most about a tenth of its time on it.
-func (l *Library) publishLoop() {
+// publisher turns changes of the tree into snapshots. Only its own goroutine uses it and its layouts.
+type publisher struct {
+	library *Library
+	tree    *tree
+	layouts map[*Board]*layout
+}
+
+// run spends at most about a fifth of its time on publishing.
+func (p *publisher) run() {
 	// Some problems are a matter of time alone.
-	ticker := time.NewTicker(time.Minute)
+	ticker := p.tree.Clock.NewTicker(time.Minute)
 	defer ticker.Stop()
 	for {
 		select {
-		case <-l.ctx.Done():
+		case <-p.library.ctx.Done():
 			return
-		case <-l.publish:
-		case <-ticker.C:
+		case <-p.tree.changes:
+		case <-ticker.Chan():
 		}
-		l.lock.Lock()
+		// The pause follows the processor's time, and so not the injected clock.
 		started := time.Now()
-		if l.reshaped {
-			l.walk()
+		if loading := p.publish(); !loading && p.library.saver != nil {
+			p.library.saver.saveSoon()
 		}
-		loading := false
-		for _, board := range l.boards {
-			if board.awake {
-				loading = board.publish().Loading || loading
-			}
-		}
-		unwatch := l.unwatch
-		l.unwatch = nil
-		l.lock.Unlock()
-		cost := time.Since(started)
-
-		l.notify.forget(unwatch)
-		if !loading {
-			l.saveSoon()
-		}
-		time.Sleep(min(max(time.Millisecond, 4*cost), 500*time.Millisecond))
+		time.Sleep(min(max(time.Millisecond, 4*time.Since(started)), 500*time.Millisecond))
 	}
 }
 
-func (b *Board) publish() *Snapshot {
-	old := b.Snapshot()
-	next := &Snapshot{Version: nextVersion(), roots: b.roots, replaced: make(chan struct{}), Runs: make([]*Run, 0, len(old.Runs))}
-	b.collectRuns(next, old)
-	for _, n := range b.nodes {
-		next.Loading = next.Loading || !n.settled()
-	}
-	for _, file := range b.files {
-		next.Bytes += file.size
-		next.Unread += file.unread
-	}
-	next.Problems = b.problems(next)
-	if len(next.Runs) == 0 && !next.Loading {
-		next.empty = b.explainEmpty(next)
-	}
-	if b.waking != nil && !next.Loading {
-		defer close(b.waking)
-		b.waking = nil
-	}
-	if next.sameAs(old) {
-		return old
-	}
-	b.current.Store(next)
-	close(old.replaced)
-	return next
-}
+func (p *publisher) publish() (loading bool) {
+	boards := p.library.Boards()
+	boardsChanged, askedToCatchUp := p.takeRequests(boards)
 
-func (b *Board) collectRuns(next, old *Snapshot) {
-	earlier := old.Runs
-	for _, place := range b.places {
-		f := place.folder
-		if len(f.sideNames) > 0 {
-			next.Folders = append(next.Folders, &Folder{Name: place.name, Path: place.path, Files: f.sideNames, Revision: f.sideStamp})
+	t := p.tree
+	findings := map[*Board]*runs.Findings{}
+	var gone []string
+	t.lock.Lock()
+	if t.needsWalk || boardsChanged {
+		gone = t.walk(boards, p.layouts)
+	}
+	for _, board := range askedToCatchUp {
+		t.scheduler.Invalidate(p.layouts[board].tasks)
+	}
+	for _, board := range boards {
+		if p.layouts[board].awake {
+			findings[board] = t.findings(board.roots, p.layouts[board])
 		}
-		if f.content == nil || f.content.outdated {
-			f.content = newContent(f.files, f.content)
-		}
-		if len(f.content.files) == 0 {
+	}
+	t.lock.Unlock()
+
+	t.notifier.forget(gone)
+	for board, found := range findings {
+		board.setSnapshot(runs.Assemble(found, board.Snapshot(), nextVersion()))
+		if found.Loading {
+			loading = true
 			continue
 		}
-		for len(earlier) > 0 && earlier[0].Name < place.name {
-			earlier = earlier[1:]
+		for _, caughtUp := range p.layouts[board].catchUps {
+			close(caughtUp)
 		}
-		var run *Run
-		if len(earlier) > 0 && earlier[0].Name == place.name && earlier[0].content == f.content && earlier[0].Path == place.path && earlier[0].root == place.root {
-			run = earlier[0]
-		} else {
-			run = newRun(place, next.Version)
-		}
-		next.Runs = append(next.Runs, run)
-		next.Shape += run.shape
+		p.layouts[board].catchUps = nil
 	}
+	return loading
 }
 
-func newRun(place place, version int64) *Run {
-	c := place.folder.content
-	return &Run{
-		Name: place.name, Path: place.path, root: place.root, Version: version, Series: c.series, Files: c.files, content: c,
-		shape: maphash.Comparable(hashSeed, [2]uint64{maphash.String(hashSeed, place.name), c.shape}),
+// takeRequests reports whether boards have come, gone, woken or fallen asleep, and which were asked to catch up.
+func (p *publisher) takeRequests(boards []*Board) (changed bool, askedToCatchUp []*Board) {
+	before := len(p.layouts)
+	maps.DeleteFunc(p.layouts, func(board *Board, _ *layout) bool { return !slices.Contains(boards, board) })
+	changed = len(p.layouts) != before
+	for _, board := range boards {
+		awake, catchUps := board.takeRequests()
+		known := p.layouts[board]
+		if known == nil {
+			known, changed = new(layout), true
+			p.layouts[board] = known
+		}
+		changed = changed || awake != known.awake
+		known.awake, known.catchUps = awake, append(known.catchUps, catchUps...)
+		if len(catchUps) > 0 {
+			askedToCatchUp = append(askedToCatchUp, board)
+		}
 	}
+	return changed, askedToCatchUp
 }
 
-func (s *Snapshot) sameAs(other *Snapshot) bool {
-	return s.Loading == other.Loading && s.Bytes == other.Bytes && s.Unread == other.Unread && s.empty == other.empty &&
-		slices.Equal(s.Runs, other.Runs) && slices.Equal(s.Problems, other.Problems) &&
-		slices.EqualFunc(s.Folders, other.Folders, func(a, b *Folder) bool {
-			return a.Name == b.Name && a.Path == b.Path && a.Revision == b.Revision && slices.Equal(a.Files, b.Files)
-		})
+// findings copies what a board's snapshot is made from. A poll records what it saw before it counts as
+// ended, and cannot record while the tree is locked, so the status and the contents agree.
+func (t *tree) findings(roots []runs.Root, board *layout) *runs.Findings {
+	status := t.scheduler.Status(board.tasks)
+	found := &runs.Findings{Roots: roots, Places: make([]runs.Place, len(board.places)), Problems: t.problems(board, status)}
+	found.Loading = status.Pending
+	found.RootsRead = !t.scheduler.Status(board.rootTasks).Pending
+	for i, place := range board.places {
+		found.Places[i] = place.Place
+		found.Places[i].Files, found.Places[i].SideFiles = place.folder.contents()
+	}
+	for _, file := range board.files {
+		found.Bytes += file.size
+		found.Unread += file.unread
+	}
+	found.ExplainEmpty = t.describeSearch(roots, board).explain
+	return found
 }

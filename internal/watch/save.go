@@ -19,37 +19,42 @@ const (
 
 // saver decides when the cache is written.
 type saver struct {
+	ctx  context.Context
+	tree *tree
+	// writing is held during a write, by the saver's own goroutines only.
 	writing sync.Mutex
 
-	// Guarded by the library's lock.
+	// lock guards what follows.
+	lock    sync.Mutex
 	planned bool
 	savedAt time.Time
 }
 
-func (l *Library) saveSoon() {
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	if l.cache == nil || l.saver.planned {
+func (s *saver) saveSoon() {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	if s.planned {
 		return
 	}
-	l.saver.planned = true
-	time.AfterFunc(max(saveDelay, time.Until(l.saver.savedAt.Add(savePause))), func() {
-		if l.ctx.Err() == nil {
+	s.planned = true
+	clock := s.tree.Clock
+	clock.AfterFunc(max(saveDelay, clock.Until(s.savedAt.Add(savePause))), func() {
+		if s.ctx.Err() == nil {
 			ctx, cancel := context.WithCancel(context.Background())
 			defer cancel()
-			defer context.AfterFunc(l.ctx, func() { time.AfterFunc(closeGrace, cancel) })()
-			l.save(ctx)
+			defer context.AfterFunc(s.ctx, func() { time.AfterFunc(closeGrace, cancel) })()
+			s.save(ctx)
 		}
 	})
 }
 
-func (l *Library) saveBeforeClose() {
+func (s *saver) saveBeforeClose() {
 	ctx, cancel := context.WithTimeout(context.Background(), closeGrace)
 	defer cancel()
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		l.save(ctx)
+		s.save(ctx)
 	}()
 	select {
 	case <-done:
@@ -57,33 +62,38 @@ func (l *Library) saveBeforeClose() {
 	}
 }
 
-func (l *Library) save(ctx context.Context) {
-	l.saver.writing.Lock()
-	defer l.saver.writing.Unlock()
+func (s *saver) save(ctx context.Context) {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	files, indexes := s.tree.uncached()
+	s.lock.Lock()
+	s.planned = false
+	if len(files) > 0 {
+		s.savedAt = s.tree.Clock.Now()
+	}
+	s.lock.Unlock()
 
-	var files []*eventFile
-	var indexes []*index.File
-	l.lock.Lock()
-	l.saver.planned = false
-	for _, f := range l.folders {
+	if len(files) == 0 || s.tree.cache.Save(ctx, indexes) != nil {
+		return
+	}
+	s.tree.lock.Lock()
+	defer s.tree.lock.Unlock()
+	for i, file := range files {
+		file.cachedSize = indexes[i].Size
+	}
+}
+
+// uncached returns the files that are worth storing. One that grew a little is cheaper to catch up on than to store again.
+func (t *tree) uncached() (files []*logFile, indexes []*index.File) {
+	t.lock.Lock()
+	defer t.lock.Unlock()
+	for _, f := range t.folders {
 		for _, file := range f.files {
-			// A file that grew a little is cheaper to catch up on than to store again.
-			if at := file.index; at != nil && !at.Unfinished && (file.cached < 0 || at.Size > file.cached+file.cached/4) {
-				files, indexes = append(files, file), append(indexes, at)
+			indexed := file.index()
+			if indexed != nil && indexed.Format != nil && !indexed.Unfinished && (file.cachedSize < 0 || indexed.Size > file.cachedSize+file.cachedSize/4) {
+				files, indexes = append(files, file), append(indexes, indexed)
 			}
 		}
 	}
-	if len(files) > 0 {
-		l.saver.savedAt = time.Now()
-	}
-	l.lock.Unlock()
-
-	if len(files) == 0 || l.cache.Save(ctx, indexes) != nil {
-		return
-	}
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	for i, file := range files {
-		file.cached = indexes[i].Size
-	}
+	return files, indexes
 }

@@ -20,7 +20,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-const patience = 30 * time.Second
+const timeout = 30 * time.Second
 
 func open(t *testing.T, options Options, dir string) *Board {
 	t.Helper()
@@ -74,7 +74,7 @@ func values(snapshot *Snapshot) string {
 
 func eventually(t *testing.T, board *Board, read func(*Snapshot) string, want string) {
 	t.Helper()
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(timeout)
 	for got := read(board.Snapshot()); got != want; got = read(board.Snapshot()) {
 		if time.Now().After(deadline) {
 			t.Fatalf("got\n%s\nwant\n%s", got, want)

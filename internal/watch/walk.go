@@ -7,7 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
 	"tbgo/internal/source"
+	"tbgo/internal/watch/poll"
 )
 
 // Limits on one board's walk.
@@ -19,92 +22,129 @@ const (
 // largeTree is the number of folders from which a linked tree without runs is searched through its first link only.
 const largeTree = 32
 
-// layout is a board's part of the graph, as of the last walk.
+// layout is the publisher's knowledge of a board.
 type layout struct {
-	places  []place // the folders with event or side files, by name
-	nodes   []*node
-	files   []*eventFile
-	links   []*link
-	refused []Problem
-	visited []*folder
+	awake bool
+	// catchUps are closed once the board is not loading.
+	catchUps []chan struct{}
+	reach
+}
+
+// reach is a board's part of the tree, as of the last walk.
+type reach struct {
+	places []place // the folders with log or side files, by name
+	nodes  []*node
+	tasks  []*poll.Task // the nodes'
+	// rootTasks are those of the roots and of the side files directly in them.
+	rootTasks []*poll.Task
+	files     []*logFile
+	links     []*link
+	visited   []*folder
+	refused   []format.Problem
 }
 
 type place struct {
-	name   string
-	path   string // as the user would type it, links and all
-	root   Root
+	runs.Place
 	folder *folder
 }
 
-// walker follows the graph from a board's roots, in memory, and creates the
+// walker follows the tree from a board's roots, in memory, and creates the
 // folders that listings and links have named since the last walk.
 type walker struct {
-	*Library
+	*tree
 	*layout
-	awake     bool
-	root      Root
+	root      runs.Root
 	ancestors []*folder
-	reached   *[]*node
+	linkDepth int
+	plans     *[]poll.Plan
 	listed    map[*node]bool
-	barren    map[string]bool // large trees without runs, such as a data set that every run links to
+	runless   map[string]bool // large trees without runs, such as a data set that every run links to
 	cuts      int             // folders left out for the way by which they were reached
 }
 
-// walk lays out every board, sets each node's pace, and drops what no board reaches.
-func (l *Library) walk() {
-	l.reshaped = false
-	l.generation++
-	var reached []*node
-	for _, board := range l.boards {
-		board.layout = layout{}
-		w := walker{Library: l, layout: &board.layout, awake: board.awake, reached: &reached, listed: map[*node]bool{}, barren: map[string]bool{}}
-		for _, w.root = range board.roots {
-			if l.roots[w.root.Path] == nil {
-				l.roots[w.root.Path] = newLink(w.root.Path)
-				l.roots[w.root.Path].isRoot = true
-			}
-			w.follow(l.roots[w.root.Path], ".", paceRoot)
+// walk lays out every board, sets each node's pace, and drops what no board reaches. It returns the dropped folders.
+func (t *tree) walk(boards []*Board, layouts map[*Board]*layout) (gone []string) {
+	t.needsWalk = false
+	t.generation++
+	var plans []poll.Plan
+	for _, board := range boards {
+		w := walker{tree: t, layout: layouts[board], plans: &plans, listed: map[*node]bool{}, runless: map[string]bool{}}
+		w.reach = reach{}
+		for _, root := range board.roots {
+			w.walkRoot(root)
 		}
-		slices.SortStableFunc(board.places, func(a, b place) int { return strings.Compare(a.name, b.name) })
-		board.places = slices.CompactFunc(board.places, func(a, b place) bool { return a.name == b.name })
 	}
-	l.sweep()
-	l.activate(reached)
+	gone = t.dropUnreached()
+	t.scheduler.Apply(plans)
+	return gone
 }
 
-// reach notes a node, and reports whether it is new to this board.
-func (w *walker) reach(n *node, p pace) bool {
-	if n.generation != w.generation {
-		n.generation, n.pace, n.active = w.generation, paceFar, false
-		*w.reached = append(*w.reached, n)
+func (w *walker) walkRoot(root runs.Root) {
+	top := w.roots[root.Path]
+	if top == nil {
+		top = w.newLink(root.Path)
+		top.isRoot = true
+		w.roots[root.Path] = top
 	}
-	n.pace, n.active = min(n.pace, p), n.active || w.awake
+	w.root = root
+	first := len(w.places)
+	w.follow(top, ".", poll.Roots)
+	w.rootTasks = append(w.rootTasks, top.Task)
+	if f := w.folders[top.target]; f != nil {
+		w.rootTasks = append(w.rootTasks, f.Task)
+		for _, file := range f.sideFiles {
+			w.rootTasks = append(w.rootTasks, file.Task)
+		}
+	}
+	// Where two roots give one name, the first has it.
+	taken := map[string]bool{}
+	for _, earlier := range w.places[:first] {
+		taken[path.Join(earlier.Root.Name, earlier.Relative)] = true
+	}
+	added := slices.DeleteFunc(w.places[first:], func(p place) bool { return len(taken) > 0 && taken[path.Join(root.Name, p.Relative)] })
+	slices.SortFunc(added, func(a, b place) int { return strings.Compare(a.Relative, b.Relative) })
+	w.places = w.places[:first+len(added)]
+}
+
+// add plans a node's polls, and reports whether it is new to this board.
+func (w *walker) add(n *node, pace poll.Pace) bool {
+	if n.generation != w.generation {
+		n.generation, n.plan = w.generation, len(*w.plans)
+		*w.plans = append(*w.plans, poll.Plan{Task: n.Task, Pace: pace})
+	}
+	plan := &(*w.plans)[n.plan]
+	plan.Pace, plan.Active = min(plan.Pace, pace), plan.Active || w.awake
 	if w.listed[n] {
 		return false
 	}
 	w.listed[n] = true
-	w.nodes = append(w.nodes, n)
+	w.nodes, w.tasks = append(w.nodes, n), append(w.tasks, n.Task)
 	return true
 }
 
-func (w *walker) follow(k *link, relative string, p pace) (hasRuns bool) {
-	if k.target != "" && (k.isRoot || !w.barren[k.target]) {
+func (w *walker) follow(k *link, relative string, pace poll.Pace) (hasRuns bool) {
+	if k.target != "" && (k.isRoot || !w.runless[k.target]) {
 		visited, cuts := len(w.visited), w.cuts
+		w.linkDepth++
 		hasRuns = w.visit(k.target, k.targetDevice, relative)
+		w.linkDepth--
 		if !hasRuns && len(w.visited)-visited >= largeTree && w.cuts == cuts {
-			w.barren[k.target] = true
+			w.runless[k.target] = true
 		}
 	}
 	if hasRuns {
-		p = min(p, paceRuns)
+		pace = min(pace, poll.Runs)
 	} else if k.isFile && relative != "." {
-		p = paceFar
+		pace = poll.Far
 	}
-	if w.reach(&k.node, p) {
+	if w.add(&k.node, pace) {
 		w.links = append(w.links, k)
 	}
 	return hasRuns
 }
+
+// newFolderGrace is how long a folder that appears in a changing one is polled quickly: it is likely to be filled next.
+const newFolderGrace = 30 * time.Second
 
 func (w *walker) visit(resolved string, device uint64, relative string) (hasRuns bool) {
 	f := w.folders[resolved]
@@ -112,62 +152,73 @@ func (w *walker) visit(resolved string, device uint64, relative string) (hasRuns
 		return false
 	}
 	if f == nil {
-		f = newFolder(resolved, device)
-		// A folder that appears while we watch is likely to be filled next.
-		if len(w.ancestors) > 0 && w.ancestors[len(w.ancestors)-1].hot && w.counts[paceHot] < 4*maxPresumedHot {
-			f.active = w.awake
-			w.heat(&f.node, time.Now().Add(30*time.Second-hotFor))
-		}
+		f = w.newFolder(resolved, device)
 		w.folders[resolved] = f
+		if len(w.ancestors) > 0 && w.scheduler.IsChanging(w.ancestors[len(w.ancestors)-1].Task) {
+			w.scheduler.PresumeChanged(f.Task, w.Clock.Now().Add(newFolderGrace-poll.ChangingFor), 4*maxPresumedChanging)
+		}
 	}
 	w.visited = append(w.visited, f)
-	if len(f.files)+len(f.sideNames) > 0 {
-		w.places = append(w.places, place{w.root.nameOf(escapeInvalid(relative)), source.Join(w.root.Path, relative), w.root, f})
-	}
-	for _, file := range f.files {
-		if w.reach(&file.node, paceRuns) {
-			w.files = append(w.files, file)
-		}
-	}
+	w.addFiles(f, relative)
 
 	w.ancestors = append(w.ancestors, f)
-	hasRuns = w.visitChildren(f, relative) || len(f.files) > 0
+	holdsRun := f.holdsRun()
+	hasRuns = w.visitChildren(f, relative) || holdsRun
 	w.ancestors = w.ancestors[:len(w.ancestors)-1]
 	switch {
 	case relative == ".":
-		w.reach(&f.node, paceRoot)
+		w.add(&f.node, poll.Roots)
 	case hasRuns:
-		w.reach(&f.node, paceRuns)
+		w.add(&f.node, poll.Runs)
 	default:
-		w.reach(&f.node, paceFar)
+		w.add(&f.node, poll.Far)
 	}
 	// Folders inside a run are its checkpoints; those beside runs may become runs.
-	if len(f.files) == 0 && (hasRuns || len(w.ancestors) <= 1) {
+	if !holdsRun && (hasRuns || len(w.ancestors) <= 1) {
 		w.promoteChildren(f)
 	}
 	return hasRuns
 }
 
+func (w *walker) addFiles(f *folder, relative string) {
+	if len(f.files)+len(f.sideFiles) > 0 {
+		w.places = append(w.places, place{Place: runs.Place{Root: w.root, Relative: relative, RealPath: f.Path, Links: w.linkDepth - 1}, folder: f})
+	}
+	for _, file := range f.files {
+		pace := poll.Unlikely
+		if file.isLog() {
+			pace = poll.Runs
+		}
+		if w.add(&file.node, pace) {
+			w.files = append(w.files, file)
+		}
+	}
+	for _, file := range f.sideFiles {
+		w.add(&file.node, file.pace())
+	}
+	w.refused = append(w.refused, f.leftOut...)
+}
+
 func (w *walker) visitChildren(f *folder, relative string) (hasRuns bool) {
 	for _, name := range f.folderNames {
 		if below := path.Join(relative, name); !w.skips(name, below) {
-			hasRuns = w.visit(source.Join(f.path, name), f.device, below) || hasRuns
+			hasRuns = w.visit(source.Join(f.Path, name), f.device, below) || hasRuns
 		}
 	}
-	linkPace := paceBeside
+	linkPace := poll.Beside
 	if relative == "." {
-		linkPace = paceRoot
+		linkPace = poll.Roots
 	}
-	for _, name := range f.linkNames {
+	for i, name := range f.linkNames {
 		if below := path.Join(relative, name); !w.skips(name, below) {
-			hasRuns = w.follow(f.links[name], below, linkPace) || hasRuns
+			hasRuns = w.follow(f.links[i], below, linkPace) || hasRuns
 		}
 	}
 	return hasRuns
 }
 
 func (w *walker) skips(name, relative string) bool {
-	excluded := w.excludes(name, relative)
+	excluded := w.Exclude.match(name, relative)
 	if excluded {
 		w.cuts++
 	}
@@ -176,8 +227,9 @@ func (w *walker) skips(name, relative string) bool {
 
 func (w *walker) promoteChildren(f *folder) {
 	for _, name := range f.folderNames {
-		if child := w.folders[source.Join(f.path, name)]; child != nil && child.generation == w.generation {
-			child.pace = min(child.pace, paceBeside)
+		if child := w.folders[source.Join(f.Path, name)]; child != nil && child.generation == w.generation {
+			plan := &(*w.plans)[child.plan]
+			plan.Pace = min(plan.Pace, poll.Beside)
 		}
 	}
 }
@@ -193,59 +245,38 @@ func (w *walker) withinLimits(resolved string) bool {
 		return true
 	}
 	w.cuts++
-	if !slices.ContainsFunc(w.refused, func(p Problem) bool { return p.Cause == cause }) {
-		w.refused = append(w.refused, Problem{Path: resolved, Cause: cause, Remedy: "Point --logdir closer to the runs, or skip folders with --exclude."})
+	if !slices.ContainsFunc(w.refused, func(p format.Problem) bool { return p.Cause == cause }) {
+		w.refused = append(w.refused, format.Problem{Path: resolved, Cause: cause, Remedy: "Point --logdir closer to the runs, or skip folders with --exclude."})
 	}
 	return false
 }
 
-func (l *Library) sweep() {
-	for key, root := range l.roots {
-		if root.generation != l.generation {
-			l.drop(&root.node)
-			delete(l.roots, key)
+func (t *tree) dropUnreached() (gone []string) {
+	for key, root := range t.roots {
+		if root.generation != t.generation {
+			t.scheduler.Drop(root.Task)
+			delete(t.roots, key)
 		}
 	}
-	var gone []string
-	for key, f := range l.folders {
-		if f.generation == l.generation {
-			continue
+	for key, f := range t.folders {
+		if f.generation != t.generation {
+			t.scheduler.Drop(f.Task)
+			t.dropEntries(f)
+			delete(t.folders, key)
+			gone = append(gone, key)
 		}
-		l.drop(&f.node)
-		for _, file := range f.files {
-			l.drop(&file.node)
-		}
-		for _, k := range f.links {
-			l.drop(&k.node)
-		}
-		delete(l.folders, key)
-		gone = append(gone, key)
 	}
-	if l.notify != nil {
-		l.unwatch = append(l.unwatch, gone...)
-	}
+	return gone
 }
 
-func (l *Library) activate(reached []*node) {
-	l.counts = [paces]int{paceHot: l.counts[paceHot]}
-	for _, n := range reached {
-		if n.active {
-			l.counts[n.pace]++
-		}
+func (t *tree) dropEntries(f *folder) {
+	for _, file := range f.files {
+		t.scheduler.Drop(file.Task)
 	}
-	for _, n := range reached {
-		switch {
-		case !n.active:
-			l.unschedule(n)
-			l.setHot(n, false)
-		case !n.wasActive && (!l.options.Once || !n.polled || n.loading):
-			n.polled = false
-			if n.phase == idle || n.phase == waiting {
-				l.enqueue(n, false)
-			}
-		case n.phase == waiting: // its pace may have risen
-			l.schedule(n, n.endedAt.Add(l.interval(n)+tick))
-		}
-		n.wasActive = n.active
+	for _, file := range f.sideFiles {
+		t.scheduler.Drop(file.Task)
+	}
+	for _, k := range f.links {
+		t.scheduler.Drop(k.Task)
 	}
 }

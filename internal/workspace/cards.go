@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"tbgo/internal/analysis/metrics"
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
 )
 
 // maxQuantities is how many tags a chart's pattern draws.
@@ -30,20 +30,17 @@ type CardOptions struct {
 
 // Options returns a card's settings, with the workspace's where it has none.
 func (w *Workspace) Options(id string) CardOptions {
-	options := read(w.Settings, "cards", map[string]CardOptions{})[id]
-	options.LogY = cmp.Or(options.LogY, new(read(w.Settings, "logY", false)))
-	options.ClipOutliers = cmp.Or(options.ClipOutliers, new(read(w.Settings, "clipOutliers", false)))
-	if read(w.Settings, "linked", true) {
-		options.XRange, options.Steps = read[*[2]float64](w.Settings, "zoom", nil), read[*[2]float64](w.Settings, "steps", nil)
+	options := w.View.Cards[id]
+	options.LogY = cmp.Or(options.LogY, &w.View.LogY)
+	options.ClipOutliers = cmp.Or(options.ClipOutliers, &w.View.ClipOutliers)
+	if w.View.Linked {
+		options.XRange, options.Steps = w.View.Zoom, w.View.Steps
 	}
 	if options.XRange != nil && options.XRange[0] >= options.XRange[1] {
 		options.XRange = nil
 	}
 	return options
 }
-
-// Pins returns the ids of the pinned cards, such as "images:samples".
-func (w *Workspace) Pins() []string { return read(w.Settings, "pins", []string{}) }
 
 var (
 	mainWords  = regexp.MustCompile(`(?i)loss|acc|reward|return|score|error|perplexity|ppl|auc|f1|bleu|psnr|iou`)
@@ -62,12 +59,12 @@ func importance(tag string) int {
 }
 
 // Tags returns the scalar tags of some runs, the likely headline figures first.
-func (w *Workspace) Tags(runs []*Run) []string {
+func (w *Workspace) Tags(of []*Run) []string {
 	ranks := map[string]int{}
-	for _, run := range runs {
+	for _, run := range of {
 		for _, folder := range run.Folders {
 			for _, found := range w.Snapshot.Run(folder).Series {
-				if _, known := ranks[found.Tag]; !known && found.Kind == tfevent.Scalars {
+				if _, known := ranks[found.Tag]; !known && found.Kind == format.Scalars {
 					ranks[found.Tag] = importance(found.Tag)
 				}
 			}
@@ -77,17 +74,13 @@ func (w *Workspace) Tags(runs []*Run) []string {
 }
 
 func (w *Workspace) ownCards(tags []string) (cards []Card) {
-	type chart struct {
-		ID, Title, Pattern string
-		Tags, Expressions  []string
-	}
-	for _, own := range read(w.Settings, "charts", []chart{}) {
+	for _, own := range w.View.Charts {
 		parts := slices.DeleteFunc(slices.Concat(own.Tags, []string{own.Pattern}, own.Expressions), func(part string) bool { return part == "" })
 		card := Card{ID: "own:" + own.ID, Title: cmp.Or(own.Title, strings.Join(parts, ", "))}
 		if pattern, err := regexp.Compile(own.Pattern); own.Pattern != "" && err == nil {
 			matched := slices.DeleteFunc(slices.Clone(tags), func(tag string) bool { return !pattern.MatchString(tag) || slices.Contains(own.Tags, tag) })
 			slices.SortFunc(matched, naturalCompare)
-			own.Tags = append(own.Tags, matched[:min(len(matched), maxQuantities)]...)
+			own.Tags = slices.Concat(own.Tags, matched[:min(len(matched), maxQuantities)])
 		}
 		for _, tag := range own.Tags {
 			card.Quantities = append(card.Quantities, metrics.Quantity{Tag: tag})
@@ -102,44 +95,46 @@ func (w *Workspace) ownCards(tags []string) (cards []Card) {
 
 // Cards returns the selected runs' charts: those pinned, then the user's own and the tags that pass the filter.
 func (w *Workspace) Cards() []Card {
-	tags, aliases := w.Tags(w.Selected()), w.Aliases()
+	tags, aliases := w.Tags(w.Selected()), w.View.Aliases
 	all := w.ownCards(tags)
 	aliased := slices.Concat(slices.Collect(maps.Values(aliases))...)
 	for _, tag := range tags {
 		if !slices.Contains(aliased, tag) {
-			all = append(all, Card{"scalars:" + tag, tag, []metrics.Quantity{{Tag: tag}}})
+			all = append(all, Card{ID: "scalars:" + tag, Title: tag, Quantities: []metrics.Quantity{{Tag: tag}}})
 		}
 	}
-	pins, matches := w.Pins(), Matcher(w.Settings["tagFilter"])
-	place := func(card Card) int { return int(uint16(slices.Index(pins, card.ID))) } // not pinned comes last
+	pins, matches := w.View.Pins, Matcher(w.View.TagFilter)
+	place := func(card Card) int {
+		if at := slices.Index(pins, card.ID); at >= 0 {
+			return at
+		}
+		return len(pins)
+	}
 	all = slices.DeleteFunc(all, func(card Card) bool { return !slices.Contains(pins, card.ID) && !matches(card.Title) })
 	slices.SortStableFunc(all, func(a, b Card) int { return place(a) - place(b) })
 	return all
 }
 
-// Aliases returns the other names of tags.
-func (w *Workspace) Aliases() metrics.Aliases { return read(w.Settings, "aliases", metrics.Aliases{}) }
-
-// Spec asks for a card's lines under the workspace's settings.
+// Spec asks for a card's lines under the view.
 func (w *Workspace) Spec(card Card) *metrics.Spec {
-	s := w.Settings
-	spec := &metrics.Spec{Quantities: card.Quantities, Aliases: w.Aliases(), X: s.choice("x", "step", "relative", "running", "wall")}
-	if tag, byTag := strings.CutPrefix(s["x"], "tag:"); byTag {
+	view := &w.View
+	spec := &metrics.Spec{Quantities: card.Quantities, Aliases: view.Aliases, X: "step"}
+	if tag, byTag := strings.CutPrefix(view.X, "tag:"); byTag {
 		spec.X, spec.XTag = "tag", tag
+	} else if slices.Contains([]string{"relative", "running", "wall"}, view.X) {
+		spec.X = view.X
 	}
-	spec.LogX = read(s, "logX", false) && spec.X != "wall"
-	spec.Smoothing = metrics.Smoothing{
-		Kind: s.choice("smoothingKind", "ema", "mean", "min", "max"), Weight: read(s, "smoothing", 0.6), Window: read(s, "smoothingWindow", 20),
-	}
-	center := s.choice("groupCenter", "mean", "median", "none")
+	spec.LogX = view.LogX && spec.X != "wall"
+	spec.Smoothing = metrics.Smoothing{Kind: view.SmoothingKind, Weight: view.SmoothingWeight, Window: view.SmoothingWindow}
 	for _, run := range w.Selected() {
-		asked := run.RunSpec
-		if center == "none" {
+		asked := run.Spec
+		if view.GroupCenter == "none" {
 			asked.Group = ""
 		}
-		if spec.Runs = append(spec.Runs, asked); asked.Group != "" {
-			spec.Center, spec.Band = center, s.choice("groupBand", "std", "sem", "minmax", "none")
+		if asked.Group != "" {
+			spec.Center, spec.Band = view.GroupCenter, view.GroupBand
 		}
+		spec.Runs = append(spec.Runs, asked)
 	}
 	return spec
 }
@@ -151,9 +146,9 @@ func (w *Workspace) WhyEmpty() string {
 	case len(w.Runs) == 0:
 		return cmp.Or(w.Snapshot.Empty(), "no run has been read yet")
 	case len(w.Selected()) == 0:
-		return fmt.Sprintf("none of the %d runs, such as %q, matches %q and is selected", len(w.Runs), w.Runs[0].Name, w.Settings["runFilter"])
+		return fmt.Sprintf("none of the %d runs, such as %q, matches %q and is selected", len(w.Runs), w.Runs[0].Name, w.View.RunFilter)
 	case len(tags) == 0:
 		return "the runs have no scalars"
 	}
-	return fmt.Sprintf("no scalar tag matches %q; there are %d, such as %q", w.Settings["tagFilter"], len(tags), tags[:min(len(tags), 5)])
+	return fmt.Sprintf("no scalar tag matches %q; there are %d, such as %q", w.View.TagFilter, len(tags), tags[:min(len(tags), 5)])
 }

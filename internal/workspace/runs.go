@@ -9,48 +9,50 @@ import (
 	"slices"
 	"strings"
 
-	"tbgo/internal/analysis/metrics"
-	"tbgo/internal/watch"
+	"tbgo/internal/format/setting"
+	"tbgo/internal/runs"
 )
 
 // With more than manyRuns, a view starts with the recentRuns newest.
 const manyRuns, recentRuns = 64, 20
 
-// Palette is LIGHT_PALETTE of server/web/src/core/palette.ts.
+// Palette holds the runs' colours on a light background. The first follow Okabe and Ito's, and the later ones
+// Paul Tol's schemes, all made for colour-blind readers. The page's copy is generated from it.
 var Palette = strings.Fields("#0072b2 #e08a00 #009e73 #cc5fa0 #d55e00 #3fa9e6 #332288 #999933 #882255 #44aa99 #ee3377 #117733 " +
 	"#7b5fd1 #8c5a2b #cc3311 #6b7787 #aa4499 #004488 #c9a400 #e08590 #225555 #86a9d9")
 
 // Source is what a view is applied to.
 type Source struct {
-	Snapshot *watch.Snapshot
+	Snapshot *runs.Snapshot
 	Stored   Stored
 }
 
 // Run is a run as the user sees it. Its Group is set even if groups only share a colour.
 type Run struct {
-	metrics.RunSpec
+	runs.Spec
 	Title, Color string
 	Start        float64
 	Selected     bool
 	// Folders are the snapshot's runs that make it up, folded ones last.
 	Folders []string
 
-	hidden bool
+	hidden     bool
+	otherNames []string
+	seedFamily string
+	settings   setting.Values // nil until they are needed
 }
 
 // Workspace is a view of a snapshot.
 type Workspace struct {
 	Source
-	Settings Settings
+	View View
 	// Runs are in natural order.
 	Runs []*Run
-
-	hparams map[*Run]map[string]any
 }
 
-// Open applies settings to a source.
-func Open(source Source, settings Settings) *Workspace {
-	w := &Workspace{Source: source, Settings: settings}
+// Open applies a view to a source.
+func Open(source Source, view View) *Workspace {
+	w := &Workspace{Source: source, View: view}
 	w.listRuns()
 	w.label()
 	w.selectRuns()
@@ -63,68 +65,75 @@ func (w *Workspace) Selected() []*Run {
 	return slices.DeleteFunc(slices.Clone(w.Runs), func(run *Run) bool { return !run.Selected })
 }
 
-var (
-	requeueFolder = regexp.MustCompile(`^((?:version|attempt|try|restart|job|slurm)[-_]?|)\d[\d_:.T-]*$`)
-	versionFolder = regexp.MustCompile(`^version_\d`)
-)
-
-// joinPattern is the name shared by the attempts of a job that was requeued into new folders, or "".
-func joinPattern(name string) string {
-	parts := strings.Split(name, "/")
-	for i, part := range parts {
-		if match := requeueFolder.FindStringSubmatch(part); match != nil && !slices.ContainsFunc(parts[i+1:], versionFolder.MatchString) {
-			parts[i] = match[1] + "*"
-			return strings.Join(parts, "/")
+// ChosenJoins returns the joins that the view asks for. No run is in two of them. A stored pattern that
+// no longer names a join, since its runs' settings differ, stands for the proven joins among its runs.
+func (w *Workspace) ChosenJoins() (chosen []runs.Join) {
+	if len(w.View.Joins) == 0 && !w.View.JoinProven {
+		return nil
+	}
+	all, taken := w.Snapshot.Joins(), map[string]bool{}
+	take := func(wanted func(runs.Join) bool) {
+		for _, join := range all {
+			if wanted(join) && !slices.ContainsFunc(join.Runs, func(name string) bool { return taken[name] }) {
+				chosen = append(chosen, join)
+				for _, name := range join.Runs {
+					taken[name] = true
+				}
+			}
 		}
 	}
-	return ""
+	take(func(join runs.Join) bool { return slices.Contains(w.View.Joins, join.Name) })
+	take(func(join runs.Join) bool {
+		return join.Proven && (w.View.JoinProven || slices.Contains(w.View.Joins, join.Pattern))
+	})
+	return chosen
 }
 
 func (w *Workspace) listRuns() {
-	joins, folds := read(w.Settings, "joins", []string{}), read(w.Settings, "foldRuns", true)
-	modes := read(w.Settings, "runModes", map[string]string{})
-	shownName := func(name string) string {
-		if len(joins) > 0 && slices.Contains(joins, joinPattern(name)) {
-			return cmp.Or(joinPattern(name), name)
+	parentOf := func(run *runs.Run) *runs.Run {
+		if !w.View.FoldRuns {
+			return nil
 		}
-		return name
+		return w.Snapshot.Parent(run)
 	}
-	foldsInto := func(run *watch.Run) string {
-		if parent, _ := metrics.FoldedInto(run); folds && w.Snapshot.Run(parent) != nil {
-			if grandparent, _ := metrics.FoldedInto(w.Snapshot.Run(parent)); grandparent == "" {
-				return parent
-			}
-		}
-		return ""
-	}
-	listed := slices.SortedFunc(slices.Values(w.Snapshot.Runs), func(a, b *watch.Run) int { return naturalCompare(a.Name, b.Name) })
-	byName := map[string]*Run{}
-	for _, found := range listed {
-		if foldsInto(found) != "" {
-			continue
-		}
-		name := shownName(found.Name)
-		if byName[name] == nil {
-			byName[name] = &Run{RunSpec: metrics.RunSpec{Name: name, Mode: modes[name]}, Start: found.Status().Start}
-			w.Runs = append(w.Runs, byName[name])
-		}
-		run := byName[name]
-		if run.Folders = append(run.Folders, found.Name); name != found.Name {
-			run.Joined = append(run.Joined, found.Name)
+	byFolder := map[string]*Run{}
+	add := func(run *Run) {
+		run.Mode, run.Start = w.View.RunModes[run.Name], w.Snapshot.Run(run.Folders[0]).Start()
+		w.Runs = append(w.Runs, run)
+		for _, name := range run.Folders {
+			byFolder[name] = run
 		}
 	}
-	for _, found := range listed {
-		if parent := foldsInto(found); parent != "" {
-			run := byName[shownName(parent)]
-			run.Folded, run.Folders = append(run.Folded, found.Name), append(run.Folders, found.Name)
+	for _, join := range w.ChosenJoins() {
+		if !slices.ContainsFunc(join.Runs, func(name string) bool { return parentOf(w.Snapshot.Run(name)) != nil }) {
+			add(&Run{Spec: runs.Spec{Name: join.Name, Joined: join.Runs}, Folders: slices.Clone(join.Runs), seedFamily: join.SeedFamily})
 		}
 	}
+	var folded []*runs.Run
+	for _, found := range w.Snapshot.Runs {
+		if parentOf(found) != nil {
+			folded = append(folded, found)
+		} else if byFolder[found.Name] == nil {
+			add(&Run{Spec: runs.Spec{Name: found.Name}, Folders: []string{found.Name}, otherNames: found.OtherNames, seedFamily: found.SeedFamily})
+		}
+	}
+	slices.SortFunc(folded, func(a, b *runs.Run) int { return naturalCompare(a.Name, b.Name) })
+	for _, found := range folded {
+		run := byFolder[parentOf(found).Name]
+		run.Folded, run.Folders = append(run.Folded, found.Name), append(run.Folders, found.Name)
+	}
+	slices.SortFunc(w.Runs, func(a, b *Run) int { return naturalCompare(a.Name, b.Name) })
+}
+
+// isAmong reports whether a list has the run, under any of its names.
+func (r *Run) isAmong(names []string) bool {
+	return slices.Contains(names, r.Name) || slices.ContainsFunc(r.otherNames, func(name string) bool { return slices.Contains(names, name) })
 }
 
 var hexColor = regexp.MustCompile(`^#[0-9a-fA-F]{6}$`)
 
 // LabelKeys returns where a field of a run's labels may be stored; the first that is wins.
-func LabelKeys(run *watch.Run, field string) []string {
+func LabelKeys(run *runs.Run, field string) []string {
 	return []string{"run/" + run.Key() + "@" + run.Name + "/" + field, "run/" + run.Key() + "/" + field}
 }
 
@@ -148,11 +157,7 @@ func (w *Workspace) label() {
 }
 
 func (w *Workspace) selectRuns() {
-	type selection struct {
-		Base    string
-		On, Off []string
-	}
-	chosen, filter := read(w.Settings, "runs", selection{Base: "recent"}), w.Settings["runFilter"]
+	chosen, filter := w.View.Runs, w.View.RunFilter
 	older := map[*Run]bool{}
 	if chosen.Base == "recent" && filter == "" && len(w.Runs) > manyRuns {
 		for _, run := range Newest(w.Runs)[recentRuns:] {
@@ -161,19 +166,19 @@ func (w *Workspace) selectRuns() {
 	}
 	passes := w.RunFilter(filter)
 	for _, run := range w.Runs {
-		checked := slices.Contains(chosen.On, run.Name) || !slices.Contains(chosen.Off, run.Name) && chosen.Base != "none" && !older[run]
+		checked := run.isAmong(chosen.On) || !run.isAmong(chosen.Off) && chosen.Base != "none" && !older[run]
 		run.Selected = checked && !run.hidden && passes(run)
 	}
 }
 
 // Newest returns the runs by their starts, the latest first.
-func Newest(runs []*Run) []*Run {
-	return slices.SortedStableFunc(slices.Values(runs), func(a, b *Run) int { return cmp.Compare(b.Start, a.Start) })
+func Newest(all []*Run) []*Run {
+	return slices.SortedStableFunc(slices.Values(all), func(a, b *Run) int { return cmp.Compare(b.Start, a.Start) })
 }
 
 // groupAndColor hands out colours in the order of the runs' starts.
 func (w *Workspace) groupAndColor() {
-	groupOf, slots := w.grouper(w.Settings["groupBy"]), map[[2]string]int{}
+	groupOf, slots := w.grouper(w.View.GroupBy), map[[2]string]int{}
 	byStart := func(a, b *Run) int { return cmp.Compare(cmp.Or(a.Start, math.Inf(1)), cmp.Or(b.Start, math.Inf(1))) }
 	for _, run := range slices.SortedStableFunc(slices.Values(w.Runs), byStart) {
 		key := [2]string{"run", run.Name}

@@ -1,6 +1,7 @@
-// Package workspace works out what the metrics workspace shows under given settings:
-// which runs, in which groups and colours, on which charts. It follows
-// server/web/src/runs and server/web/src/metrics, for what is drawn without a browser.
+// Package workspace works out what a view shows of a snapshot: which runs, under which names, in which
+// groups and colours, on which charts. The facts that it picks among are those of package runs.
+//
+// The page picks among the same facts by itself, since a report has no server. Both are held to tests/cases/workspace.json.
 package workspace
 
 import (
@@ -16,20 +17,6 @@ import (
 
 // Settings are a view's keys and values, as in the page's address. Strings are as they are, and all else is JSON.
 type Settings map[string]string
-
-// read is as forgiving as the page: a value that does not parse is the default.
-func read[T any](s Settings, key string, fallback T) T {
-	var value T
-	if json.Unmarshal([]byte(s[key]), &value) != nil {
-		return fallback
-	}
-	return value
-}
-
-// choice returns the setting if it is one of the choices, and else the first.
-func (s Settings) choice(key string, choices ...string) string {
-	return choices[max(slices.Index(choices, s[key]), 0)]
-}
 
 // Stored holds the user's labels, pins and saved views, by key.
 type Stored = map[string]json.RawMessage

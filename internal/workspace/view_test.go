@@ -24,7 +24,7 @@ func load(t *testing.T, runs ...string) Source {
 	}
 	library := watch.NewLibrary(watch.Options{Once: true})
 	t.Cleanup(library.Close)
-	snapshot, err := library.Open(watch.Root{Path: dir}).Loaded(t.Context())
+	snapshot, err := library.Open(runs.Root{Path: dir}).Loaded(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

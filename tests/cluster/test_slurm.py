@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from jupyter_client import BlockingKernelClient
 
-from support import PATIENCE, ROOT, Account, Kernel, alive, fetch, fetch_json, log_point, log_run, program, wait_for
+from support import TIMEOUT, ROOT, Account, Kernel, alive, fetch, fetch_json, log_point, log_run, program, wait_for
 
 NODE, ADDRESS = "node01", "10.77.0.1"
 
@@ -116,7 +116,7 @@ def test_a_jupyter_server_spawned_by_batchspawner(cluster: Account) -> None:
         },
         "ConfigurableHTTPProxy": {"command": [program("configurable-http-proxy")]},
         "Authenticator": {"allow_all": True},
-        "Spawner": {"args": ["--allow-root"], "env_keep": list(cluster.env), "http_timeout": PATIENCE},
+        "Spawner": {"args": ["--allow-root"], "env_keep": list(cluster.env), "http_timeout": TIMEOUT},
         "SlurmSpawner": {"exec_prefix": "", "batch_script": script},
     }
     # The import registers the route on which jobs report their port.

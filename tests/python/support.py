@@ -19,14 +19,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 ROOT = Path(__file__).resolve().parents[2]
-PATIENCE = 90
+TIMEOUT = 90
 T = TypeVar("T")
 
 _direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 def wait_for(condition: Callable[[], T], what: str) -> T:
-    deadline, failure = time.monotonic() + PATIENCE, None
+    deadline, failure = time.monotonic() + TIMEOUT, None
     while time.monotonic() < deadline:
         try:
             if result := condition():
@@ -55,7 +55,7 @@ def fetch(url: str, token: str = "", body: Any = None, method: str | None = None
     if token:
         headers["Authorization"] = f"token {token}"
     try:
-        with _direct.open(urllib.request.Request(url, data, headers, method=method), timeout=PATIENCE) as reply:
+        with _direct.open(urllib.request.Request(url, data, headers, method=method), timeout=TIMEOUT) as reply:
             return reply.status, reply.read().decode()
     except urllib.error.HTTPError as error:
         return error.code, error.read().decode()
@@ -139,7 +139,7 @@ class Account:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
-            timeout=PATIENCE,
+            timeout=TIMEOUT,
         )
         assert done.returncode == status, done.stdout
         return done.stdout
@@ -230,11 +230,11 @@ class Kernel:
     def __init__(self, client: Any) -> None:
         self.client = client
         client.start_channels(hb=False)  # A kernel that is slow to start misses heartbeats.
-        client.wait_for_ready(PATIENCE)
+        client.wait_for_ready(TIMEOUT)
 
     def run(self, code: str, **options: Any) -> Cell:
         messages: list[dict[str, Any]] = []
-        reply = self.client.execute_interactive(code, timeout=PATIENCE, output_hook=messages.append, **options)
+        reply = self.client.execute_interactive(code, timeout=TIMEOUT, output_hook=messages.append, **options)
         return Cell(reply["content"], messages)
 
 

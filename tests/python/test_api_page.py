@@ -4,7 +4,7 @@ import json
 import re
 import subprocess
 
-from support import PATIENCE, ROOT, fetch_json, free_port, wait_for
+from support import TIMEOUT, ROOT, fetch_json, free_port, wait_for
 
 PAGE = (ROOT / "docs/api.md").read_text()
 SCRIPT = "".join(re.findall(r"```sh\n(.*?)```", PAGE, re.S))
@@ -31,7 +31,7 @@ def test_the_examples_give_what_the_page_shows(account):
         cwd=account.home,
         capture_output=True,
         text=True,
-        timeout=PATIENCE,
+        timeout=TIMEOUT,
     )
     assert done.returncode == 0, done.stderr + done.stdout[-500:]
     examples, answers = re.findall(r"^(call .*)\n# (.*)", SCRIPT, re.M), done.stdout.splitlines()

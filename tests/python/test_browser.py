@@ -13,9 +13,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import Error, FrameLocator, Page, expect, sync_playwright
 
-from support import PATIENCE, Account, Jupyter, alive, fetch, free_port, log_point, log_run, program, wait_for
+from support import TIMEOUT, Account, Jupyter, alive, fetch, free_port, log_point, log_run, program, wait_for
 
-expect.set_options(timeout=PATIENCE * 1000)
+expect.set_options(timeout=TIMEOUT * 1000)
 
 
 @contextlib.contextmanager
@@ -30,7 +30,7 @@ def browse(account: Account, reachable: str = "EXCLUDE 127.0.0.1, EXCLUDE localh
             args=["--no-proxy-server", "--disable-gpu", f"--host-resolver-rules={reachable}, MAP * ~NOTFOUND"],
         )
         context = browser.new_context(viewport={"width": 1400, "height": 850})
-        context.set_default_timeout(PATIENCE * 1000)
+        context.set_default_timeout(TIMEOUT * 1000)
         violations: list[str] = []
         context.on("console", lambda m: violations.append(m.text) if "Content Security Policy" in m.text else None)
         yield context.new_page()
@@ -137,7 +137,7 @@ def test_jupyterhub_with_notebook_7(account: Account) -> None:
             "args": ["--allow-root", "--JupyterNotebookApp.expose_app_in_browser=True"],
             "env_keep": list(account.env),
             "default_url": "/notebooks/train.ipynb",
-            "http_timeout": PATIENCE,
+            "http_timeout": TIMEOUT,
         },
     }
     (account.home / "hub.json").write_text(json.dumps(settings))

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from support import PATIENCE, Account, fetch, fetch_json, free_port, log_point, log_run, program, wait_for
+from support import TIMEOUT, Account, fetch, fetch_json, free_port, log_point, log_run, program, wait_for
 
 
 def serve(account: Account, *flags: object, mode: int = 0o600, **env: str) -> tuple[subprocess.Popen[bytes], Path, str]:
@@ -37,7 +37,7 @@ def test_the_printed_link_opens_the_logs_and_sigterm_ends_cleanly(account: Accou
     assert output.read_text().count("Ignoring") == 1
     assert "--load_fast, --v" in output.read_text()
     process.terminate()
-    assert process.wait(PATIENCE) == 0
+    assert process.wait(TIMEOUT) == 0
     assert not list(account.home.glob(".local/state/tbgo/servers/*"))
 
 
@@ -171,7 +171,7 @@ def test_systemd_activation_readiness_and_watchdog(account: Account) -> None:
     port = free_port()
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
         manager.bind(str(account.temp / "notify"))
-        manager.settimeout(PATIENCE)
+        manager.settimeout(TIMEOUT)
         variables = [f"NOTIFY_SOCKET={manager.getsockname()}", "WATCHDOG_USEC=200000", "TBGO_TOKEN=t", "HOME", "TMPDIR"]
         process, _ = account.start(
             *(program("systemd-socket-activate"), "-l", f"127.0.0.1:{port}"),
@@ -184,4 +184,4 @@ def test_systemd_activation_readiness_and_watchdog(account: Account) -> None:
         process.terminate()
         while (state := manager.recv(99)) != b"STOPPING=1":
             assert state == b"WATCHDOG=1"
-    assert process.wait(PATIENCE) == 0
+    assert process.wait(TIMEOUT) == 0

@@ -15,7 +15,7 @@ import pyarrow.parquet
 import pytest
 
 import tbgo
-from support import PATIENCE, ROOT, log_point, log_run, wait_for
+from support import TIMEOUT, ROOT, log_point, log_run, wait_for
 
 TESTDATA = ROOT / "tests/testdata"
 VALUES = [0.5, math.nan, math.inf, -math.inf, 2.0**-140]
@@ -86,7 +86,7 @@ def test_hparams(account):
 
 def test_frames_need_no_pyarrow(odd_logs):
     script = "import sys; sys.modules['pyarrow'] = None; import tbgo; print(len(tbgo.scalars(sys.argv[1])))"
-    assert subprocess.check_output([sys.executable, "-c", script, odd_logs], timeout=PATIENCE) == b"5\n"
+    assert subprocess.check_output([sys.executable, "-c", script, odd_logs], timeout=TIMEOUT) == b"5\n"
 
 
 def test_failures_name_their_cause_and_leave_the_old_file(account, odd_logs):
@@ -115,7 +115,7 @@ def test_damage_is_a_warning(account):
 
 def test_a_closed_pipe_ends_quietly(account):
     command = ["sh", "-c", '"$0" export "$1" | head -1', account.binary, TESTDATA]
-    done = subprocess.run(command, env=account.env, capture_output=True, timeout=PATIENCE)
+    done = subprocess.run(command, env=account.env, capture_output=True, timeout=TIMEOUT)
     assert (done.stdout, done.stderr) == (b"run,tag,step,wall_time,value\n", b"")
 
 
@@ -128,7 +128,7 @@ def test_a_signal_lets_a_command_clean_up(account, ending):
     with subprocess.Popen(command, env=account.env, stdout=subprocess.PIPE, preexec_fn=default_hangup) as process:
         assert process.stdout.readline().startswith(b"RUN")
         process.send_signal(ending)
-        assert process.wait(PATIENCE) == 0
+        assert process.wait(TIMEOUT) == 0
 
 
 def test_watch_follows_a_run_and_restores_the_terminal(account):
@@ -149,7 +149,7 @@ def test_watch_follows_a_run_and_restores_the_terminal(account):
         wait_for(lambda: shows(b"0.03125"), "the new point")
         process.send_signal(signal.SIGINT)
         wait_for(lambda: shows(b"\x1b[?1049l"), "the first screen")
-        assert process.wait(PATIENCE) == 0
+        assert process.wait(TIMEOUT) == 0
     finally:
         process.kill()
         os.close(ours)

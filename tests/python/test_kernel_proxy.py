@@ -17,7 +17,7 @@ from jupyter_client import KernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.session import Session
 
-from support import PATIENCE, Account, Jupyter, Kernel, alive, fetch, log_run, program, wait_for
+from support import TIMEOUT, Account, Jupyter, Kernel, alive, fetch, log_run, program, wait_for
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def test_the_protocol_passes_through(account: Account, wrapped: tuple[KernelMana
     assert (
         kernel.run("print(input('?'))", allow_stdin=True, stdin_hook=lambda _: client.input("typed")).text == "typed\n"
     )
-    assert "print" in client.complete("prin", reply=True, timeout=PATIENCE)["content"]["matches"]
+    assert "print" in client.complete("prin", reply=True, timeout=TIMEOUT)["content"]["matches"]
     assert len(kernel.run("print('x' * 20_000_000, end='')").text) == 20_000_000
     assert kernel.run("for i in range(500): display(i)").text == "".join(map(str, range(500)))
 
@@ -53,17 +53,17 @@ def test_the_protocol_passes_through(account: Account, wrapped: tuple[KernelMana
     )
     opening = {"comm_id": "c", "target_name": "echo", "data": {}}
     client.session.send(client.shell_channel.socket, "comm_open", opening, buffers=[b"\0\xff"])
-    echo = wait_for(lambda: (m := client.get_iopub_msg(timeout=PATIENCE))["msg_type"] == "comm_msg" and m, "the echo")
+    echo = wait_for(lambda: (m := client.get_iopub_msg(timeout=TIMEOUT))["msg_type"] == "comm_msg" and m, "the echo")
     assert bytes(echo["buffers"][0]) == b"\0\xff"
 
     client.execute("import time; print('asleep', flush=True); time.sleep(600)", stop_on_error=False)
-    wait_for(lambda: client.get_iopub_msg(timeout=PATIENCE)["msg_type"] == "stream", "the cell to start")
+    wait_for(lambda: client.get_iopub_msg(timeout=TIMEOUT)["msg_type"] == "stream", "the cell to start")
     manager.interrupt_kernel()
-    assert client.get_shell_msg(timeout=PATIENCE)["content"]["ename"] == "KeyboardInterrupt"
+    assert client.get_shell_msg(timeout=TIMEOUT)["content"]["ename"] == "KeyboardInterrupt"
 
     inner = int(kernel.run("import os; os.getpid()").text)
     manager.restart_kernel()
-    client.wait_for_ready(PATIENCE)
+    client.wait_for_ready(TIMEOUT)
     assert int(kernel.run("import os; os.getpid()").text) != inner
     assert not alive(inner)
     assert len(list(account.temp.glob("tbgo-*/kernel-*"))) == 1, "the first proxy cleaned up"
@@ -94,7 +94,7 @@ def test_the_magic_takes_its_turn_and_bad_peers_hold_up_nothing(
         unsigned.connect(f"tcp://{manager.ip}:{manager.shell_port}")
         Session(key=b"wrong").send(unsigned, "execute_request", {"code": "%tbgo --logdir wrong-key", "silent": False})
         kernel.client.session.send(unsigned, "kernel_info_request", {})
-        assert unsigned.poll(PATIENCE * 1000)
+        assert unsigned.poll(TIMEOUT * 1000)
         assert b"kernel_info_reply" in b"".join(unsigned.recv_multipart())
         assert len(kernel.run("for _ in range(40): print('x' * 999_999, flush=True)").text) == 40_000_000
     assert "wrong-key" not in kernel.run("%tbgo list").text
@@ -105,7 +105,7 @@ def test_the_magic_takes_its_turn_and_bad_peers_hold_up_nothing(
 def test_r_gets_the_magic_through_the_tile_s_server(account: Account) -> None:
     log_run(account.home / "analysis/logs/run")
     install = [program("R"), "--no-echo", "-e", "IRkernel::installspec()"]
-    subprocess.run(install, env=account.env, check=True, capture_output=True, timeout=PATIENCE)
+    subprocess.run(install, env=account.env, check=True, capture_output=True, timeout=TIMEOUT)
     assert "ir-tbgo" in account.tbgo("kernel", "install", "ir")
     jupyter = Jupyter(account)
     with jupyter.kernel("ir-tbgo") as kernel:
@@ -117,9 +117,9 @@ def test_r_gets_the_magic_through_the_tile_s_server(account: Account) -> None:
         assert answer.text == "typed"
 
         kernel.client.execute("cat('asleep'); flush.console(); Sys.sleep(600)", stop_on_error=False)
-        wait_for(lambda: kernel.client.get_iopub_msg(timeout=PATIENCE)["msg_type"] == "stream", "the cell to start")
+        wait_for(lambda: kernel.client.get_iopub_msg(timeout=TIMEOUT)["msg_type"] == "stream", "the cell to start")
         assert fetch(jupyter.url + kernel.path + "/interrupt", jupyter.TOKEN, b"")[0] == 204
-        assert kernel.client.get_shell_msg(timeout=PATIENCE)["content"]["status"] != "ok"
+        assert kernel.client.get_shell_msg(timeout=TIMEOUT)["content"]["status"] != "ok"
         inner = int(kernel.run("cat(Sys.getpid())").text)
     jupyter.process.kill()
     wait_for(lambda: not alive(inner), "R to end with Jupyter")

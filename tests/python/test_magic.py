@@ -10,7 +10,7 @@ import sys
 
 import websocket
 
-from support import PATIENCE, Account, Jupyter, alive, fetch, fetch_json, log_run, wait_for
+from support import TIMEOUT, Account, Jupyter, alive, fetch, fetch_json, log_run, wait_for
 
 NO_PROXY = "--ServerApp.jpserver_extensions=jupyter_server_proxy=False"
 
@@ -58,7 +58,7 @@ def test_one_server_outlasts_its_kernels_and_ends_with_jupyter(account: Account)
             server = wait_for(lambda old=server: (new := account.tbgo_pid()) != old and new, "a new server")
             wait_for(lambda: runs(jupyter, board) == ["run"], "the board to come back")
 
-        kernel.client.wait_for_ready(PATIENCE)
+        kernel.client.wait_for_ready(TIMEOUT)
         assert "Stopped" in kernel.run("%tbgo stop").text
         assert fetch(f"{jupyter.url}tbgo/data/runs?board={board}", jupyter.TOKEN)[0] == 404
         wait_for(lambda: runs(jupyter) == ["my results/run"], "the tile's board to go on")
@@ -82,7 +82,7 @@ def test_the_tile_first_links_known_places_and_is_not_activity(account: Account)
     # The proxy fails at random on answers that leave a body unread, and checks no Origin itself.
     url = jupyter.url + "tbgo/api/call/links.remove"
     assert {fetch(url, jupyter.TOKEN, b"x" * 50_000, Origin="http://elsewhere.test")[0] for _ in range(50)} == {403}
-    tab = websocket.create_connection(f"ws{jupyter.url[4:]}tbgo/api/ws?token={jupyter.TOKEN}", timeout=PATIENCE)
+    tab = websocket.create_connection(f"ws{jupyter.url[4:]}tbgo/api/ws?token={jupyter.TOKEN}", timeout=TIMEOUT)
     tab.send('{"id": 1, "method": "board.state", "params": {}}')
     assert b"lightning_logs" in tab.recv()
     tab.close()
@@ -129,7 +129,7 @@ def test_without_the_proxy_the_frame_gets_a_single_use_ticket(account: Account) 
 def test_terminal_ipython_prints_a_link_and_takes_its_server_along(account: Account) -> None:
     code = "%tbgo --logdir logs\n!$$TBGO_BINARY list"
     command = [sys.executable, "-m", "IPython", "-c", code]
-    output = subprocess.check_output(command, env=account.env, cwd=account.home, text=True, timeout=PATIENCE)
+    output = subprocess.check_output(command, env=account.env, cwd=account.home, text=True, timeout=TIMEOUT)
     assert re.search(r"http://localhost:\d+/\?board=\w+#ticket=", output)
     server = int(re.search(r"process +(\d+)", output)[1])
     wait_for(lambda: not alive(server), "the server to end with IPython")

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from support import PATIENCE, Account, Jupyter, log_run, program, wait_for
+from support import TIMEOUT, Account, Jupyter, log_run, program, wait_for
 
 NOBODY = 65534
 
@@ -22,7 +22,7 @@ def as_user(user: int, *command: object) -> subprocess.CompletedProcess[str]:
         cwd="/",
         capture_output=True,
         text=True,
-        timeout=PATIENCE,
+        timeout=TIMEOUT,
     )
 
 

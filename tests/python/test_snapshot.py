@@ -11,7 +11,7 @@ from typing import Any
 import pytest
 from playwright.sync_api import Page, expect
 
-from support import PATIENCE, ROOT, Account, Jupyter, log_run, wait_for
+from support import TIMEOUT, ROOT, Account, Jupyter, log_run, wait_for
 from test_browser import browse, drawing, run_cell, write_notebook
 
 TRAIN = f"""import pathlib, sys; sys.path.append({str(ROOT / "tests/python")!r}); import support
@@ -20,7 +20,7 @@ support.log_run(pathlib.Path("logs/first"));"""
 
 def nbconvert(account: Account, *args: str) -> None:
     command = [sys.executable, "-m", "nbconvert", "train.ipynb", *args]
-    subprocess.run(command, env=account.env, cwd=account.home, check=True, timeout=PATIENCE)
+    subprocess.run(command, env=account.env, cwd=account.home, check=True, timeout=TIMEOUT)
 
 
 def outputs(account: Account, cell: int) -> list[dict[str, Any]]:

@@ -11,12 +11,13 @@ import (
 
 	"github.com/minio/minio-go/v7"
 
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
 	"tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/runs"
 	"tbgo/internal/watch"
 )
 
-func open(t *testing.T, options watch.Options, roots ...watch.Root) (*watch.Library, *watch.Board) {
+func open(t *testing.T, options watch.Options, roots ...runs.Root) (*watch.Library, *watch.Board) {
 	options.Interval = 100 * time.Millisecond
 	library := watch.NewLibrary(options)
 	t.Cleanup(library.Close)
@@ -25,16 +26,16 @@ func open(t *testing.T, options watch.Options, roots ...watch.Root) (*watch.Libr
 	return library, board
 }
 
-func load(t *testing.T, dir string) *watch.Snapshot {
-	_, board := open(t, watch.Options{Once: true}, watch.Root{Path: dir})
+func load(t *testing.T, dir string) *runs.Snapshot {
+	_, board := open(t, watch.Options{Once: true}, runs.Root{Path: dir})
 	snapshot, err := board.Loaded(t.Context())
 	check(t, err)
 	return snapshot
 }
 
 // losses returns the run's values.
-func losses(t *testing.T, snapshot *watch.Snapshot, run string) (values []float64) {
-	found := snapshot.Run(run).Find(tfevent.Scalars, "loss")
+func losses(t *testing.T, snapshot *runs.Snapshot, run string) (values []float64) {
+	found := snapshot.Run(run).Find(format.Scalars, "loss")
 	if found == nil {
 		return nil
 	}
@@ -54,7 +55,7 @@ func awaitLosses(t *testing.T, board *watch.Board, run string, count int, last f
 	})
 }
 
-func causes(snapshot *watch.Snapshot) (text string) {
+func causes(snapshot *runs.Snapshot) (text string) {
 	for _, problem := range snapshot.Diagnosis() {
 		text += problem.Cause + "\n"
 	}
@@ -91,7 +92,7 @@ func TestOnlyWhatIsNewIsDownloaded(t *testing.T) {
 	const key, old = "logs/a/" + eventtest.FileName, 200_000
 	first := eventtest.Points("loss", 0, old, 0)
 	s.put(key, first)
-	options, root := watch.Options{CacheDir: t.TempDir()}, watch.Root{Path: "s3://lab/logs"}
+	options, root := watch.Options{CacheDir: t.TempDir()}, runs.Root{Path: "s3://lab/logs"}
 	library, board := open(t, options, root)
 	awaitLosses(t, board, "a", old, old-1)
 	if requests := s.downloads.Load(); requests > 6 {
@@ -139,7 +140,7 @@ func TestAnOutageKeepsTheDataAndStallsNothingElse(t *testing.T) {
 	key, local := "logs/a/"+eventtest.FileName, filepath.Join(t.TempDir(), "b", eventtest.FileName)
 	s.put(key, eventtest.Points("loss", 0, 5, 0))
 	eventtest.Write(t, local, eventtest.Points("loss", 0, 5, 0))
-	_, board := open(t, watch.Options{}, watch.Root{Name: "far", Path: "s3://lab/logs"}, watch.Root{Name: "near", Path: filepath.Dir(filepath.Dir(local))})
+	_, board := open(t, watch.Options{}, runs.Root{Name: "far", Path: "s3://lab/logs"}, runs.Root{Name: "near", Path: filepath.Dir(filepath.Dir(local))})
 	awaitLosses(t, board, "far/a", 5, 4)
 
 	s.stop()

@@ -26,7 +26,7 @@ const (
 	accessKey = "tester"
 	secretKey = "not-a-secret"
 	bucket    = "lab"
-	patience  = 60 * time.Second
+	timeout   = 60 * time.Second
 )
 
 // store is a MinIO server, and a proxy in front of it that counts and breaks downloads.
@@ -51,7 +51,7 @@ func check(t *testing.T, err error) {
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(timeout); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("timed out waiting for " + what)
 		}

@@ -4,18 +4,18 @@ import (
 	"errors"
 	"fmt"
 
+	"tbgo/internal/format"
 	"tbgo/internal/format/pb"
-	"tbgo/internal/format/tfevent"
-	"tbgo/internal/watch"
+	"tbgo/internal/runs"
 )
 
 // Kinds lists the kinds of series that hold a graph.
-var Kinds = []tfevent.Kind{tfevent.KerasModel, tfevent.Graphs, tfevent.MetaGraphs, tfevent.RunMetadataGraph, tfevent.RunMetadata}
+var Kinds = []format.Kind{format.KerasModel, format.Graphs, format.MetaGraphs, format.RunMetadataGraph, format.RunMetadata}
 
 // Source names a series that holds a graph or a profile.
 type Source struct {
-	Kind tfevent.Kind `json:"kind"`
-	Tag  string       `json:"tag"`
+	Kind format.Kind `json:"kind"`
+	Tag  string      `json:"tag"`
 }
 
 // Logged is one graph of a run.
@@ -27,18 +27,18 @@ type Logged struct {
 
 // List returns a run's graphs, the most readable first. A MetaGraphDef counts only
 // where there is no GraphDef, which it would repeat.
-func List(run *watch.Run) []Logged {
+func List(run *runs.Run) []Logged {
 	var graphs []Logged
 	for _, kind := range Kinds {
-		if !run.Has(kind) || kind == tfevent.MetaGraphs && run.Has(tfevent.Graphs) {
+		if !run.Has(kind) || kind == format.MetaGraphs && run.Has(format.Graphs) {
 			continue
 		}
 		for _, source := range sources(run, kind) {
 			logged := Logged{run.Name, source, []Source{}}
 			switch kind {
-			case tfevent.Graphs, tfevent.MetaGraphs:
-				logged.Profiles = append(logged.Profiles, sources(run, tfevent.TaggedRunMetadata)...)
-			case tfevent.RunMetadata:
+			case format.Graphs, format.MetaGraphs:
+				logged.Profiles = append(logged.Profiles, sources(run, format.TaggedRunMetadata)...)
+			case format.RunMetadata:
 				logged.Profiles = append(logged.Profiles, source)
 			default:
 			}
@@ -48,7 +48,7 @@ func List(run *watch.Run) []Logged {
 	return graphs
 }
 
-func sources(run *watch.Run, kind tfevent.Kind) []Source {
+func sources(run *runs.Run, kind format.Kind) []Source {
 	var found []Source
 	for _, s := range run.Series {
 		if s.Kind == kind {
@@ -59,24 +59,24 @@ func sources(run *watch.Run, kind tfevent.Kind) []Source {
 }
 
 // newest returns the value at a series' highest step.
-func newest(s *watch.Series) (watch.Blob, error) {
+func newest(s *runs.Series) (runs.Blob, error) {
 	blobs, err := s.Blobs()
 	if err != nil {
-		return watch.Blob{}, err
+		return runs.Blob{}, err
 	}
 	if len(blobs) == 0 {
-		return watch.Blob{}, fmt.Errorf("%q has no value", s.Tag)
+		return runs.Blob{}, fmt.Errorf("%q has no value", s.Tag)
 	}
 	return blobs[len(blobs)-1], nil
 }
 
 // Identity is a text that changes when the series' newest value does.
-func Identity(s *watch.Series) (string, error) {
+func Identity(s *runs.Series) (string, error) {
 	blob, err := newest(s)
 	return fmt.Sprintln(s.Kind, s.Tag, blob.Path, blob.Ref, blob.Wall), err
 }
 
-func payload(s *watch.Series) ([]byte, error) {
+func payload(s *runs.Series) ([]byte, error) {
 	blob, err := newest(s)
 	if err != nil {
 		return nil, err
@@ -85,7 +85,7 @@ func payload(s *watch.Series) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	texts := value.GetTensor().GetStringVal()
+	texts := value.Cells
 	if len(texts) == 0 {
 		return nil, errors.New("the logged graph is not a string tensor")
 	}
@@ -93,19 +93,19 @@ func payload(s *watch.Series) ([]byte, error) {
 }
 
 // Read returns the newest graph in a series of one of the Kinds.
-func Read(s *watch.Series) (*pb.GraphDef, error) {
+func Read(s *runs.Series) (*pb.GraphDef, error) {
 	data, err := payload(s)
 	if err != nil {
 		return nil, err
 	}
 	switch s.Kind {
-	case tfevent.Graphs:
+	case format.Graphs:
 		return DecodeGraph(data)
-	case tfevent.MetaGraphs:
+	case format.MetaGraphs:
 		return DecodeMetaGraph(data)
-	case tfevent.KerasModel:
+	case format.KerasModel:
 		return DecodeKeras(data)
-	case tfevent.RunMetadata, tfevent.RunMetadataGraph:
+	case format.RunMetadata, format.RunMetadataGraph:
 		return DecodeTrace(data)
 	default:
 		return nil, fmt.Errorf("%q holds %s, not a graph", s.Tag, s.Kind)
@@ -113,10 +113,25 @@ func Read(s *watch.Series) (*pb.GraphDef, error) {
 }
 
 // ReadProfile returns the newest RunMetadata in a series.
-func ReadProfile(s *watch.Series) (*pb.RunMetadata, error) {
+func ReadProfile(s *runs.Series) (*pb.RunMetadata, error) {
 	data, err := payload(s)
 	if err != nil {
 		return nil, err
 	}
 	return DecodeRunMetadata(data)
+}
+
+// Load returns the model of the newest graph in a series, with a profile's costs if that is not nil.
+func Load(s, profile *runs.Series) (*Model, error) {
+	def, err := Read(s)
+	if err != nil {
+		return nil, err
+	}
+	var metadata *pb.RunMetadata
+	if profile != nil {
+		if metadata, err = ReadProfile(profile); err != nil {
+			return nil, err
+		}
+	}
+	return New(def, metadata.GetStepStats()), nil
 }

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/runs"
 	"tbgo/internal/watch"
 )
 
@@ -17,7 +18,7 @@ func loggedModel(t *testing.T, dir string) *Model {
 	library := watch.NewLibrary(watch.Options{Once: true})
 	t.Cleanup(library.Close)
 	dir, _ = filepath.Abs(dir)
-	snapshot, err := library.Open(watch.Root{Path: dir}).Loaded(t.Context())
+	snapshot, err := library.Open(runs.Root{Path: dir}).Loaded(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

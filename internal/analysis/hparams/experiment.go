@@ -3,14 +3,12 @@ package hparams
 import (
 	"cmp"
 	"maps"
-	"math"
-	"path"
 	"slices"
 	"strings"
 
-	"tbgo/internal/format/pb"
-	"tbgo/internal/format/tfevent"
-	"tbgo/internal/watch"
+	"tbgo/internal/format"
+	"tbgo/internal/format/setting"
+	"tbgo/internal/runs"
 )
 
 // Experiment is what hp.hparams_config says of a sweep as a whole.
@@ -27,23 +25,26 @@ type Column struct {
 	DisplayName string `json:"displayName,omitempty"`
 	Description string `json:"description,omitempty"`
 	// Choices and Interval are its declared domain, if it has one.
-	Choices  []Value     `json:"choices,omitempty"`
-	Interval *[2]float64 `json:"interval,omitempty"`
+	Choices  []setting.Value `json:"choices,omitempty"`
+	Interval *[2]float64     `json:"interval,omitempty"`
 	// Levels are its distinct values, in the order of Compare.
-	Levels []Value `json:"levels"`
+	Levels []setting.Value `json:"levels"`
 	// Codes give each trial's value as an index into Levels, or -1 if it has none.
 	Codes []int32 `json:"codes"`
 
-	declaredType int32
+	// Role is "seed", "label" for one that names each trial and sets nothing, or "".
+	Role string `json:"role,omitempty"`
+
+	declaredType string
 }
 
 // Type is "number" or "bool" if every value is one, and otherwise "string".
 func (c *Column) Type() string {
 	if len(c.Levels) == 0 {
-		return cmp.Or(map[int32]string{2: "bool", 3: "number"}[c.declaredType], "string")
+		return cmp.Or(c.declaredType, "string")
 	}
-	if first := rank(c.Levels[0]); first == rank(c.Levels[len(c.Levels)-1]) {
-		return []string{"number", "bool", "string"}[first]
+	if first := setting.TypeOf(c.Levels[0]); first == setting.TypeOf(c.Levels[len(c.Levels)-1]) {
+		return first
 	}
 	return "string"
 }
@@ -61,6 +62,8 @@ type Metric struct {
 	Declared bool `json:"declared,omitempty"`
 	// Dataset is "training", "validation" or "".
 	Dataset string `json:"dataset,omitempty"`
+	// Goal is its better end.
+	Goal runs.Goal `json:"goal"`
 	// Trials is the number of trials that have it.
 	Trials int `json:"trials"`
 }
@@ -79,73 +82,79 @@ type declarations struct {
 	metrics []Metric
 }
 
-func (r *reader) declarations() declarations {
+func declarationsOf(snapshot *runs.Snapshot) declarations {
 	d := declarations{columns: map[string]*Column{}}
-	seenContent, seenMetrics := map[string]bool{}, map[string]bool{}
-	for _, run := range r.snapshot.Runs {
-		s := run.Find(tfevent.HParams, experimentTag)
-		if s == nil {
-			continue
-		}
-		if content, sole := soleContent(s); sole { // add_hparams repeats one for each trial
-			if seenContent[content] {
-				continue
+	seenSweeps, seenMetrics := map[format.EncodedSweep]bool{}, map[string]bool{}
+	for _, run := range snapshot.Runs {
+		for _, log := range run.Logs {
+			for _, encoded := range log.Facts.Sweeps {
+				if !seenSweeps[encoded] { // add_hparams repeats one for each trial
+					seenSweeps[encoded] = true
+					d.add(format.DecodeSweep(encoded), seenMetrics)
+				}
 			}
-			seenContent[content] = true
-		}
-		pick := func(record *pb.HParamsRecord, _ float64) *pb.HParamsExperiment { return record.GetExperiment() }
-		for _, experiment := range recordsOf(r, run, experimentTag, &experiments, pick) {
-			d.add(experiment, seenMetrics)
 		}
 	}
 	return d
 }
 
-func (d *declarations) add(experiment *pb.HParamsExperiment, seenMetrics map[string]bool) {
-	d.Experiment = cmp.Or(d.Experiment, Experiment{
-		textOf(experiment.GetName()), textOf(experiment.GetDescription()), textOf(experiment.GetUser()), seconds(experiment.GetTimeCreatedSecs()),
-	})
-	for _, info := range experiment.GetHparams() {
-		name := textOf(info.GetName())
-		if d.columns[name] == nil {
-			d.columns[name] = &Column{Name: name}
+func (d *declarations) add(sweep format.Sweep, seenMetrics map[string]bool) {
+	d.Experiment = cmp.Or(d.Experiment, Experiment{Name: sweep.Name, Description: sweep.Description, User: sweep.User, Created: sweep.Created})
+	for _, declared := range sweep.Settings {
+		if d.columns[declared.Name] == nil {
+			d.columns[declared.Name] = &Column{Name: declared.Name}
 		}
-		d.columns[name].declare(info)
+		d.columns[declared.Name].declare(declared)
 	}
-	for _, info := range experiment.GetMetrics() {
-		group, tag := strings.TrimPrefix(path.Clean("/"+textOf(info.GetName().GetGroup())), "/"), textOf(info.GetName().GetTag())
-		if name := metricName(group, tag); !seenMetrics[name] {
+	for _, declared := range sweep.Metrics {
+		if name := metricName(declared.Group, declared.Tag); !seenMetrics[name] {
 			seenMetrics[name] = true
 			d.metrics = append(d.metrics, Metric{
-				Name: name, Group: group, Tag: tag, DisplayName: textOf(info.GetDisplayName()), Description: textOf(info.GetDescription()),
-				Declared: true, Dataset: map[int32]string{1: "training", 2: "validation"}[info.GetDatasetType()],
+				Name: name, Group: declared.Group, Tag: declared.Tag, DisplayName: declared.DisplayName, Description: declared.Description,
+				Declared: true, Dataset: declared.Dataset,
 			})
 		}
 	}
 }
 
-func (c *Column) declare(info *pb.HParamsExperiment_HParam) {
-	c.DisplayName = cmp.Or(c.DisplayName, textOf(info.GetDisplayName()))
-	c.Description = cmp.Or(c.Description, textOf(info.GetDescription()))
-	c.declaredType = cmp.Or(c.declaredType, info.GetType())
-	for _, choice := range info.GetDiscrete().GetValues() {
-		c.Choices = append(c.Choices, valueOf(choice))
-	}
-	slices.SortFunc(c.Choices, Compare)
+func (c *Column) declare(declared format.DeclaredSetting) {
+	c.DisplayName = cmp.Or(c.DisplayName, declared.DisplayName)
+	c.Description = cmp.Or(c.Description, declared.Description)
+	c.declaredType = cmp.Or(c.declaredType, declared.Type)
+	c.Choices = append(c.Choices, declared.Choices...)
+	slices.SortFunc(c.Choices, setting.Compare)
 	c.Choices = slices.Compact(c.Choices)
-	if low, high := info.GetInterval().GetMin(), info.GetInterval().GetMax(); low < high && !math.IsInf(high-low, 0) {
+	if interval := declared.Interval; interval != nil {
 		if c.Interval != nil {
-			low, high = min(low, c.Interval[0]), max(high, c.Interval[1])
+			interval = &[2]float64{min(interval[0], c.Interval[0]), max(interval[1], c.Interval[1])}
 		}
-		c.Interval = &[2]float64{low, high}
+		c.Interval = interval
 	}
 }
 
-// MaxColumns is the most hyperparameters in a table; those that the fewest trials have are left out.
+// MaxColumns is the most hyperparameters in a table.
 const MaxColumns = 2000
 
-// columnsOf returns the union of what was declared and what the rows hold, by name.
-func (r *reader) columnsOf(declared map[string]*Column, rows []Values) []*Column {
+// mostWanted keeps MaxColumns names. The members of a large group, such as a flattened map of classes, go first, and then the rarest.
+func mostWanted(names []string, byName map[string]*cells) []string {
+	const largeGroup = 500
+	groupOf := func(name string) string { return name[:strings.LastIndexAny(name, "./")+1] }
+	sizes := map[string]int{}
+	for _, name := range names {
+		sizes[groupOf(name)]++
+	}
+	crowding := func(name string) int {
+		if size := sizes[groupOf(name)]; size > largeGroup && groupOf(name) != "" {
+			return size
+		}
+		return 0
+	}
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Or(crowding(a)-crowding(b), byName[b].count-byName[a].count) })
+	return slices.Sorted(slices.Values(names[:MaxColumns]))
+}
+
+// columnsOf returns the union of what was declared and what the rows hold, by name, and how many columns that leaves out.
+func columnsOf(declared map[string]*Column, rows []setting.Values) (columns []*Column, leftOut int) {
 	// One pass by row: looking a column up in thousands of maps misses the processor's cache every time.
 	byName := map[string]*cells{}
 	for name := range declared {
@@ -163,27 +172,27 @@ func (r *reader) columnsOf(declared map[string]*Column, rows []Values) []*Column
 	}
 	names := slices.Sorted(maps.Keys(byName))
 	if len(names) > MaxColumns {
-		r.note(watch.Problem{
-			Path:   r.snapshot.Roots()[0].Path,
-			Cause:  tooMany("The trials have", MaxColumns) + "; the rarest are left out.",
-			Remedy: "Open one sweep at a time.",
-		})
-		slices.SortStableFunc(names, func(a, b string) int { return byName[b].count - byName[a].count })
-		names = slices.Sorted(slices.Values(names[:MaxColumns]))
+		names = mostWanted(names, byName)
 	}
-	columns := make([]*Column, len(names))
-	inParallel(len(names), func(i int) {
-		columns[i] = cmp.Or(declared[names[i]], &Column{Name: names[i]})
-		columns[i].fill(byName[names[i]], len(rows))
-	})
-	return columns
+	columns = make([]*Column, len(names))
+	for i, name := range names {
+		c := cmp.Or(declared[name], &Column{Name: name})
+		c.fill(byName[name], len(rows))
+		if runs.IsSeed(name) {
+			c.Role = "seed"
+		} else if len(c.Levels) == byName[name].count && runs.MayBeLabel(name) {
+			c.Role = "label"
+		}
+		columns[i] = c
+	}
+	return columns, len(byName) - len(names)
 }
 
 // cells are one column's values. Numbers, which are mostly distinct in a random search, get sorted; others are looked up.
 type cells struct {
 	count   int
 	numbers []numberCell
-	others  map[Value][]int
+	others  map[setting.Value][]int
 }
 
 type numberCell struct {
@@ -191,13 +200,13 @@ type numberCell struct {
 	row    int
 }
 
-func (c *cells) add(row int, value Value) {
+func (c *cells) add(row int, value setting.Value) {
 	c.count++
 	if number, isNumber := value.(float64); isNumber {
 		c.numbers = append(c.numbers, numberCell{number, row})
 	} else if value != nil {
 		if c.others == nil {
-			c.others = map[Value][]int{}
+			c.others = map[setting.Value][]int{}
 		}
 		c.others[value] = append(c.others[value], row)
 	}
@@ -205,7 +214,7 @@ func (c *cells) add(row int, value Value) {
 
 func (c *Column) fill(from *cells, rows int) {
 	numbers, others := from.numbers, from.others
-	c.Levels, c.Codes = []Value{}, slices.Repeat([]int32{-1}, rows)
+	c.Levels, c.Codes = []setting.Value{}, slices.Repeat([]int32{-1}, rows)
 	slices.SortFunc(numbers, func(a, b numberCell) int { return cmp.Compare(a.number, b.number) })
 	for i, cell := range numbers {
 		if i == 0 || cell.number != numbers[i-1].number {
@@ -213,7 +222,7 @@ func (c *Column) fill(from *cells, rows int) {
 		}
 		c.Codes[cell.row] = int32(len(c.Levels) - 1)
 	}
-	for _, value := range slices.SortedFunc(maps.Keys(others), Compare) {
+	for _, value := range slices.SortedFunc(maps.Keys(others), setting.Compare) {
 		for _, row := range others[value] {
 			c.Codes[row] = int32(len(c.Levels))
 		}

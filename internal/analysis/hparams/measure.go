@@ -9,12 +9,11 @@ import (
 	"slices"
 	"sort"
 	"strings"
-	"sync"
 
 	"tbgo/internal/analysis/metrics"
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
 	"tbgo/internal/store/series"
-	"tbgo/internal/watch"
 )
 
 // Reading is one number of a trial. Found tells a missing one from a NaN that was logged.
@@ -44,7 +43,7 @@ func (t *Table) Measure(ctx context.Context, metric, at string) ([]Measurement, 
 	return all, nil
 }
 
-func (t *Table) measure(trial *Trial, metric, at string) (m Measurement, err error) {
+func (t *Table) measure(trial *runs.Trial, metric, at string) (m Measurement, err error) {
 	own, err := t.curveOf(trial, metric)
 	if err != nil || own.isEmpty() {
 		return m, err
@@ -76,11 +75,11 @@ func (t *Table) measure(trial *Trial, metric, at string) (m Measurement, err err
 func extreme(p series.Point) Reading { return Reading{p.Value, !math.IsNaN(p.Value)} }
 
 // reported returns a metric that was given to add_hparams, or nil.
-func (t *Table) reported(trial *Trial, tag string) *watch.Series {
-	if len(trial.reports) == 0 {
+func (t *Table) reported(trial *runs.Trial, tag string) *runs.Series {
+	if len(trial.Reports) == 0 {
 		return nil
 	}
-	return metrics.RunSpec{Joined: trial.reports}.Find(t.snapshot, tag, nil)
+	return runs.Spec{Joined: trial.Reports}.Find(t.snapshot, tag, nil)
 }
 
 // curve is a trial's points of one metric, by step: a track or, where only some of a track are the trial's, a list.
@@ -91,7 +90,7 @@ type curve struct {
 
 func (c curve) isEmpty() bool { return len(c.points) == 0 && c.track.Len() == 0 }
 
-func (t *Table) curveOf(trial *Trial, metric string) (c curve, err error) {
+func (t *Table) curveOf(trial *runs.Trial, metric string) (c curve, err error) {
 	for _, part := range trial.Parts {
 		tag, inPart := strings.CutPrefix(metric, metricName(part.Group, ""))
 		if !inPart {
@@ -100,8 +99,8 @@ func (t *Table) curveOf(trial *Trial, metric string) (c curve, err error) {
 		switch s := part.Run.Find(t.snapshot, tag, nil); {
 		case s == nil:
 			continue
-		case trial.turns != nil:
-			c.points, err = trial.turns.share(s, trial.turn)
+		case trial.Turns != nil:
+			c.points, err = t.shareOf(trial, s)
 		default:
 			if c.track, err = part.Run.Track(s); err == nil && tag == lightningTag {
 				c.points, err = c.track.Points()
@@ -153,7 +152,7 @@ func (c curve) at(step int64) (Reading, error) {
 			if p.Step > step {
 				return errPassed
 			}
-			if !c.track.Interleaved || p.Step != latest {
+			if !c.track.Parallel || p.Step != latest {
 				sum, writers = 0, 0
 			}
 			latest, sum, writers = p.Step, sum+p.Value, writers+1
@@ -170,23 +169,11 @@ func (c curve) at(step int64) (Reading, error) {
 	return Reading{sum / writers, writers > 0}, err
 }
 
-// turns divides the points of a run among the trials that took turns in it.
-type turns struct {
-	// walls are the times of the calls, and owners their trials' numbers.
-	walls  []float64
-	owners []int
-
-	lock   sync.Mutex
-	shares map[*watch.Series]map[int][]series.Point
-}
-
-func (t *turns) last() int { return t.owners[len(t.owners)-1] }
-
-// share returns a trial's points. Each point goes to the call before it or, if the tag was logged
+// shareOf returns the points of a trial that took turns in its run.
+// Each point goes to the call before it or, if the tag was logged
 // before the first call, as when add_hparams follows training, to the call after it.
-func (t *turns) share(s *watch.Series, owner int) ([]series.Point, error) {
-	t.lock.Lock()
-	defer t.lock.Unlock()
+func (t *Table) shareOf(trial *runs.Trial, s *runs.Series) ([]series.Point, error) {
+	turns, owner := trial.Turns, trial.Turn
 	if shares, known := t.shares[s]; known {
 		return shares[owner], nil
 	}
@@ -194,20 +181,17 @@ func (t *turns) share(s *watch.Series, owner int) ([]series.Point, error) {
 	if err != nil {
 		return nil, err
 	}
-	callsFollow := slices.ContainsFunc(points, func(p series.Point) bool { return p.Wall < t.walls[0] })
+	callsFollow := slices.ContainsFunc(points, func(p series.Point) bool { return p.Wall < turns.Walls[0] })
 	slices.SortStableFunc(points, series.Compare)
 	shares := map[int][]series.Point{}
 	for _, p := range points {
-		turn := sort.Search(len(t.walls), func(i int) bool { return t.walls[i] > p.Wall })
+		turn := sort.Search(len(turns.Walls), func(i int) bool { return turns.Walls[i] > p.Wall })
 		if !callsFollow {
 			turn--
 		}
-		if turn < len(t.owners) && (s.Tag != lightningTag || !isPlaceholder(p)) {
-			shares[t.owners[turn]] = append(shares[t.owners[turn]], p)
+		if turn < len(turns.Owners) && (s.Tag != lightningTag || !isPlaceholder(p)) {
+			shares[turns.Owners[turn]] = append(shares[turns.Owners[turn]], p)
 		}
-	}
-	if t.shares == nil {
-		t.shares = map[*watch.Series]map[int][]series.Point{}
 	}
 	t.shares[s] = shares
 	return shares[owner], nil
@@ -216,19 +200,19 @@ func (t *turns) share(s *watch.Series, owner int) ([]series.Point, error) {
 func (t *Table) listMetrics(declared []Metric) []Metric {
 	type tally struct {
 		Metric
-		latest *Trial
+		latest *runs.Trial
 	}
 	byName, byPlace := map[string]*tally{}, map[[2]string]*tally{}
 	for _, metric := range declared {
 		byName[metric.Name] = &tally{Metric: metric}
 	}
-	count := func(trial *Trial, group, name string) {
+	count := func(trial *runs.Trial, group, name string) {
 		run := t.snapshot.Run(name)
 		if run == nil {
 			return
 		}
 		for _, s := range run.Series {
-			if s.Kind != tfevent.Scalars || s.Tag == lightningTag && isPlaceholder(s.Newest()) {
+			if s.Kind != format.Scalars || s.Tag == lightningTag && isPlaceholder(s.Newest()) {
 				continue
 			}
 			found := byPlace[[2]string{group, s.Tag}]
@@ -243,11 +227,11 @@ func (t *Table) listMetrics(declared []Metric) []Metric {
 		}
 	}
 	for _, trial := range t.Trials {
-		for _, name := range trial.reports {
+		for _, name := range trial.Reports {
 			count(trial, "", name)
 		}
 		for _, part := range trial.Parts {
-			for _, name := range part.runs() {
+			for _, name := range part.Run.Folders() {
 				count(trial, part.Group, name)
 			}
 		}
@@ -255,6 +239,7 @@ func (t *Table) listMetrics(declared []Metric) []Metric {
 	listed := []Metric{}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		if byName[name].Trials > 0 {
+			byName[name].Goal = runs.GoalOf(name)
 			listed = append(listed, byName[name].Metric)
 		}
 	}

@@ -7,15 +7,16 @@ import (
 	"slices"
 	"strings"
 
-	"tbgo/internal/format/tfevent"
-	"tbgo/internal/watch"
+	"tbgo/internal/format"
+	"tbgo/internal/format/setting"
+	"tbgo/internal/runs"
 )
 
 // Session is a run with a summary, as TensorBoard sees it: unfolded, and with its first call alone.
 type Session struct {
 	Name, Group, ModelURI, MonitorURL string
-	Values                            Values
-	Status                            Status
+	Values                            setting.Values
+	Status                            format.Status
 	// Start and End are the times that the writer stated, or 0.
 	Start, End float64
 }
@@ -31,20 +32,22 @@ type Sweep struct {
 }
 
 // Sessions reads a snapshot's summaries, and no side file.
-func Sessions(snapshot *watch.Snapshot) *Sweep {
-	r := newReader(snapshot)
-	declared := r.declarations()
+func Sessions(snapshot *runs.Snapshot) *Sweep {
+	declared := declarationsOf(snapshot)
 	sweep := &Sweep{Experiment: declared.Experiment, Metrics: declared.metrics}
-	var rows []Values
+	var rows []setting.Values
 	places := map[string]bool{}
 	for _, run := range snapshot.Runs {
-		if calls := r.callsOf(run); len(calls) > 0 {
+		if calls := run.Calls(); len(calls) > 0 {
 			c := calls[0]
-			sweep.Sessions = append(sweep.Sessions, Session{run.Name, c.group, c.modelURI, c.monitorURL, c.values, c.end.status, c.started, c.end.stated})
-			rows, places[path.Clean(run.Name)] = append(rows, c.values), true
+			sweep.Sessions = append(sweep.Sessions, Session{
+				Name: run.Name, Group: c.Group, ModelURI: c.ModelURI, MonitorURL: c.MonitorURL,
+				Values: c.Values, Status: c.Exit.Status, Start: c.Stated, End: c.Exit.Stated,
+			})
+			rows, places[path.Clean(run.Name)] = append(rows, c.Values), true
 		}
 	}
-	sweep.Columns = r.columnsOf(declared.columns, rows)
+	sweep.Columns, _ = columnsOf(declared.columns, rows)
 	slices.SortStableFunc(sweep.Columns, func(a, b *Column) int { return min(max(len(b.Levels), 1), 2) - min(max(len(a.Levels), 1), 2) })
 	if len(sweep.Metrics) == 0 {
 		sweep.Metrics = scalarsBelow(snapshot, places)
@@ -52,7 +55,7 @@ func Sessions(snapshot *watch.Snapshot) *Sweep {
 	return sweep
 }
 
-func scalarsBelow(snapshot *watch.Snapshot, places map[string]bool) []Metric {
+func scalarsBelow(snapshot *runs.Snapshot, places map[string]bool) []Metric {
 	found := map[Metric]bool{}
 	for _, run := range snapshot.Runs {
 		place := path.Clean(run.Name)
@@ -60,7 +63,7 @@ func scalarsBelow(snapshot *watch.Snapshot, places map[string]bool) []Metric {
 			place = path.Dir(place)
 		}
 		for _, s := range run.Series {
-			if group := groupOf(run.Name, place); places[place] && s.Kind == tfevent.Scalars {
+			if group := runs.PathBelow(run.Name, place); places[place] && s.Kind == format.Scalars {
 				found[Metric{Name: metricName(group, s.Tag), Group: group, Tag: s.Tag}] = true
 			}
 		}
@@ -71,9 +74,9 @@ func scalarsBelow(snapshot *watch.Snapshot, places map[string]bool) []Metric {
 }
 
 // SessionScalars returns a session's metric, or nil.
-func SessionScalars(snapshot *watch.Snapshot, session, group, tag string) *watch.Series {
+func SessionScalars(snapshot *runs.Snapshot, session, group, tag string) *runs.Series {
 	if path.Clean(group) != "." {
 		session = path.Join(session, group)
 	}
-	return snapshot.Run(session).Find(tfevent.Scalars, tag)
+	return snapshot.Run(session).Find(format.Scalars, tag)
 }

@@ -9,13 +9,14 @@ import (
 	"testing"
 
 	et "tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/runs"
 	"tbgo/internal/watch"
 )
 
 // tree maps files' paths to their bytes. A path that ends in a slash is a run's event file.
 type tree map[string][]byte
 
-func (files tree) load(t *testing.T) *watch.Snapshot {
+func (files tree) load(t *testing.T) *runs.Snapshot {
 	dir := t.TempDir()
 	for name, content := range files {
 		if strings.HasSuffix(name, "/") {
@@ -23,10 +24,10 @@ func (files tree) load(t *testing.T) *watch.Snapshot {
 		}
 		et.Write(t, filepath.Join(dir, name), content)
 	}
-	return load(t, watch.Root{Path: dir})
+	return load(t, runs.Root{Path: dir})
 }
 
-func load(t *testing.T, root watch.Root) *watch.Snapshot {
+func load(t *testing.T, root runs.Root) *runs.Snapshot {
 	library := watch.NewLibrary(watch.Options{Once: true})
 	t.Cleanup(library.Close)
 	snapshot, err := library.Open(root).Loaded(t.Context())

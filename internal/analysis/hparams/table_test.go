@@ -6,19 +6,18 @@ import (
 	"strings"
 	"testing"
 
-	"tbgo/internal/analysis/metrics"
 	et "tbgo/internal/format/tfevent/eventtest"
-	"tbgo/internal/watch"
+	"tbgo/internal/runs"
 )
 
 func TestRealSweeps(t *testing.T) {
-	table := Read(load(t, watch.Root{Name: "tf", Path: absolute(t, "hparams-sweep")}), nil)
+	table := Read(load(t, runs.Root{Name: "tf", Path: absolute(t, "hparams-sweep")}), nil)
 	expect(t, "trials", len(table.Trials), 18)
 	expect(t, "first", valuesByTrial(table)["tf/run-000"], Values{"dropout": 0.1, "num_units": 32.0, "optimizer": "adam"})
 	expect(t, "domains", []any{*table.Columns[0].Interval, table.Columns[1].Choices}, []any{[2]float64{0.1, 0.5}, []Value{32.0, 64.0, 128.0}})
 	expect(t, "metrics", table.Metrics, []Metric{{Name: "accuracy", Tag: "accuracy", DisplayName: "Validation Accuracy", Declared: true, Trials: 18}})
 
-	table = Read(load(t, watch.Root{Path: absolute(t, "torch-hparams")}), nil)
+	table = Read(load(t, runs.Root{Path: absolute(t, "torch-hparams")}), nil)
 	warmup := table.Columns[len(table.Columns)-1]
 	expect(t, "a column of some trials", []any{warmup.Name, warmup.Levels, warmup.Codes}, []any{"warmup", []Value{20.0, 30.0}, []int32{-1, -1, 0, 1}})
 	expect(t, "status", table.Trials[0].Status, Success)
@@ -93,8 +92,8 @@ func TestMetricsFollowJoinsAndModes(t *testing.T) {
 		"restarted/": start(1, "lr", 2.0), "restarted/train/": join(points("loss", 1, 8, 0, 7), points("loss", 10, 6, 5, 4)),
 	}.load(t)
 	expect(t, "apart", measured(t, Read(snapshot, nil), "train/loss", ""), map[string]string{"job_9": "1 1 9", "job_10": "4 4 5", "restarted": "4 4 6"})
-	table := Read(snapshot, []metrics.RunSpec{
-		{Name: "job_*/train", Joined: []string{"job_9/train", "job_10/train"}}, {Name: "restarted/train", Mode: metrics.ModeAll},
+	table := Read(snapshot, []runs.Spec{
+		{Name: "job_*/train", Joined: []string{"job_9/train", "job_10/train"}}, {Name: "restarted/train", Mode: runs.ModeAll},
 	})
 	expect(t, "chosen", measured(t, table, "train/loss", ""), map[string]string{"job_*": "4 1 9", "restarted": "5.5 0 8"})
 	expect(t, "the later attempt's values", table.Trials[0].Values, Values{"lr": 1.0, "epochs": 4.0})

@@ -8,36 +8,16 @@ import (
 	"math"
 	"net/http"
 
-	"tbgo/internal/format/tfevent"
-	"tbgo/internal/watch"
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
 )
 
 // Audio returns an encoded clip as it was logged, and its label.
-func (a Address) Audio(snapshot *watch.Snapshot) (data []byte, label string, err error) {
-	value, err := a.value(snapshot, tfevent.Audio)
-	if err != nil {
-		return nil, "", err
-	}
-	cells, width := [][]byte{value.GetAudio().GetEncodedAudioString()}, 1
-	if value.GetAudio() == nil {
-		var shape []int64
-		if cells, shape, err = stringsOf(value); err != nil {
-			return nil, "", err
-		}
-		if len(shape) == 2 && shape[1] == 2 {
-			width = 2
-		} else if len(shape) != 1 {
-			return nil, "", fmt.Errorf("audio needs a tensor of shape [k 2] or [k], and this has %v", shape)
-		}
-	}
-	if a.Sample < 0 || a.Sample >= len(cells)/width {
-		return nil, "", noSample(a.Sample, len(cells)/width)
-	}
-	if width == 2 {
-		const longestLabel = 1000
-		label, _ = cut(string(cells[2*a.Sample+1]), longestLabel)
-	}
-	return cells[width*a.Sample], label, nil
+func (a Address) Audio(snapshot *runs.Snapshot) (data []byte, label string, err error) {
+	clip, err := a.sample(snapshot, format.Audio)
+	const longestLabel = 1000
+	label, _ = cut(clip.Label, longestLabel)
+	return clip.Data, label, err
 }
 
 // WAV is the content type of what every known writer logs.
@@ -83,14 +63,14 @@ func Outline(data []byte) (Waveform, error) {
 	if contentType, err := CheckAudio(data); err != nil || contentType != WAV {
 		return Waveform{Peaks: []int{}}, err
 	}
-	format, samples := chunkOf(data, "fmt "), chunkOf(data, "data")
-	if len(format) < 16 || samples == nil {
+	header, samples := chunkOf(data, "fmt "), chunkOf(data, "data")
+	if len(header) < 16 || samples == nil {
 		return Waveform{}, errors.New("the WAV data is damaged: it lacks its format or its samples")
 	}
 	le := binary.LittleEndian
-	encoding, channels, rate, bits := le.Uint16(format), int(le.Uint16(format[2:])), int(le.Uint32(format[4:])), int(le.Uint16(format[14:]))
-	if extensible := encoding == 0xfffe; extensible && len(format) >= 26 {
-		encoding = le.Uint16(format[24:])
+	encoding, channels, rate, bits := le.Uint16(header), int(le.Uint16(header[2:])), int(le.Uint32(header[4:])), int(le.Uint16(header[14:]))
+	if extensible := encoding == 0xfffe; extensible && len(header) >= 26 {
+		encoding = le.Uint16(header[24:])
 	}
 	if channels == 0 || rate == 0 {
 		return Waveform{}, fmt.Errorf("the WAV data is damaged: it claims %d channels at %d Hz", channels, rate)

@@ -10,21 +10,22 @@ import (
 	"testing"
 
 	"tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/runs"
 	"tbgo/internal/watch"
 )
 
-var run = Run{Name: "run"}
+var run = runs.Spec{Name: "run"}
 
-func load(t *testing.T, dir string) *watch.Snapshot {
+func load(t *testing.T, dir string) *runs.Snapshot {
 	t.Helper()
 	library := watch.NewLibrary(watch.Options{Once: true})
 	t.Cleanup(library.Close)
 	dir, _ = filepath.Abs(dir)
-	return must(library.Open(watch.Root{Path: dir}).Loaded(t.Context()))
+	return must(library.Open(runs.Root{Path: dir}).Loaded(t.Context()))
 }
 
 // logged loads records as the run "run".
-func logged(t *testing.T, records ...[]byte) *watch.Snapshot {
+func logged(t *testing.T, records ...[]byte) *runs.Snapshot {
 	t.Helper()
 	dir := t.TempDir()
 	eventtest.Write(t, filepath.Join(dir, run.Name, eventtest.FileName), records...)

@@ -6,59 +6,16 @@ import (
 	"math"
 	"slices"
 
-	"tbgo/internal/format/pb"
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
 )
 
-// Bucket counts the values between two edges.
-type Bucket struct{ Left, Right, Count float64 }
-
 // Histogram is a list of buckets from left to right.
-type Histogram []Bucket
+type Histogram []format.Bucket
 
-const maxBuckets = 1 << 17
-
-// DecodeHistogram reads either encoding.
-func DecodeHistogram(value *pb.Value) (Histogram, error) {
-	decode := tensorHistogram
-	if value.GetHisto() != nil {
-		decode = legacyHistogram
-	}
-	h, err := decode(value)
-	if at := slices.IndexFunc(h, func(b Bucket) bool { return !(b.Count >= 0) || math.IsInf(b.Count, 1) }); at >= 0 {
+// checkedHistogram refuses counts that are none.
+func checkedHistogram(h Histogram) (Histogram, error) {
+	if at := slices.IndexFunc(h, func(b format.Bucket) bool { return !(b.Count >= 0) || math.IsInf(b.Count, 1) }); at >= 0 {
 		return nil, fmt.Errorf("the histogram's bucket %d has the count %v", at, h[at].Count)
-	}
-	return h, err
-}
-
-func tensorHistogram(value *pb.Value) (Histogram, error) {
-	if shape := tfevent.Shape(value.GetTensor()); len(shape) != 2 || shape[1] != 3 {
-		return nil, fmt.Errorf("a histogram needs a tensor of shape [k 3], and this has %v", shape)
-	}
-	numbers, err := tfevent.Numbers(value.GetTensor(), 3*maxBuckets)
-	h := make(Histogram, len(numbers)/3)
-	for i := range h {
-		h[i] = Bucket{numbers[3*i], numbers[3*i+1], numbers[3*i+2]}
-	}
-	return h, err
-}
-
-// legacyHistogram drops the empty buckets at both ends, and moves the outer edges to the true extremes.
-func legacyHistogram(value *pb.Value) (Histogram, error) {
-	histo := value.GetHisto()
-	limits, counts := histo.GetBucketLimit(), histo.GetBucket()
-	if len(limits) != len(counts) {
-		return nil, fmt.Errorf("the histogram has %d bucket limits for %d counts", len(limits), len(counts))
-	}
-	if len(counts) > maxBuckets {
-		return nil, fmt.Errorf("the histogram has %d buckets, more than the limit of %d", len(counts), maxBuckets)
-	}
-	h := make(Histogram, len(counts))
-	for i := range h {
-		h[i] = Bucket{limits[max(i-1, 0)], limits[i], counts[i]}
-	}
-	if h = h.trimmed(); len(h) > 0 {
-		h[0].Left, h[len(h)-1].Right = histo.GetMin(), histo.GetMax()
 	}
 	return h, nil
 }

@@ -5,15 +5,15 @@ import (
 	"fmt"
 	"slices"
 
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
 	"tbgo/internal/util/jsonnum"
-	"tbgo/internal/watch"
 )
 
 // HistogramSpec asks for a tag's histograms, in equal bins that all of them share.
 type HistogramSpec struct {
-	Tag  string `json:"tag"`
-	Runs []Run  `json:"runs"`
+	Tag  string      `json:"tag"`
+	Runs []runs.Spec `json:"runs"`
 	// X is "step", "wall" or "relative", and Range is in its unit. A range that holds nothing of a run is ignored.
 	X     string `json:"x"`
 	Range *Span  `json:"range"`
@@ -64,7 +64,7 @@ const (
 )
 
 // Read skips the steps that are damaged, and says so.
-func (spec HistogramSpec) Read(ctx context.Context, snapshot *watch.Snapshot) (*Histograms, error) {
+func (spec HistogramSpec) Read(ctx context.Context, snapshot *runs.Snapshot) (*Histograms, error) {
 	if spec.Bins < 0 || spec.Bins > maxBins || spec.Steps < 1 || spec.Steps > maxSlices/max(len(spec.Runs), 1) {
 		return nil, fmt.Errorf("ask for at most %d bins, and for 1 to %d steps over all runs", maxBins, maxSlices)
 	}
@@ -106,20 +106,20 @@ func (spec HistogramSpec) Read(ctx context.Context, snapshot *watch.Snapshot) (*
 	return out, nil
 }
 
-func (spec HistogramSpec) readRun(ctx context.Context, snapshot *watch.Snapshot, run Run, room *int) (*HistogramRun, error) {
-	blobs, err := run.counted(run.Find(snapshot, tfevent.Histograms, spec.Tag))
+func (spec HistogramSpec) readRun(ctx context.Context, snapshot *runs.Snapshot, run runs.Spec, room *int) (*HistogramRun, error) {
+	blobs, err := run.Blobs(Find(snapshot, run, format.Histograms, spec.Tag))
 	if err != nil {
 		return nil, err
 	}
 	x := spec.axis(snapshot, run)
-	outside := func(b watch.Blob) bool { return !(x(b) >= spec.Range[0] && x(b) <= spec.Range[1]) }
+	outside := func(b runs.Blob) bool { return !(x(b) >= spec.Range[0] && x(b) <= spec.Range[1]) }
 	if spec.Steps == 1 {
 		blobs = latest(blobs, spec.At)
-	} else if spec.Range != nil && slices.ContainsFunc(blobs, func(b watch.Blob) bool { return !outside(b) }) {
+	} else if spec.Range != nil && slices.ContainsFunc(blobs, func(b runs.Blob) bool { return !outside(b) }) {
 		blobs = slices.DeleteFunc(blobs, outside)
 	}
 	out := &HistogramRun{Slices: []Slice{}, Count: len(blobs)}
-	var reader watch.BlobReader
+	var reader runs.BlobReader
 	defer reader.Close()
 	for _, blob := range stride(blobs, spec.Steps) {
 		if err := ctx.Err(); err != nil {
@@ -147,7 +147,7 @@ func (spec HistogramSpec) readRun(ctx context.Context, snapshot *watch.Snapshot,
 }
 
 // stride keeps every nth value and the last, so that ridges are evenly spaced and stay put as a run grows.
-func stride(blobs []watch.Blob, limit int) (kept []watch.Blob) {
+func stride(blobs []runs.Blob, limit int) (kept []runs.Blob) {
 	if len(blobs) <= limit {
 		return blobs
 	}
@@ -158,24 +158,22 @@ func stride(blobs []watch.Blob, limit int) (kept []watch.Blob) {
 	return append(kept, blobs[last])
 }
 
-func (spec HistogramSpec) axis(snapshot *watch.Snapshot, run Run) func(watch.Blob) float64 {
+func (spec HistogramSpec) axis(snapshot *runs.Snapshot, run runs.Spec) func(runs.Blob) float64 {
 	if spec.X != "wall" && spec.X != "relative" {
-		return func(b watch.Blob) float64 { return float64(b.Step) }
+		return func(b runs.Blob) float64 { return float64(b.Step) }
 	}
 	start := 0.0
-	for _, name := range run.folders() {
-		if folder := snapshot.Run(name); spec.X == "relative" && folder != nil && (start == 0 || folder.Status().Start < start) {
-			start = folder.Status().Start
-		}
+	if found := run.Resolve(snapshot); spec.X == "relative" && found != nil {
+		start = found.Start()
 	}
-	return func(b watch.Blob) float64 { return b.Wall - start }
+	return func(b runs.Blob) float64 { return b.Wall - start }
 }
 
 // ReadHistogram fetches and decodes one histogram.
-func ReadHistogram(reader *watch.BlobReader, blob watch.Blob) (Histogram, error) {
+func ReadHistogram(reader *runs.BlobReader, blob runs.Blob) (Histogram, error) {
 	value, err := reader.Value(blob)
 	if err != nil {
 		return nil, err
 	}
-	return DecodeHistogram(value)
+	return checkedHistogram(value.Buckets)
 }

@@ -13,9 +13,8 @@ import (
 	"net/http"
 	"strings"
 
-	"tbgo/internal/format/pb"
-	"tbgo/internal/format/tfevent"
-	"tbgo/internal/watch"
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
 )
 
 const (
@@ -28,30 +27,28 @@ const (
 )
 
 // Image returns an encoded image as it was logged. CheckImage says whether to show it.
-func (a Address) Image(snapshot *watch.Snapshot) ([]byte, error) {
-	value, err := a.value(snapshot, tfevent.Images)
-	if err != nil {
-		return nil, err
-	}
-	images := [][]byte{value.GetImage().GetEncodedImageString()}
-	if value.GetImage() == nil {
-		if images, _, err = stringsOf(value); err != nil {
-			return nil, err
-		}
-		images = images[min(2, len(images)):] // width and height come first
-	}
-	if a.Sample < 0 || a.Sample >= len(images) {
-		return nil, noSample(a.Sample, len(images))
-	}
-	return images[a.Sample], nil
+func (a Address) Image(snapshot *runs.Snapshot) ([]byte, error) {
+	image, err := a.sample(snapshot, format.Images)
+	return image.Data, err
 }
 
-func (a Address) value(snapshot *watch.Snapshot, kind tfevent.Kind) (*pb.Value, error) {
-	blob, err := a.blob(a.Run.Find(snapshot, kind, a.Tag))
+func (a Address) sample(snapshot *runs.Snapshot, kind format.Kind) (format.Sample, error) {
+	blob, err := a.blob(Find(snapshot, a.Run, kind, a.Tag))
 	if err != nil {
-		return nil, err
+		return format.Sample{}, err
 	}
-	return blob.Value()
+	value, err := blob.Value()
+	if err != nil {
+		return format.Sample{}, err
+	}
+	if a.Sample < 0 || a.Sample >= len(value.Samples) {
+		return format.Sample{}, noSample(a.Sample, len(value.Samples))
+	}
+	return value.Samples[a.Sample], nil
+}
+
+func noSample(sample, count int) error {
+	return MissingError(fmt.Sprintf("there is no sample %d: this step has %d", sample, count))
 }
 
 // ImageType returns the content type of a raster format, and Opaque for anything else, SVG included.

@@ -7,13 +7,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
-	"google.golang.org/protobuf/proto"
-
-	"tbgo/internal/format/pb"
-	"tbgo/internal/format/tfevent"
-	"tbgo/internal/watch"
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
 )
 
 // Part is one of the tensors of a mesh, each of which is logged under a tag of its own.
@@ -26,9 +22,6 @@ const (
 	Colors
 )
 
-// maxMeshNumbers is the most in one part at one step, over the whole batch.
-const maxMeshNumbers = 6 << 20
-
 // MeshInfo says which mesh a series belongs to, and as which part.
 type MeshInfo struct {
 	Name       string
@@ -38,52 +31,47 @@ type MeshInfo struct {
 }
 
 // DescribeMesh reads a mesh series' metadata. One that has none is taken for vertices.
-func DescribeMesh(s *watch.Series) MeshInfo {
-	var content pb.MeshPart
-	if proto.Unmarshal([]byte(s.Meta.Content), &content) != nil {
-		content.Reset()
-	}
+func DescribeMesh(s *runs.Series) MeshInfo {
+	meta := s.Meta.Mesh
 	const everyPart = 1<<Vertices | 1<<Faces | 1<<Colors
 	return MeshInfo{
-		Name: cmp.Or(strings.ToValidUTF8(string(content.GetName()), "\uFFFD"), s.Tag), Part: cmp.Or(Part(content.GetContentType()), Vertices),
-		Components: cmp.Or(content.GetComponents(), everyPart), Config: string(content.GetJsonConfig()),
+		Name: cmp.Or(meta.Name, s.Tag), Part: cmp.Or(Part(meta.Part), Vertices), Components: cmp.Or(meta.Components, everyPart), Config: meta.Config,
 	}
 }
 
 // MeshPart returns the series of one part of a named mesh, or nil.
-func (r Run) MeshPart(snapshot *watch.Snapshot, name string, part Part) *watch.Series {
-	return r.join(snapshot, func(run *watch.Run) *watch.Series {
-		if run == nil {
-			return nil
-		}
-		for _, s := range run.Series {
-			if s.Kind != tfevent.Mesh {
-				continue
-			}
-			if info := DescribeMesh(s); info.Name == name && info.Part == part {
-				return s
-			}
-		}
+func MeshPart(snapshot *runs.Snapshot, spec runs.Spec, name string, part Part) *runs.Series {
+	run := spec.Resolve(snapshot)
+	if run == nil {
 		return nil
-	})
+	}
+	for _, s := range run.Series {
+		if s.Kind != format.Mesh {
+			continue
+		}
+		if info := DescribeMesh(s); info.Name == name && info.Part == part {
+			return s
+		}
+	}
+	return nil
 }
 
 // GroupMeshes replaces the tags of each mesh's parts with the mesh's name.
-func GroupMeshes(snapshot *watch.Snapshot, catalog *watch.Catalog) *watch.Catalog {
-	var tags []watch.CatalogTag
+func GroupMeshes(snapshot *runs.Snapshot, catalog *runs.Catalog) *runs.Catalog {
+	var tags []runs.CatalogTag
 	places := map[string]int{}
 	for _, tag := range catalog.Tags {
-		if tag.Kind != tfevent.Mesh {
+		if tag.Kind != format.Mesh {
 			tags = append(tags, tag)
 			continue
 		}
-		runs := catalog.Sets[tag.Set]
-		info := DescribeMesh(snapshot.Runs[runs[0]].Find(tag.Kind, tag.Tag))
+		having := catalog.Sets[tag.Set]
+		info := DescribeMesh(snapshot.Runs[having[0]].Find(tag.Kind, tag.Tag))
 		if info.Part != Vertices {
 			continue
 		}
 		if at, known := places[info.Name]; known { // writers name the parts differently
-			catalog.Sets = append(catalog.Sets, slices.Compact(slices.Sorted(slices.Values(slices.Concat(catalog.Sets[tags[at].Set], runs)))))
+			catalog.Sets = append(catalog.Sets, slices.Compact(slices.Sorted(slices.Values(slices.Concat(catalog.Sets[tags[at].Set], having)))))
 			tags[at].Set = len(catalog.Sets) - 1
 			continue
 		}
@@ -97,17 +85,16 @@ func GroupMeshes(snapshot *watch.Snapshot, catalog *watch.Catalog) *watch.Catalo
 }
 
 // ReadMeshPart returns a part's numbers for the whole batch, and their shape: batch, count, 3.
-func ReadMeshPart(blob watch.Blob) ([]float64, []int64, error) {
+func ReadMeshPart(blob runs.Blob) ([]float64, []int64, error) {
 	value, err := blob.Value()
 	if err != nil {
 		return nil, nil, err
 	}
-	shape := tfevent.Shape(value.GetTensor())
+	shape := value.Shape
 	if len(shape) != 3 || shape[2] != 3 {
 		return nil, nil, fmt.Errorf("a mesh needs tensors of shape [batch n 3], and this has %v", shape)
 	}
-	numbers, err := tfevent.Numbers(value.GetTensor(), maxMeshNumbers)
-	return numbers, shape, err
+	return value.Numbers, shape, nil
 }
 
 // Pack encodes a part, little-endian: vertices as float32, faces as int32 and colours as bytes.
@@ -133,8 +120,8 @@ type Mesh struct {
 }
 
 // Mesh returns one sample, having checked that its parts fit each other.
-func (a Address) Mesh(snapshot *watch.Snapshot) (*Mesh, error) {
-	vertexSeries := a.Run.MeshPart(snapshot, a.Tag, Vertices)
+func (a Address) Mesh(snapshot *runs.Snapshot) (*Mesh, error) {
+	vertexSeries := MeshPart(snapshot, a.Run, a.Tag, Vertices)
 	anchor, err := a.blob(vertexSeries)
 	if err != nil {
 		return nil, err
@@ -167,16 +154,16 @@ func (a Address) Mesh(snapshot *watch.Snapshot) (*Mesh, error) {
 }
 
 // companion reads the part that was logged with the vertices: at their step, and nearest in time.
-func (a Address) companion(snapshot *watch.Snapshot, part Part, anchor watch.Blob) ([]float64, error) {
-	s := a.Run.MeshPart(snapshot, a.Tag, part)
+func (a Address) companion(snapshot *runs.Snapshot, part Part, anchor runs.Blob) ([]float64, error) {
+	s := MeshPart(snapshot, a.Run, a.Tag, part)
 	if s == nil {
 		return nil, nil
 	}
 	blobs, err := s.AllBlobs()
-	if blobs = slices.DeleteFunc(blobs, func(b watch.Blob) bool { return b.Step != anchor.Step }); len(blobs) == 0 {
+	if blobs = slices.DeleteFunc(blobs, func(b runs.Blob) bool { return b.Step != anchor.Step }); len(blobs) == 0 {
 		return nil, err
 	}
-	numbers, err := a.meshSample(slices.MinFunc(blobs, func(x, y watch.Blob) int {
+	numbers, err := a.meshSample(slices.MinFunc(blobs, func(x, y runs.Blob) int {
 		return cmp.Compare(math.Abs(x.Wall-anchor.Wall), math.Abs(y.Wall-anchor.Wall))
 	}))
 	if _, missing := errors.AsType[MissingError](err); missing {
@@ -185,7 +172,7 @@ func (a Address) companion(snapshot *watch.Snapshot, part Part, anchor watch.Blo
 	return numbers, err
 }
 
-func (a Address) meshSample(blob watch.Blob) ([]float64, error) {
+func (a Address) meshSample(blob runs.Blob) ([]float64, error) {
 	numbers, shape, err := ReadMeshPart(blob)
 	if err != nil {
 		return nil, err

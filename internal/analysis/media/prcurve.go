@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"math"
 
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
 	"tbgo/internal/util/jsonnum"
-	"tbgo/internal/watch"
 )
 
 const maxThresholds = 100_000
@@ -27,18 +27,15 @@ type PRCurve struct {
 }
 
 // ReadPRCurve leaves out the last thresholds, at which nothing is predicted and precision means nothing.
-func ReadPRCurve(reader *watch.BlobReader, blob watch.Blob) (*PRCurve, error) {
+func ReadPRCurve(reader *runs.BlobReader, blob runs.Blob) (*PRCurve, error) {
 	value, err := reader.Value(blob)
 	if err != nil {
 		return nil, err
 	}
-	if shape := tfevent.Shape(value.GetTensor()); len(shape) != 2 || shape[0] != 6 || shape[1] < 1 {
+	if shape := value.Shape; len(shape) != 2 || shape[0] != 6 || shape[1] < 1 {
 		return nil, fmt.Errorf("a PR curve needs a tensor of shape [6 n], and this has %v", shape)
 	}
-	numbers, err := tfevent.Numbers(value.GetTensor(), 6*maxThresholds)
-	if err != nil {
-		return nil, err
-	}
+	numbers := value.Numbers
 	n := len(numbers) / 6
 	count := func(row, i int) int64 {
 		if number := numbers[row*n+i]; math.Abs(number) < 1<<62 {
@@ -76,9 +73,9 @@ func (c *PRCurve) Area() (area float64) {
 
 // PRSpec asks for each run's last curve up to a step.
 type PRSpec struct {
-	Tag  string   `json:"tag"`
-	Runs []Run    `json:"runs"`
-	At   *float64 `json:"at"`
+	Tag  string      `json:"tag"`
+	Runs []runs.Spec `json:"runs"`
+	At   *float64    `json:"at"`
 	// RunAt replaces At for the runs that it names.
 	RunAt map[string]*float64 `json:"runAt"`
 }
@@ -92,12 +89,12 @@ type RunCurve struct {
 }
 
 // Read leaves out the runs that have no curve yet at that step.
-func (spec PRSpec) Read(ctx context.Context, snapshot *watch.Snapshot) (map[string]RunCurve, error) {
-	var reader watch.BlobReader
+func (spec PRSpec) Read(ctx context.Context, snapshot *runs.Snapshot) (map[string]RunCurve, error) {
+	var reader runs.BlobReader
 	defer reader.Close()
 	curves, room := map[string]RunCurve{}, 10*maxThresholds
 	for _, run := range spec.Runs {
-		blobs, err := run.counted(run.Find(snapshot, tfevent.PRCurves, spec.Tag))
+		blobs, err := run.Blobs(Find(snapshot, run, format.PRCurves, spec.Tag))
 		if err != nil {
 			return nil, err
 		}

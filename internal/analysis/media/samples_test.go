@@ -10,8 +10,9 @@ import (
 	"slices"
 	"testing"
 
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
 	"tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/runs"
 )
 
 func imageAt(step int64, second float64, width int) []byte {
@@ -21,7 +22,7 @@ func imageAt(step int64, second float64, width int) []byte {
 func TestEveryValueOfAStepIsReachable(t *testing.T) {
 	const big = 1<<53 + 1
 	snapshot := logged(t, imageAt(big, 0, 1), imageAt(big, 0, 2), imageAt(big, 1, 3))
-	list := must(Selection{Kind: tfevent.Images, Tag: "x"}.List(t.Context(), snapshot, run))
+	list := must(Selection{Kind: format.Images, Tag: "x"}.List(t.Context(), snapshot, run))
 	if len(list.Keys) != 3 || list.Steps[0] != "9007199254740993" {
 		t.Fatalf("listed %+v", list)
 	}
@@ -39,7 +40,7 @@ func TestEveryValueOfAStepIsReachable(t *testing.T) {
 func TestStepsThatARestartHid(t *testing.T) {
 	snapshot := logged(t, imageAt(0, 0, 1), imageAt(1, 1, 1), imageAt(5, 2, 1), imageAt(1, 3, 2), imageAt(2, 4, 2))
 	for mode, want := range map[string][]string{"": {"0", "1", "1", "2"}, "all": {"0", "1", "1", "2", "5"}} {
-		selection := Selection{tfevent.Images, "x", []Run{{Name: "run", Mode: mode}, {Name: "absent"}}}
+		selection := Selection{format.Images, "x", []runs.Spec{{Name: "run", Mode: mode}, {Name: "absent"}}}
 		if got := must(selection.List(t.Context(), snapshot, selection.Runs[0])).Steps; !slices.Equal(got, want) {
 			t.Errorf("mode %q lists %v", mode, got)
 		}
@@ -51,7 +52,7 @@ func TestStepsThatARestartHid(t *testing.T) {
 
 func TestDamageAfterIndexing(t *testing.T) {
 	snapshot := logged(t, imageAt(0, 0, 1))
-	path := must(run.Find(snapshot, tfevent.Images, "x").Blobs())[0].Path
+	path := must(Find(snapshot, run, format.Images, "x").Blobs())[0].Path
 	data := must(os.ReadFile(path))
 	data[len(data)-20] ^= 1
 	eventtest.Write(t, path, data)
@@ -157,7 +158,7 @@ func TestMeshes(t *testing.T) {
 	wantError(t, err, "face 0 names vertex 3, but there are 3")
 	_, err = at(3)
 	wantError(t, err, "1 colours for 3 vertices")
-	if tags := GroupMeshes(snapshot, snapshot.Catalog(tfevent.Mesh)).Tags; len(tags) != 1 || tags[0].Tag != "m" {
+	if tags := GroupMeshes(snapshot, snapshot.Catalog(format.Mesh)).Tags; len(tags) != 1 || tags[0].Tag != "m" {
 		t.Errorf("the catalog has %+v", tags)
 	}
 }
@@ -168,7 +169,7 @@ func TestPRCurves(t *testing.T) {
 		record("pr", 1, plugin, doubles([]int64{6, 3}, 4, 2, 0, 4, 0, 0, 0, 4, 4, 0, 2, 4, 0.5, 1, 0, 1, 0.5, 0)),
 		record("pr", 2, plugin, doubles([]int64{6, 3}, 1, 2)))
 	at := func(step float64) map[string]RunCurve {
-		return must(PRSpec{Tag: "pr", Runs: []Run{run}, At: &step}.Read(t.Context(), snapshot))
+		return must(PRSpec{Tag: "pr", Runs: []runs.Spec{run}, At: &step}.Read(t.Context(), snapshot))
 	}
 	if got := at(1.5)["run"]; got.Area != 0.75 || !slices.Equal(got.Curve.Thresholds, []float64{0, 0.5}) {
 		t.Errorf("%+v of %+v", got, got.Curve)
@@ -179,7 +180,7 @@ func TestPRCurves(t *testing.T) {
 	if got := at(0); len(got) != 0 {
 		t.Errorf("before the first step: %v", got)
 	}
-	own := PRSpec{Tag: "pr", Runs: []Run{run}, RunAt: map[string]*float64{"run": new(1.0)}}
+	own := PRSpec{Tag: "pr", Runs: []runs.Spec{run}, RunAt: map[string]*float64{"run": new(1.0)}}
 	if got := must(own.Read(t.Context(), snapshot))["run"]; got.Step != 1 {
 		t.Errorf("at the run's own step: %+v", got)
 	}

@@ -1,6 +1,6 @@
 // Package media reads the summaries that are not scalars: images, audio,
 // histograms, text, precision-recall curves and meshes. Each is fetched from its
-// event file when it is asked for, and checked before it goes to a browser.
+// file when it is asked for, and checked before it goes to a browser.
 package media
 
 import (
@@ -14,101 +14,42 @@ import (
 	"sort"
 	"strconv"
 
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
 	"tbgo/internal/store/series"
 	"tbgo/internal/util/jsonnum"
-	"tbgo/internal/watch"
 )
 
-// Run names a run as the page shows it.
-type Run struct {
-	Name string `json:"name"`
-	// Joined lists its folders, if it is a job that was requeued into new ones.
-	Joined []string `json:"joined,omitempty"`
-	// Mode, unless empty, also shows the steps that a restart hid.
-	Mode string `json:"mode,omitempty"`
-}
-
-func (r Run) folders() []string {
-	if len(r.Joined) > 0 {
-		return r.Joined
+// Find returns a run's series, or nil. A mesh's is that of its vertices.
+func Find(snapshot *runs.Snapshot, run runs.Spec, kind format.Kind, tag string) *runs.Series {
+	if kind == format.Mesh {
+		return MeshPart(snapshot, run, tag, Vertices)
 	}
-	return []string{r.Name}
-}
-
-func (r Run) join(snapshot *watch.Snapshot, find func(*watch.Run) *watch.Series) *watch.Series {
-	var found []*watch.Series
-	for _, name := range r.folders() {
-		found = append(found, find(snapshot.Run(name)))
-	}
-	return watch.Join(found...)
-}
-
-// Find returns the run's series, or nil. A mesh's is that of its vertices.
-func (r Run) Find(snapshot *watch.Snapshot, kind tfevent.Kind, tag string) *watch.Series {
-	if kind == tfevent.Mesh {
-		return r.MeshPart(snapshot, tag, Vertices)
-	}
-	return r.join(snapshot, func(run *watch.Run) *watch.Series { return run.Find(kind, tag) })
-}
-
-// Values returns, by step, all that was logged at the steps that count. Of a
-// step's values, those that were replaced come first. The series may be nil.
-func (r Run) Values(s *watch.Series) ([]watch.Blob, error) {
-	if s == nil {
-		return nil, nil
-	}
-	all, err := s.AllBlobs()
-	if err != nil || r.Mode != "" {
-		return all, err
-	}
-	kept := all[:0]
-	for rest := all; len(rest) > 0; {
-		count, counts := 0, false
-		for ; count < len(rest) && rest[count].Step == rest[0].Step; count++ {
-			counts = counts || !rest[count].Superseded
-		}
-		if counts {
-			kept = append(kept, rest[:count]...)
-		}
-		rest = rest[count:]
-	}
-	return kept, nil
-}
-
-// counted returns the values that count, or all under a Mode. The series may be nil.
-func (r Run) counted(s *watch.Series) ([]watch.Blob, error) {
-	switch {
-	case s == nil:
-		return nil, nil
-	case r.Mode != "":
-		return s.AllBlobs()
-	}
-	return s.Blobs()
+	return run.Resolve(snapshot).Find(kind, tag)
 }
 
 // Key tells a value from the others at its step. It changes if the file is
 // rewritten, so what it names may be cached.
-func Key(b watch.Blob) string {
+func Key(b runs.Blob) string {
 	sum := crc32.ChecksumIEEE(strconv.AppendUint([]byte(b.Path), math.Float64bits(b.Wall), 36))
 	return strconv.FormatUint(uint64(b.Ref), 36) + "-" + strconv.FormatUint(uint64(sum), 36)
 }
 
 // Address names one image, clip, mesh or text of a run's tag.
 type Address struct {
-	Run  Run    `json:"run"`
-	Tag  string `json:"tag"`
-	Step int64  `json:"step,string"`
+	Run  runs.Spec `json:"run"`
+	Tag  string    `json:"tag"`
+	Step int64     `json:"step,string"`
 	// Key picks among the step's values; "" picks the last.
 	Key    string `json:"key"`
 	Sample int    `json:"sample"`
 }
 
-func (a Address) blob(s *watch.Series) (watch.Blob, error) {
+func (a Address) blob(s *runs.Series) (runs.Blob, error) {
 	if s != nil {
 		all, err := s.AllBlobs()
 		if err != nil {
-			return watch.Blob{}, err
+			return runs.Blob{}, err
 		}
 		for i := upTo(all, a.Step) - 1; i >= 0 && all[i].Step == a.Step; i-- {
 			if a.Key == "" || a.Key == Key(all[i]) {
@@ -116,7 +57,7 @@ func (a Address) blob(s *watch.Series) (watch.Blob, error) {
 			}
 		}
 	}
-	return watch.Blob{}, MissingError(fmt.Sprintf("the run %q has no such value of %q at step %d", a.Run.Name, a.Tag, a.Step))
+	return runs.Blob{}, MissingError(fmt.Sprintf("the run %q has no such value of %q at step %d", a.Run.Name, a.Tag, a.Step))
 }
 
 // MissingError says that an address names nothing.
@@ -125,12 +66,12 @@ type MissingError string
 func (e MissingError) Error() string { return string(e) }
 
 // upTo counts the values at or before a step.
-func upTo(blobs []watch.Blob, step int64) int {
+func upTo(blobs []runs.Blob, step int64) int {
 	return sort.Search(len(blobs), func(i int) bool { return blobs[i].Step > step })
 }
 
 // latest returns the last value at or before a step, which may be nil for any; or else nothing.
-func latest(blobs []watch.Blob, step *float64) []watch.Blob {
+func latest(blobs []runs.Blob, step *float64) []runs.Blob {
 	end := sort.Search(len(blobs), func(i int) bool { return step != nil && float64(blobs[i].Step) > *step })
 	return blobs[max(end-1, 0):end]
 }
@@ -152,9 +93,9 @@ func Spread[T any](all []T, limit int) []T {
 
 // Selection is one tag in several runs.
 type Selection struct {
-	Kind tfevent.Kind `json:"kind"`
-	Tag  string       `json:"tag"`
-	Runs []Run        `json:"runs"`
+	Kind format.Kind `json:"kind"`
+	Tag  string      `json:"tag"`
+	Runs []runs.Spec `json:"runs"`
 }
 
 // Timeline is what a card's slider and grid need to know of a Selection.
@@ -166,21 +107,17 @@ type Timeline struct {
 }
 
 // Timeline reads only the index.
-func (s Selection) Timeline(ctx context.Context, snapshot *watch.Snapshot) (*Timeline, error) {
+func (s Selection) Timeline(ctx context.Context, snapshot *runs.Snapshot) (*Timeline, error) {
 	timeline, steps := &Timeline{Steps: []string{}, Samples: map[string]int{}}, map[int64]bool{}
 	for _, run := range s.Runs {
-		found := run.Find(snapshot, s.Kind, s.Tag)
+		found := Find(snapshot, run, s.Kind, s.Tag)
 		if found == nil {
 			continue
 		}
 		timeline.Samples[run.Name] = found.Samples
-		merged, err := found.Merged()
+		track, err := run.Track(found)
 		if err != nil {
 			return nil, err
-		}
-		track := merged.Counted
-		if run.Mode != "" {
-			track = found.Written()
 		}
 		err = track.Scan(func(points []series.Point) error {
 			for _, point := range points {
@@ -214,8 +151,8 @@ type Listing struct {
 }
 
 // List reads only the index.
-func (s Selection) List(ctx context.Context, snapshot *watch.Snapshot, run Run) (*Listing, error) {
-	blobs, err := run.Values(run.Find(snapshot, s.Kind, s.Tag))
+func (s Selection) List(ctx context.Context, snapshot *runs.Snapshot, run runs.Spec) (*Listing, error) {
+	blobs, err := run.Blobs(Find(snapshot, run, s.Kind, s.Tag))
 	list := &Listing{Steps: []string{}, LeftOut: max(len(blobs)-MaxListed, 0)}
 	for _, b := range blobs[list.LeftOut:] {
 		list.Steps = append(list.Steps, strconv.FormatInt(b.Step, 10))

@@ -5,9 +5,9 @@ import (
 	"html"
 	"strings"
 
-	"tbgo/internal/format/pb"
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
 	"tbgo/internal/util/markdown"
-	"tbgo/internal/watch"
 )
 
 // Document is one logged text: a single cell, or a table of them.
@@ -18,18 +18,18 @@ type Document struct {
 }
 
 // ReadText fetches and decodes one text. Of a tensor with more than two dimensions it keeps the first table.
-func ReadText(reader *watch.BlobReader, blob watch.Blob) (Document, error) {
+func ReadText(reader *runs.BlobReader, blob runs.Blob) (Document, error) {
 	value, err := reader.Value(blob)
 	if err != nil {
 		return Document{}, err
 	}
-	return decodeText(value)
+	return documentOf(value), nil
 }
 
-func decodeText(value *pb.Value) (doc Document, err error) {
-	cells, shape, err := stringsOf(value)
-	if err != nil || len(cells) == 0 {
-		return doc, err
+func documentOf(value format.Value) (doc Document) {
+	cells, shape := value.Cells, value.Shape
+	if len(cells) == 0 {
+		return doc
 	}
 	width := 1
 	if rank := len(shape); rank >= 2 {
@@ -45,7 +45,7 @@ func decodeText(value *pb.Value) (doc Document, err error) {
 		}
 		doc.rows = append(doc.rows, row)
 	}
-	return doc, nil
+	return doc
 }
 
 // Plain returns the text as it was logged, with tabs between a table's cells.

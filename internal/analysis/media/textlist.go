@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
 	"tbgo/internal/util/jsonnum"
 	"tbgo/internal/util/recent"
-	"tbgo/internal/watch"
 )
 
 const (
@@ -23,8 +23,8 @@ const (
 
 // TextSpec asks for part of a run's entries, newest first.
 type TextSpec struct {
-	Run Run    `json:"run"`
-	Tag string `json:"tag"`
+	Run runs.Spec `json:"run"`
+	Tag string    `json:"tag"`
 	// Search keeps the entries that hold it, in any case.
 	Search string `json:"search"`
 	Offset int    `json:"offset"`
@@ -55,20 +55,20 @@ type TextEntry struct {
 }
 
 // TextLists remembers recent lists, so that scrolling does not repeat a search.
-type TextLists struct{ cache *recent.Cache[[]watch.Blob] }
+type TextLists struct{ cache *recent.Cache[[]runs.Blob] }
 
 // NewTextLists returns an empty TextLists.
 func NewTextLists() TextLists {
 	const budget, blobSize, listSize = 16 << 20, 72, 64 << 10
-	return TextLists{recent.New(budget, time.Minute, func(blobs []watch.Blob) int { return listSize + blobSize*cap(blobs) })}
+	return TextLists{recent.New(budget, time.Minute, func(blobs []runs.Blob) int { return listSize + blobSize*cap(blobs) })}
 }
 
 // Page reads the entries that a spec asks for.
-func (l TextLists) Page(ctx context.Context, snapshot *watch.Snapshot, spec TextSpec) (*TextPage, error) {
+func (l TextLists) Page(ctx context.Context, snapshot *runs.Snapshot, spec TextSpec) (*TextPage, error) {
 	if spec.Offset < 0 || spec.Count < 0 || spec.Count > maxPage {
 		return nil, fmt.Errorf("ask for at most %d entries, from an offset of 0 or more", maxPage)
 	}
-	blobs, err := l.cache.Load(ctx, spec.cacheKey(snapshot), func() ([]watch.Blob, error) { return spec.matches(ctx, snapshot) })
+	blobs, err := l.cache.Load(ctx, spec.cacheKey(snapshot), func() ([]runs.Blob, error) { return spec.matches(ctx, snapshot) })
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +78,7 @@ func (l TextLists) Page(ctx context.Context, snapshot *watch.Snapshot, spec Text
 	} else {
 		page.Place = max(len(blobs)-1, 0)
 	}
-	var reader watch.BlobReader
+	var reader runs.BlobReader
 	defer reader.Close()
 	for at := len(blobs) - 1 - spec.Offset; at >= 0 && len(page.Entries) < spec.Count && ctx.Err() == nil; at-- {
 		page.Entries = append(page.Entries, readEntry(&reader, blobs[at], spec.Raw, MaxPreview))
@@ -86,27 +86,30 @@ func (l TextLists) Page(ctx context.Context, snapshot *watch.Snapshot, spec Text
 	return page, ctx.Err()
 }
 
-// cacheKey changes whenever the list could: with the number of values in a folder, or its newest.
-func (spec TextSpec) cacheKey(snapshot *watch.Snapshot) string {
+// cacheKey changes whenever the list could. A restart that shows in another tag can hide texts too.
+func (spec TextSpec) cacheKey(snapshot *runs.Snapshot) string {
 	key := fmt.Sprintf("%q %q %q", spec.Tag, spec.Search, spec.Run.Mode)
-	for _, name := range spec.Run.folders() {
-		if run := snapshot.Run(name); run.Find(tfevent.Text, spec.Tag) != nil {
-			s := run.Find(tfevent.Text, spec.Tag)
-			key += fmt.Sprintf(" %q %p %d %v", run.Path, s, s.Written().Len(), s.Newest())
+	if s := Find(snapshot, spec.Run, format.Text, spec.Tag); s != nil {
+		track, _ := spec.Run.Track(s) // Listing the values reports it.
+		key += fmt.Sprint(track.Len(), s.Written().Len(), s.Newest())
+	}
+	for _, name := range spec.Run.Folders() {
+		if run := snapshot.Run(name); run != nil {
+			key += fmt.Sprintf(" %q %s", run.Path, run.Key())
 		}
 	}
 	return key
 }
 
-func (spec TextSpec) matches(ctx context.Context, snapshot *watch.Snapshot) ([]watch.Blob, error) {
-	blobs, err := spec.Run.Values(spec.Run.Find(snapshot, tfevent.Text, spec.Tag))
+func (spec TextSpec) matches(ctx context.Context, snapshot *runs.Snapshot) ([]runs.Blob, error) {
+	blobs, err := spec.Run.Blobs(Find(snapshot, spec.Run, format.Text, spec.Tag))
 	if err != nil || spec.Search == "" {
 		return blobs, err
 	}
-	var reader watch.BlobReader
+	var reader runs.BlobReader
 	defer reader.Close()
 	wanted := strings.ToLower(spec.Search)
-	return slices.Clone(slices.DeleteFunc(blobs, func(blob watch.Blob) bool {
+	return slices.Clone(slices.DeleteFunc(blobs, func(blob runs.Blob) bool {
 		if ctx.Err() != nil {
 			return true
 		}
@@ -116,17 +119,17 @@ func (spec TextSpec) matches(ctx context.Context, snapshot *watch.Snapshot) ([]w
 }
 
 // Text returns one entry, up to MaxText.
-func (a Address) Text(snapshot *watch.Snapshot, raw bool) (TextEntry, error) {
-	blob, err := a.blob(a.Run.Find(snapshot, tfevent.Text, a.Tag))
+func (a Address) Text(snapshot *runs.Snapshot, raw bool) (TextEntry, error) {
+	blob, err := a.blob(Find(snapshot, a.Run, format.Text, a.Tag))
 	if err != nil {
 		return TextEntry{}, err
 	}
-	var reader watch.BlobReader
+	var reader runs.BlobReader
 	defer reader.Close()
 	return readEntry(&reader, blob, raw, MaxText), nil
 }
 
-func readEntry(reader *watch.BlobReader, blob watch.Blob, raw bool, limit int) TextEntry {
+func readEntry(reader *runs.BlobReader, blob runs.Blob, raw bool, limit int) TextEntry {
 	entry := TextEntry{Step: blob.Step, Wall: jsonnum.Float(blob.Wall), Key: Key(blob)}
 	doc, err := ReadText(reader, blob)
 	doc, entry.Shortened = doc.Head(limit)

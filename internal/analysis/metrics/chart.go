@@ -7,8 +7,8 @@ import (
 	"runtime"
 	"slices"
 
+	"tbgo/internal/runs"
 	"tbgo/internal/util/parallel"
-	"tbgo/internal/watch"
 )
 
 // maxChartRows bounds an answer's size: with very many lines, each gets fewer columns.
@@ -31,7 +31,7 @@ type Line struct {
 func (s *Spec) width() int { return cmp.Or(s.Width, 1000) }
 
 // Draw computes a chart.
-func Draw(ctx context.Context, snapshot *watch.Snapshot, spec *Spec) (*Chart, error) {
+func Draw(ctx context.Context, snapshot *runs.Snapshot, spec *Spec) (*Chart, error) {
 	p, err := makePlans(snapshot, spec)
 	if err != nil {
 		return nil, err
@@ -58,7 +58,7 @@ func Draw(ctx context.Context, snapshot *watch.Snapshot, spec *Spec) (*Chart, er
 type Lines struct{ plans []*plan }
 
 // Plan checks a spec and finds its lines.
-func Plan(ctx context.Context, snapshot *watch.Snapshot, spec *Spec) (Lines, error) {
+func Plan(ctx context.Context, snapshot *runs.Snapshot, spec *Spec) (Lines, error) {
 	p, err := makePlans(snapshot, spec)
 	if err != nil {
 		return Lines{}, err

@@ -7,10 +7,11 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 
+	"tbgo/internal/format/config"
+	"tbgo/internal/format/joblog"
+	"tbgo/internal/runs"
 	"tbgo/internal/source"
-	"tbgo/internal/watch"
 )
 
 const (
@@ -50,11 +51,7 @@ type Excerpt struct {
 	modified int64
 }
 
-var (
-	hostPattern   = regexp.MustCompile(`tfevents\.[\d.]+(?:e\d+)?\.([A-Za-z][^.]*)`)
-	configPattern = regexp.MustCompile(`^(hparams|params|config|args)\.(ya?ml|json)$`)
-	escapePattern = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
-)
+var hostPattern = regexp.MustCompile(`tfevents\.[\d.]+(?:e\d+)?\.([A-Za-z][^.]*)`)
 
 // HostOf returns the short host name in an event file's name, or "".
 func HostOf(fileName string) string {
@@ -65,13 +62,13 @@ func HostOf(fileName string) string {
 }
 
 // Describe gathers a run's details.
-func Describe(snapshot *watch.Snapshot, spec RunSpec) *Details {
+func Describe(snapshot *runs.Snapshot, spec runs.Spec) *Details {
 	d := &Details{Paths: []string{}, Hosts: []string{}, Files: []FileDetails{}, Configs: []Excerpt{}, Outputs: []Excerpt{}}
-	for _, name := range spec.folders() {
+	for _, name := range spec.Folders() {
 		if run := snapshot.Run(name); run != nil {
 			d.addRun(run)
 			// Keras puts its runs one folder below the job's.
-			for _, folder := range slices.Compact([]string{name, path.Join(name, ".hydra"), jobFolder(name)}) {
+			for _, folder := range slices.Compact([]string{name, path.Join(name, config.HydraFolder), jobFolder(name)}) {
 				d.addExcerpts(snapshot.Folder(folder))
 			}
 		}
@@ -88,14 +85,14 @@ func jobFolder(run string) string {
 	return ""
 }
 
-func (d *Details) addRun(run *watch.Run) {
+func (d *Details) addRun(run *runs.Run) {
 	// The real path is the one that is still there on another node.
-	d.Paths = append(d.Paths, source.Dir(run.Files[0].Path))
-	for _, file := range run.Files {
-		name := path.Base(file.Path)
-		details := FileDetails{Name: name, Host: HostOf(name), Size: file.Size, Start: file.Start, Latest: file.Latest}
-		for i, entry := range file.Entries {
-			if first := entry.Column.Chunk(0).First.Step; i == 0 || first < details.FirstStep {
+	d.Paths = append(d.Paths, source.Join(source.Dir(run.Logs[0].File.Path), run.Logs[0].Place))
+	for _, log := range run.Logs {
+		name := path.Base(log.File.Path)
+		details := FileDetails{Name: name, Host: HostOf(name), Size: log.File.Size, Start: log.Start, Latest: log.Latest}
+		for i, entry := range log.Entries {
+			if first := entry.Column.First().Step; i == 0 || first < details.FirstStep {
 				details.FirstStep = first
 			}
 			details.LastStep = max(details.LastStep, entry.Column.Last().Step)
@@ -107,15 +104,15 @@ func (d *Details) addRun(run *watch.Run) {
 	}
 }
 
-func (d *Details) addExcerpts(folder *watch.Folder) {
-	if folder == nil {
-		return
+func (d *Details) addExcerpts(folder *runs.Folder) {
+	for _, file := range slices.Backward(folder.FilesOf(joblog.Format{})) { // job ids rise
+		if len(d.Outputs) < maxExcerpts {
+			d.Outputs = append(d.Outputs, readExcerpt(folder.Path, file.Name, true))
+		}
 	}
-	for _, name := range slices.Backward(folder.Files) { // job ids rise
-		if isOutput := path.Ext(name) == ".out"; isOutput && len(d.Outputs) < maxExcerpts {
-			d.Outputs = append(d.Outputs, readExcerpt(folder.Path, name, true))
-		} else if configPattern.MatchString(name) && len(d.Configs) < maxExcerpts {
-			d.Configs = append(d.Configs, readExcerpt(folder.Path, name, false))
+	for _, file := range slices.Backward(folder.FilesOf(config.Format{})) {
+		if len(d.Configs) < maxExcerpts {
+			d.Configs = append(d.Configs, readExcerpt(folder.Path, file.Name, false))
 		}
 	}
 }
@@ -135,15 +132,5 @@ func readExcerpt(dir, name string, tail bool) Excerpt {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return Excerpt{Name: name, Text: err.Error()}
 	}
-	return Excerpt{name, asTerminalShows(string(data[:n])), info.Size > excerptSize, info.ModTime.UnixNano()}
-}
-
-// asTerminalShows drops colours, and all but the last state of a progress bar.
-func asTerminalShows(text string) string {
-	lines := strings.Split(escapePattern.ReplaceAllString(strings.ToValidUTF8(text, "\ufffd"), ""), "\n")
-	for i, line := range lines {
-		line = strings.TrimRight(line, "\r")
-		lines[i] = line[strings.LastIndexByte(line, '\r')+1:]
-	}
-	return strings.Join(lines, "\n")
+	return Excerpt{Name: name, Text: joblog.AsTerminalShows(string(data[:n])), Cut: info.Size > excerptSize, modified: info.ModTime.UnixNano()}
 }

@@ -2,22 +2,25 @@ package metrics
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 
-	"google.golang.org/protobuf/proto"
-
-	"tbgo/internal/format/pb"
-	"tbgo/internal/format/tfevent"
-	"tbgo/internal/watch"
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
 )
 
-// Layout merges every run's last custom-scalars layout: categories join by
-// title, and a chart appears once. It also returns why any were left out.
-func Layout(snapshot *watch.Snapshot) (*pb.Layout, []string) {
-	merged := new(pb.Layout)
-	var problems []string
+// Layouts is the chart layout of a board's runs.
+type Layouts struct {
+	Layout format.Layout `json:"layout"`
+	// Problems say why any run's was left out.
+	Problems []string `json:"problems"`
+}
+
+// ReadLayouts merges every run's last custom-scalars layout: categories join by title, and a chart appears once.
+func ReadLayouts(snapshot *runs.Snapshot) Layouts {
+	categories, problems := []format.LayoutCategory{}, []string{}
 	for _, run := range snapshot.Runs {
-		s := run.Find(tfevent.CustomScalars, "custom_scalars__config__")
+		s := run.Find(format.CustomScalars, "custom_scalars__config__")
 		if s == nil {
 			continue
 		}
@@ -26,35 +29,28 @@ func Layout(snapshot *watch.Snapshot) (*pb.Layout, []string) {
 			problems = append(problems, fmt.Sprintf("The chart layout of %s cannot be read: %v.", run.Name, err))
 			continue
 		}
-		for _, category := range layout.GetCategory() {
-			at := slices.IndexFunc(merged.Category, func(c *pb.Layout_Category) bool { return c.GetTitle() == category.GetTitle() })
+		for _, category := range layout.Categories {
+			at := slices.IndexFunc(categories, func(c format.LayoutCategory) bool { return c.Title == category.Title })
 			if at < 0 {
-				merged.Category = append(merged.Category, category)
+				categories = append(categories, category)
 				continue
 			}
-			into := merged.Category[at]
-			for _, chart := range category.GetChart() {
-				if !slices.ContainsFunc(into.Chart, func(c *pb.Layout_Chart) bool { return proto.Equal(c, chart) }) {
-					into.Chart = append(into.Chart, chart)
+			into := &categories[at]
+			for _, chart := range category.Charts {
+				if !slices.ContainsFunc(into.Charts, func(c format.LayoutChart) bool { return reflect.DeepEqual(c, chart) }) {
+					into.Charts = append(into.Charts, chart)
 				}
 			}
 		}
 	}
-	return merged, problems
+	return Layouts{Layout: format.Layout{Categories: categories}, Problems: problems}
 }
 
-func lastLayout(s *watch.Series) (*pb.Layout, error) {
+func lastLayout(s *runs.Series) (*format.Layout, error) {
 	blobs, err := s.Blobs()
 	if err != nil {
 		return nil, err
 	}
 	value, err := blobs[len(blobs)-1].Value()
-	if err != nil {
-		return nil, err
-	}
-	layout := new(pb.Layout)
-	if strings := value.GetTensor().GetStringVal(); len(strings) > 0 {
-		err = proto.Unmarshal(strings[0], layout)
-	}
-	return layout, err
+	return value.Layout, err
 }

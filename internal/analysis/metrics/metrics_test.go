@@ -8,8 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
 	"tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/runs"
 	"tbgo/internal/store/series"
 	"tbgo/internal/watch"
 )
@@ -17,7 +18,7 @@ import (
 // logs maps "run" or "run|file suffix" to a file's records.
 type logs map[string][]byte
 
-func load(t testing.TB, files logs) *watch.Snapshot {
+func load(t testing.TB, files logs) *runs.Snapshot {
 	t.Helper()
 	dir := t.TempDir()
 	for name, records := range files {
@@ -26,7 +27,7 @@ func load(t testing.TB, files logs) *watch.Snapshot {
 	}
 	library := watch.NewLibrary(watch.Options{Once: true})
 	t.Cleanup(library.Close)
-	snapshot, err := library.Open(watch.Root{Path: dir}).Loaded(t.Context())
+	snapshot, err := library.Open(runs.Root{Path: dir}).Loaded(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,11 +51,11 @@ func noise(count int, seed uint64) []float64 {
 	return values
 }
 
-func draw(t testing.TB, snapshot *watch.Snapshot, spec Spec) *Chart {
+func draw(t testing.TB, snapshot *runs.Snapshot, spec Spec) *Chart {
 	t.Helper()
 	if spec.Runs == nil {
 		for _, run := range snapshot.Runs {
-			spec.Runs = append(spec.Runs, RunSpec{Name: run.Name})
+			spec.Runs = append(spec.Runs, runs.Spec{Name: run.Name})
 		}
 	}
 	if spec.Quantities == nil {
@@ -155,7 +156,7 @@ func TestASmoothedConstantIsExactlyConstant(t *testing.T) {
 func TestGroupsInterpolateAndCountTheirRuns(t *testing.T) {
 	snapshot := load(t, logs{"a": every("loss", 1, 0, 0, 2, 4, 6, 8), "b": every("loss", 2, 0, 2, 6), "c": every("loss", 1, 0, 10, math.NaN())})
 	group := func(center, band string) Line {
-		return draw(t, snapshot, Spec{Runs: []RunSpec{{Name: "a", Group: "g"}, {Name: "b", Group: "g"}, {Name: "c", Group: "g"}}, Center: center, Band: band}).Lines[0]
+		return draw(t, snapshot, Spec{Runs: []runs.Spec{{Name: "a", Group: "g"}, {Name: "b", Group: "g"}, {Name: "c", Group: "g"}}, Center: center, Band: band}).Lines[0]
 	}
 	line := group("", "")
 	expect(t, line, yOf, 4, 3, 5, 6, 8)
@@ -171,14 +172,14 @@ func TestGroupsInterpolateAndCountTheirRuns(t *testing.T) {
 
 func TestAGroupOnManyGridsKeepsASpike(t *testing.T) {
 	files := logs{}
-	var runs []RunSpec
+	var runs []runs.Spec
 	for i := range 300 {
 		values := make([]float64, 200)
 		if i == 77 {
 			values[120] = 300
 		}
 		name := string(rune('a'+i%26)) + string(rune('a'+i/26))
-		files[name], runs = every("loss", 1, float64(i)/301, values...), append(runs, RunSpec{Name: name, Group: "g"})
+		files[name], runs = every("loss", 1, float64(i)/301, values...), append(runs, runs.Spec{Name: name, Group: "g"})
 	}
 	rows := draw(t, load(t, files), Spec{Runs: runs, X: "wall", Band: "minmax", Width: 100}).Lines[0].Rows
 	if !slices.ContainsFunc(rows, func(row Row) bool { return row.High == 300 && row.Y == 1 }) {
@@ -188,13 +189,13 @@ func TestAGroupOnManyGridsKeepsASpike(t *testing.T) {
 
 func TestFinalScoresGroupWhateverTheirSteps(t *testing.T) {
 	snapshot := load(t, logs{"a": eventtest.Points("loss", 10, 11, 0), "b": eventtest.Points("loss", 20, 21, 0)})
-	expect(t, draw(t, snapshot, Spec{Runs: []RunSpec{{Name: "a", Group: "g"}, {Name: "b", Group: "g"}}}).Lines[0], yOf, 15)
+	expect(t, draw(t, snapshot, Spec{Runs: []runs.Spec{{Name: "a", Group: "g"}, {Name: "b", Group: "g"}}}).Lines[0], yOf, 15)
 }
 
 func TestRestartsInEveryMode(t *testing.T) {
 	snapshot := load(t, logs{"a": eventtest.Points("loss", 0, 5, 0), "a|.2": eventtest.Points("loss", 2, 4, 100)})
 	lines := func(mode, x string) []Line {
-		return draw(t, snapshot, Spec{Runs: []RunSpec{{Name: "a", Mode: mode}}, X: x}).Lines
+		return draw(t, snapshot, Spec{Runs: []runs.Spec{{Name: "a", Mode: mode}}, X: x}).Lines
 	}
 	latest := lines("", "")
 	expect(t, latest[0], yOf, 2, 3, 4)
@@ -202,19 +203,19 @@ func TestRestartsInEveryMode(t *testing.T) {
 	if !latest[0].Faint || latest[1].Superseded != 3 || !slices.Equal(latest[1].Restarts, []float64{2}) {
 		t.Errorf("got %+v and %+v", latest[0].Identity, latest[1].Identity)
 	}
-	expect(t, lines(ModeAll, "")[0], yOf, 0, 1, 2, 102, 3, 103, 4)
-	expect(t, lines(ModeAttempts, "")[0], yOf, 0, 1, 2, 3, 4)
-	expect(t, lines(ModeAttempts, "")[1], yOf, 102, 103)
+	expect(t, lines(runs.ModeAll, "")[0], yOf, 0, 1, 2, 102, 3, 103, 4)
+	expect(t, lines(runs.ModeAttempts, "")[0], yOf, 0, 1, 2, 3, 4)
+	expect(t, lines(runs.ModeAttempts, "")[1], yOf, 102, 103)
 	expect(t, lines("", "relative")[1], xOf, 0, 1, 102, 103)
 	expect(t, lines("", "running")[1], xOf, 0, 1, 4, 5)
-	expect(t, lines(ModeAll, "relative")[0], xOf, 0, 1, 2, 3, 4, 102, 103)
+	expect(t, lines(runs.ModeAll, "relative")[0], xOf, 0, 1, 2, 3, 4, 102, 103)
 }
 
 func TestRequeuesJoinAndSummariesFollow(t *testing.T) {
 	snapshot := load(t, logs{"version_0": eventtest.Points("loss", 0, 5, 0), "version_1": eventtest.Points("loss", 1, 3, 100)})
-	run := RunSpec{Name: "version_*", Joined: []string{"version_0", "version_1"}}
-	expect(t, draw(t, snapshot, Spec{Runs: []RunSpec{run}}).Lines[1], yOf, 0, 101, 102)
-	for mode, last := range map[string]float64{"": 102, ModeAll: 4} {
+	run := runs.Spec{Name: "version_*", Joined: []string{"version_0", "version_1"}}
+	expect(t, draw(t, snapshot, Spec{Runs: []runs.Spec{run}}).Lines[1], yOf, 0, 101, 102)
+	for mode, last := range map[string]float64{"": 102, runs.ModeAll: 4} {
 		run.Mode = mode
 		if s, _, err := run.Summarize(snapshot, "loss", nil); err != nil || s.Last.Value != last || s.Min.Value != 0 || s.Max.Value != 102 {
 			t.Errorf("mode %q: got %+v and %v", mode, s, err)
@@ -228,7 +229,7 @@ func TestParallelWritersAreAMeanWithTheirRange(t *testing.T) {
 	expect(t, line, yOf, 2, 5, 3)
 	expect(t, line, lowOf, 1, 2, 3)
 	expect(t, line, nOf, 2, 2, 1)
-	if split := draw(t, snapshot, Spec{Runs: []RunSpec{{Name: "a", Mode: ModeAttempts}}}).Lines; len(split) != 2 || !line.Writers || line.Restarts != nil {
+	if split := draw(t, snapshot, Spec{Runs: []runs.Spec{{Name: "a", Mode: runs.ModeAttempts}}}).Lines; len(split) != 2 || !line.Writers || line.Restarts != nil {
 		t.Errorf("%d lines when split; %+v", len(split), line.Identity)
 	}
 }
@@ -308,7 +309,7 @@ func TestRunsFoldIntoTheTopOfANamedDirectory(t *testing.T) {
 	dir := load(t, logs{".": one, "trig_sin": one, "trig/cos": one}).Roots()[0].Path
 	library := watch.NewLibrary(watch.Options{Once: true})
 	defer library.Close()
-	snapshot, err := library.Open(watch.Root{Name: "x", Path: dir}, watch.Root{Name: "trig", Path: dir}).Loaded(t.Context())
+	snapshot, err := library.Open(runs.Root{Name: "x", Path: dir}, runs.Root{Name: "trig", Path: dir}).Loaded(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -322,7 +323,7 @@ func TestRunsFoldIntoTheTopOfANamedDirectory(t *testing.T) {
 func TestSamplingKeepsTheEndsAndTheExtremes(t *testing.T) {
 	values := noise(5000, 3)
 	values[1234], values[4321] = 50, -50
-	merged, _ := load(t, logs{"a": every("loss", 1, 0, values...)}).Runs[0].Find(tfevent.Scalars, "loss").Merged()
+	merged, _ := load(t, logs{"a": every("loss", 1, 0, values...)}).Runs[0].Find(format.Scalars, "loss").Merged()
 	for _, limit := range []int{1, 2, 4, 11, 1000, 4999} {
 		points, err := Sample(merged.Counted, limit)
 		has := func(step int64) bool {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"tbgo/internal/runs"
 	"tbgo/internal/store/series"
-	"tbgo/internal/watch"
 )
 
 const (
@@ -39,8 +39,9 @@ type Identity struct {
 	Writers bool `json:"writers,omitempty"`
 	// Arrival is set when the tag was always logged at one step, and x counts its points instead.
 	Arrival bool `json:"arrival,omitempty"`
-	// Restarts holds the x of each restart.
-	Restarts []float64 `json:"restarts,omitempty"`
+	// Restarts holds the x of each restart, and RestartWalls its time.
+	Restarts     []float64 `json:"restarts,omitempty"`
+	RestartWalls []float64 `json:"-"`
 	// Diverged holds the x at which members of a group first had NaN or an infinity.
 	Diverged []float64 `json:"diverged,omitempty"`
 }
@@ -62,7 +63,7 @@ type plan struct {
 
 type planner struct {
 	*Spec
-	snapshot *watch.Snapshot
+	snapshot *runs.Snapshot
 	plans    []*plan
 	found    map[string]bool // the tags that some run has
 	notes    []string
@@ -74,7 +75,7 @@ func (p *planner) note(format string, args ...any) {
 	}
 }
 
-func makePlans(snapshot *watch.Snapshot, spec *Spec) (*planner, error) {
+func makePlans(snapshot *runs.Snapshot, spec *Spec) (*planner, error) {
 	if err := spec.check(); err != nil {
 		return nil, err
 	}
@@ -101,12 +102,12 @@ func makePlans(snapshot *watch.Snapshot, spec *Spec) (*planner, error) {
 	return p, nil
 }
 
-func (p *planner) addRun(run RunSpec, quantity int, formula *expression) error {
+func (p *planner) addRun(run runs.Spec, quantity int, formula *expression) error {
 	err := p.addOrigin(origin{p, run, run, Identity{Run: run.Name, Quantity: quantity}, formula})
 	for _, name := range run.Folded {
 		if child := p.snapshot.Run(name); child != nil && err == nil {
-			_, key := FoldedInto(child)
-			err = p.addOrigin(origin{p, RunSpec{Name: name, Mode: run.Mode}, run, Identity{Run: run.Name, Quantity: quantity, Label: key}, formula})
+			_, key := child.FoldedInto()
+			err = p.addOrigin(origin{p, runs.Spec{Name: name, Mode: run.Mode}, run, Identity{Run: run.Name, Quantity: quantity, Label: key}, formula})
 		}
 	}
 	return err
@@ -115,7 +116,7 @@ func (p *planner) addRun(run RunSpec, quantity int, formula *expression) error {
 // origin is one quantity in one run, or in a run folded into owner.
 type origin struct {
 	*planner
-	run, owner RunSpec
+	run, owner runs.Spec
 	identity   Identity
 	formula    *expression
 }
@@ -129,112 +130,86 @@ func (p *planner) addOrigin(s origin) error {
 	if err != nil {
 		return err
 	}
-	attempts := merged.Attempts
-	switch {
-	case alwaysAtOneStep(attempts):
-		s.identity.Arrival = p.X == "" || p.X == "step"
-		return s.add(first.Written())
-	case s.run.Mode == ModeAttempts && len(attempts) > 1 && s.owner.Group == "":
-		return s.addAttempts(attempts)
+	if s.run.Mode == runs.ModeAttempts && len(merged.Attempts) > 1 && s.owner.Group == "" && !merged.OneStep {
+		return s.addAttempts(merged.Attempts)
 	}
-
 	track, err := s.run.Track(first)
 	if err != nil {
 		return err
 	}
-	if s.run.Mode == "" {
+	s.identity.Arrival = merged.OneStep && (s.X == "" || s.X == "step")
+	if s.run.Mode == runs.ModeCounted {
 		s.identity.Superseded = merged.Superseded.Len()
-		s.identity.Writers = track.Interleaved
-		if err := s.addSuperseded(merged); err != nil {
+		s.identity.Writers = track.Parallel
+		if err := s.addSuperseded(merged.Superseded.Spans); err != nil {
 			return err
 		}
 	}
-	if s.identity.Restarts, err = s.restarts(attempts); err != nil {
+	if track.Len() == 0 {
+		s.note("A restart of %s superseded every point of %q.", s.identity.Run, first.Tag)
+		return nil
+	}
+	if s.identity.Restarts, s.identity.RestartWalls, err = s.restarts(merged.Restarts); err != nil {
 		return err
 	}
 	return s.add(track)
 }
 
-func alwaysAtOneStep(attempts []watch.Attempt) bool {
-	repeated := false
-	for _, attempt := range attempts {
-		if attempt.First.Step != attempts[0].First.Step || attempt.Last.Step != attempt.First.Step {
-			return false
-		}
-		repeated = repeated || attempt.Len() > 1
-	}
-	return repeated
-}
-
-func (s origin) addAttempts(attempts []watch.Attempt) error {
+func (s origin) addAttempts(attempts []runs.Attempt) error {
 	skipped := max(len(attempts)-maxAttempts, 0)
 	if skipped > 0 {
 		s.note("Only the last %d of the %d attempts of %s are drawn.", maxAttempts, len(attempts), s.identity.Run)
 	}
 	label := s.identity.Label
-	for i, attempt := range attempts[skipped:] {
-		s.identity.Label = label + "#" + strconv.Itoa(skipped+i+1)
+	for _, attempt := range attempts[skipped:] {
+		s.identity.Label = label + "#" + strconv.Itoa(attempt.Number)
 		if host := HostOf(path.Base(attempt.Path)); host != "" {
 			s.identity.Label += " " + host
 		}
-		if err := s.add(series.Track{Spans: []series.Span{attempt.Span}}); err != nil {
+		if err := s.add(attempt.Sorted.Track()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s origin) addSuperseded(merged *watch.Merged) error {
-	if s.owner.Group != "" {
+func (s origin) addSuperseded(spans []series.Span) error {
+	if s.owner.Group != "" || s.identity.Arrival {
 		return nil
 	}
-	// A stretch of hidden points may run through several attempts.
-	var pieces []series.Span
-	for _, attempt := range merged.Attempts[max(len(merged.Attempts)-maxAttempts, 0):] {
-		for _, span := range merged.Superseded.Spans {
-			span.From, span.To = max(span.From, attempt.From), min(span.To, attempt.To)
-			if span.Column == attempt.Column && span.Len() > 0 {
-				pieces = append(pieces, span)
-			}
-		}
-	}
-	// Many lone points are a tag that is logged twice a step, and no restart.
-	if len(pieces) > maxSupersededLines {
-		pieces = slices.DeleteFunc(pieces, func(span series.Span) bool { return span.Len() == 1 })
-		slices.SortStableFunc(pieces, func(a, b series.Span) int { return b.Len() - a.Len() })
+	if len(spans) > maxSupersededLines {
+		s.note("Only the longest %d of the %d superseded stretches of %s are drawn.", maxSupersededLines, len(spans), s.identity.Run)
+		spans = slices.SortedStableFunc(slices.Values(spans), func(a, b series.Span) int { return b.Len() - a.Len() })[:maxSupersededLines]
 	}
 	s.identity = Identity{Run: s.identity.Run, Quantity: s.identity.Quantity, Label: s.identity.Label, Faint: true}
-	for _, span := range pieces[:min(len(pieces), maxSupersededLines)] {
-		if err := s.add(series.Track{Spans: []series.Span{span}}); err != nil {
+	for _, span := range spans {
+		if err := s.add(span.Track()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s origin) restarts(attempts []watch.Attempt) ([]float64, error) {
-	var rows []Row
-	for _, attempt := range attempts {
-		if attempt.Restart && len(rows) < maxRestarts {
-			rows = append(rows, rowOf(attempt.First))
-		}
+func (s origin) restarts(marks []series.Point) (xs, walls []float64, err error) {
+	if len(marks) == 0 {
+		return nil, nil, nil
 	}
-	if len(rows) == 0 {
-		return nil, nil
+	var rows []Row
+	for _, mark := range marks[:min(len(marks), maxRestarts)] {
+		rows = append(rows, rowOf(mark))
 	}
 	placed, _, err := s.place(func(visit func([]Row) error) error { return visit(rows) })
 	if placed == nil {
-		return nil, err
+		return nil, nil, err
 	}
 	rows, err = placed.rows()
-	xs := make([]float64, len(rows))
-	for i, row := range rows {
-		xs[i] = row.X
+	for _, row := range rows {
+		xs, walls = append(xs, row.X), append(walls, row.Wall)
 	}
-	return xs, err
+	return xs, walls, err
 }
 
-func (s origin) find(run RunSpec, tag string) *watch.Series {
+func (s origin) find(run runs.Spec, tag string) *runs.Series {
 	found := run.Find(s.snapshot, tag, s.Aliases)
 	if found != nil {
 		s.found[tag] = true
@@ -243,7 +218,7 @@ func (s origin) find(run RunSpec, tag string) *watch.Series {
 }
 
 // curvesOf returns the curves of further tags, or nil if one is missing.
-func (s origin) curvesOf(run RunSpec, tags ...string) ([]curve, error) {
+func (s origin) curvesOf(run runs.Spec, tags ...string) ([]curve, error) {
 	curves := make([]curve, len(tags))
 	for i, tag := range tags {
 		found := s.find(run, tag)
@@ -254,7 +229,8 @@ func (s origin) curvesOf(run RunSpec, tags ...string) ([]curve, error) {
 		if err != nil {
 			return nil, err
 		}
-		if curves[i] = trackCurve(track); track.Interleaved {
+		curves[i] = trackCurve(track)
+		if track.Parallel {
 			curves[i] = curves[i].meanOfWriters()
 		}
 	}
@@ -278,9 +254,9 @@ func (s origin) place(c curve) (curve, func(series.Point) float64, error) {
 	case "wall":
 		at = func(wall float64) float64 { return wall }
 	case "relative":
-		at = s.owner.clock(s.snapshot).relative
+		at = s.owner.Clock(s.snapshot).Relative
 	case "running":
-		at = s.owner.clock(s.snapshot).running
+		at = s.owner.Clock(s.snapshot).Running
 	default:
 		return c, nil, nil
 	}
@@ -309,7 +285,8 @@ func (s origin) add(track series.Track) (err error) {
 	}
 	line.placed = s.X == "tag"
 	line.plain = !line.Banded && !line.Arrival && !smoothing.Active() && s.formula.evaluate == nil && !line.placed
-	if s.plans = append(s.plans, line); len(s.plans) > MaxLines {
+	s.plans = append(s.plans, line)
+	if len(s.plans) > MaxLines {
 		return fmt.Errorf("the chart has more than the limit of %d lines", MaxLines)
 	}
 	return nil

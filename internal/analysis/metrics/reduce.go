@@ -203,7 +203,7 @@ func (r *reducer) addTrack(track series.Track, x func(series.Point) float64) err
 	}
 	var failed error
 	addOutline := func(first, low, high, last series.Point) {
-		if high.Step < low.Step {
+		if series.Compare(high, low) < 0 {
 			low, high = high, low
 		}
 		outline := [...]series.Point{first, low, high, last}

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"tbgo/internal/runs"
 )
 
 // Limits on one chart.
@@ -15,67 +17,45 @@ const (
 
 // Spec describes a chart. Only Runs and Quantities are required.
 type Spec struct {
-	Runs       []RunSpec  `json:"runs"`
-	Quantities []Quantity `json:"quantities"`
+	Runs       []runs.Spec `json:"runs"`
+	Quantities []Quantity  `json:"quantities"`
 	// Aliases give, for a tag, the other names that it has in some runs.
-	Aliases Aliases `json:"aliases"`
+	Aliases runs.Aliases `json:"aliases,omitempty"`
 
 	// X is "step" (the default), "relative", "running", "wall", or "tag" for the scalar XTag.
-	X    string `json:"x"`
-	XTag string `json:"xTag"`
-	LogX bool   `json:"logX"`
+	X    string `json:"x,omitempty"`
+	XTag string `json:"xTag,omitempty"`
+	LogX bool   `json:"logX,omitempty"`
 	// Range is the part of the x axis to resolve; by default, all of it.
-	Range *[2]float64 `json:"range"`
+	Range *[2]float64 `json:"range,omitempty"`
 	// Width is the number of pixel columns; 0 means 1000.
-	Width int `json:"width"`
+	Width int `json:"width,omitempty"`
 
-	Smoothing Smoothing `json:"smoothing"`
+	Smoothing Smoothing `json:"smoothing,omitzero"`
 	// Center is a group's "mean" (the default) or "median".
-	Center string `json:"center"`
+	Center string `json:"center,omitempty"`
 	// Band is a group's "std" (the default), "sem", "minmax" or "none".
-	Band string `json:"band"`
+	Band string `json:"band,omitempty"`
 }
-
-// RunSpec is one run as the user sees it.
-type RunSpec struct {
-	Name string `json:"name"`
-	// Joined lists the runs that make it up, if it is a job that was requeued into new folders.
-	Joined []string `json:"joined"`
-	// Folded lists runs that a writer split off from it, as add_scalars does.
-	Folded []string `json:"folded"`
-	// Mode is "" for the points that count, ModeAll or ModeAttempts.
-	Mode string `json:"mode"`
-	// Runs with the same Group are drawn as one line with a band.
-	Group string `json:"group"`
-}
-
-// The ways to read a run that has restarts or parallel writers.
-const (
-	ModeAll      = "all"      // every point, by step
-	ModeAttempts = "attempts" // a line for each attempt and writer
-)
 
 // Quantity is what a chart plots: a tag, or an expression over tags.
 type Quantity struct {
-	Tag        string `json:"tag"`
-	Expression string `json:"expression"`
+	Tag        string `json:"tag,omitempty"`
+	Expression string `json:"expression,omitempty"`
 	// Low and High name the tags of a band around it.
-	Low  string `json:"low"`
-	High string `json:"high"`
+	Low  string `json:"low,omitempty"`
+	High string `json:"high,omitempty"`
 }
 
 // Name returns the tag or the expression.
 func (q Quantity) Name() string { return q.Tag + q.Expression }
 
-// Aliases map a tag to its other names.
-type Aliases map[string][]string
-
 // Smoothing is applied to each run's points, in order, whatever their spacing.
 type Smoothing struct {
 	// Kind is "" for none, "ema" for TensorBoard's debiased average, "mean", "min" or "max".
 	Kind   string  `json:"kind"`
-	Weight float64 `json:"weight"` // of "ema", from 0 to below 1
-	Window int     `json:"window"` // of "mean", in points
+	Weight float64 `json:"weight,omitempty"` // of "ema", from 0 to below 1
+	Window int     `json:"window,omitempty"` // of "mean", in points
 }
 
 func (s *Spec) check() error {

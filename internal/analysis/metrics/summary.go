@@ -3,8 +3,8 @@ package metrics
 import (
 	"math"
 
+	"tbgo/internal/runs"
 	"tbgo/internal/store/series"
-	"tbgo/internal/watch"
 )
 
 // Summary is a series in a few numbers.
@@ -16,21 +16,21 @@ type Summary struct {
 	Min, Max series.Point
 }
 
-// Summarize follows the run's joins, folded runs and mode. It reports false if the run lacks the tag.
-func (r RunSpec) Summarize(snapshot *watch.Snapshot, tag string, aliases Aliases) (Summary, bool, error) {
-	found := r.Find(snapshot, tag, aliases)
-	for _, name := range r.Folded {
+// SummarizeRun follows the run's joins, folded runs and mode. It reports false if no point of the tag counts.
+func SummarizeRun(snapshot *runs.Snapshot, run runs.Spec, tag string, aliases runs.Aliases) (Summary, bool, error) {
+	found := run.Find(snapshot, tag, aliases)
+	for _, name := range run.Folded {
 		if child := snapshot.Run(name); found == nil && child != nil {
-			if _, key := FoldedInto(child); key == "" { // add_hparams' metrics
-				found = RunSpec{Name: name}.Find(snapshot, tag, aliases)
+			if _, key := child.FoldedInto(); key == "" { // add_hparams' metrics
+				found = runs.Spec{Name: name}.Find(snapshot, tag, aliases)
 			}
 		}
 	}
 	if found == nil {
 		return Summary{}, false, nil
 	}
-	track, err := r.Track(found)
-	if err != nil {
+	track, err := run.Track(found)
+	if err != nil || track.Len() == 0 {
 		return Summary{}, false, err
 	}
 	summary, err := Summarize(track)
@@ -50,7 +50,7 @@ func Summarize(track series.Track) (Summary, error) {
 			if finite(p.Value) && !(p.Value <= s.Max.Value) {
 				s.Max = p
 			}
-			if !track.Interleaved || p.Step != s.Last.Step {
+			if !track.Parallel || p.Step != s.Last.Step {
 				sum, writers = 0, 0
 			}
 			s.Last, sum, writers = p, sum+p.Value, writers+1

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"hash/fnv"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -13,17 +14,19 @@ import (
 	"time"
 
 	"tbgo/internal/format/trace"
+	"tbgo/internal/runs"
 	"tbgo/internal/source"
 )
 
-// Folder is a directory that may hold profiler files.
-type Folder struct {
-	Name  string // relative to the board; "." for its root
-	Path  string
-	Files []string
-	// Picked is set when the user named a file, so that Files is not all that the folder holds.
-	Picked bool
+// folder is a directory with profiler files.
+type folder struct {
+	Name, Path string
+	files      map[string]File
+	// picked is set when the user named a file, which is then taken for a trace whatever it holds.
+	picked bool
 }
+
+func (f folder) names() []string { return slices.Sorted(maps.Keys(f.files)) }
 
 // File is one file of a capture, as last seen.
 type File struct {
@@ -65,34 +68,6 @@ func (s Spec) Version() string {
 	return strconv.FormatUint(hash.Sum64(), 36)
 }
 
-// Restat returns the spec with its files' present sizes and times.
-func (s Spec) Restat() Spec {
-	restat := func(files []File) []File {
-		files = slices.Clone(files)
-		for i, file := range files {
-			info, _ := source.Stat(file.Path) // opening it reports the error
-			files[i].Size, files[i].ModTime = info.Size, info.ModTime
-		}
-		return files
-	}
-	s.Hosts = slices.Clone(s.Hosts)
-	for i, host := range s.Hosts {
-		s.Hosts[i].Traces, s.Hosts[i].Saved = restat(host.Traces), restat(host.Saved)
-	}
-	return s
-}
-
-// Finder recognises captures. It remembers which JSON files were traces, so that listing again is cheap.
-type Finder struct {
-	mutex   sync.Mutex
-	sniffed map[string]sniff
-}
-
-type sniff struct {
-	isTrace bool
-	expires time.Time
-}
-
 // hostSuffixes end the names of the files that TensorFlow and JAX write for each host, richest first.
 var hostSuffixes = []string{"xplane.pb", "xplane.pb.gz", "trace.json.gz", "trace.json", "trace", "trace.gz", "xplane.riegeli"}
 
@@ -103,11 +78,30 @@ func cutHost(name, suffix string) (host string, found bool) {
 	return strings.CutSuffix(name, "."+suffix)
 }
 
-// Find returns the captures in the folders, without their files' sizes (see
-// Restat), and explains each profiler run that left no capture.
-func (f *Finder) Find(folders []Folder) (specs []Spec, explanations []string) {
-	for _, folder := range folders {
-		specs = append(specs, f.findIn(folder)...)
+// HasData reports whether a board holds any profiler file.
+func HasData(snapshot *runs.Snapshot) bool {
+	return slices.ContainsFunc(snapshot.Folders, func(f *runs.Folder) bool { return len(f.FilesOf(trace.Format{})) > 0 })
+}
+
+// FindFile returns the capture of one file that the user named.
+func FindFile(file string, info source.Info) []Spec {
+	files := map[string]File{path.Base(file): {Path: file, Size: info.Size, ModTime: info.ModTime}}
+	return findIn(folder{Name: ".", Path: source.Dir(file), files: files, picked: true})
+}
+
+// Find returns a board's captures, and explains each profiler run that left none.
+func Find(snapshot *runs.Snapshot) (specs []Spec, explanations []string) {
+	var folders []folder
+	for _, listed := range snapshot.Folders {
+		traces := listed.FilesOf(trace.Format{})
+		if len(traces) == 0 || listed.Duplicate {
+			continue
+		}
+		found := folder{Name: listed.Name, Path: listed.Path, files: map[string]File{}}
+		for _, file := range traces {
+			found.files[file.Name] = File{Path: source.Join(listed.Path, file.Name), Size: file.Info.Size, ModTime: file.Info.ModTime}
+		}
+		folders, specs = append(folders, found), append(specs, findIn(found)...)
 	}
 	taken := map[string]bool{}
 	for i := range specs {
@@ -117,26 +111,26 @@ func (f *Finder) Find(folders []Folder) (specs []Spec, explanations []string) {
 		taken[specs[i].Name] = true
 	}
 	for _, folder := range folders {
-		marker := slices.IndexFunc(folder.Files, func(name string) bool { return strings.HasSuffix(name, ".profile-empty") })
+		names := folder.names()
+		marker := slices.IndexFunc(names, func(name string) bool { return strings.HasSuffix(name, trace.EmptyMarker) })
 		if marker >= 0 && !slices.ContainsFunc(specs, func(s Spec) bool { return strings.HasPrefix(s.Path+"/", folder.Path+"/") }) {
 			explanations = append(explanations, fmt.Sprintf(
 				"%s is only a marker that the profiler was started; the capture belongs in plugins/profile/<time>/ beside it, and none is there. "+
-					"Either the run ended before the batches in profile_batch, or that folder was not copied.", source.Join(folder.Path, folder.Files[marker])))
+					"Either the run ended before the batches in profile_batch, or that folder was not copied.", source.Join(folder.Path, names[marker])))
 		}
 	}
 	return specs, explanations
 }
 
-func (f *Finder) findIn(folder Folder) []Spec {
-	names := slices.DeleteFunc(slices.Sorted(slices.Values(folder.Files)), func(name string) bool { return strings.HasPrefix(name, ".") })
-	inPluginFolder := strings.HasSuffix(source.Dir(folder.Path), "/plugins/profile")
+func findIn(folder folder) []Spec {
+	names, inPluginFolder := folder.names(), trace.InPluginFolder(folder.Path)
 	hosts := map[string]*HostFiles{}
 	claimed := map[string]bool{}
 	claim := func(suffix string, accept func(host string) bool, list func(*HostFiles) *[]File) {
 		for _, name := range names {
 			if host, found := cutHost(name, suffix); found && !strings.HasSuffix(host, ".pt") && accept(host) {
 				files := list(entry(hosts, host, HostFiles{Name: cmp.Or(host, "host")}))
-				*files, claimed[name] = append(*files, File{Path: source.Join(folder.Path, name)}), true
+				*files, claimed[name] = append(*files, folder.files[name]), true
 			}
 		}
 	}
@@ -157,51 +151,27 @@ func (f *Finder) findIn(folder Folder) []Spec {
 	names = slices.DeleteFunc(names, func(name string) bool {
 		unzipped := strings.TrimSuffix(name, ".gz")
 		switch {
-		case claimed[name], name == "perfetto_trace.json.gz" && len(hosts) > 0, unzipped != name && slices.Contains(folder.Files, unzipped):
+		case claimed[name], name == "perfetto_trace.json.gz" && len(hosts) > 0, unzipped != name && folder.files[unzipped].Path != "":
 			return true // a second copy
-		case folder.Picked, strings.HasSuffix(unzipped, ".trace.json"):
+		case folder.picked, strings.HasSuffix(unzipped, ".trace.json"):
 			return false
 		}
-		return !strings.HasSuffix(unzipped, ".json") && !strings.HasSuffix(unzipped, ".trace") || !f.isTrace(source.Join(folder.Path, name))
+		return !strings.HasSuffix(unzipped, ".json") && !strings.HasSuffix(unzipped, ".trace") || inPluginFolder && !strings.Contains(unzipped, "trace")
 	})
-	groups = append(groups, groupRanks(folder.Path, names)...)
+	groups = append(groups, groupRanks(folder, names)...)
 
 	specs := make([]Spec, len(groups))
 	title := path.Clean(strings.Replace("/"+folder.Name+"/", "/plugins/profile/", "/", 1))[1:]
 	for i, group := range groups {
 		slices.SortStableFunc(group, func(a, b HostFiles) int { return cmp.Compare(len(a.Name), len(b.Name)) }) // rank 2 before rank 10
 		specs[i] = Spec{Name: cmp.Or(title, path.Base(folder.Path)), Path: folder.Path, Hosts: group}
-		if folder.Picked {
-			specs[i].Path = source.Join(folder.Path, folder.Files[0])
+		if folder.picked {
+			specs[i].Path = folder.files[folder.names()[0]].Path
 		} else if len(groups) > 1 && (i > 0 || len(hosts) == 0) {
 			specs[i].Name, specs[i].Path = path.Join(title, stem(group[0].Traces[0].name())), group[0].Traces[0].Path
 		}
 	}
 	return specs
-}
-
-func (f *Finder) isTrace(file string) bool {
-	f.mutex.Lock()
-	known := f.sniffed[file]
-	f.mutex.Unlock()
-	if time.Now().Before(known.expires) {
-		return known.isTrace
-	}
-	opened, err := source.Open(file)
-	if err != nil {
-		return false
-	}
-	defer opened.Close()
-	// A file that has just been written may not be finished; an old one will hardly change.
-	age := time.Since(opened.Info().ModTime)
-	known = sniff{trace.LooksLikeChrome(source.NewReader(opened)), time.Now().Add(min(age, time.Hour))}
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	if f.sniffed == nil {
-		f.sniffed = map[string]sniff{}
-	}
-	f.sniffed[file] = known
-	return known.isTrace
 }
 
 func stem(name string) string {
@@ -219,7 +189,7 @@ var (
 // groupRanks puts the Chrome traces that ranks recorded together into one
 // capture: those that PyTorch stamped within a minute of each other, and
 // those whose names agree up to a rank number.
-func groupRanks(folder string, names []string) [][]HostFiles {
+func groupRanks(folder folder, names []string) [][]HostFiles {
 	const maxStampGapMs = 60_000
 	type member struct {
 		file, host, family string
@@ -253,7 +223,7 @@ func groupRanks(folder string, names []string) [][]HostFiles {
 			i, groups = len(groups), append(groups, &group{family: m.family})
 		}
 		groups[i].stampMs = m.stampMs
-		groups[i].hosts = append(groups[i].hosts, HostFiles{Name: m.host, Traces: []File{{Path: source.Join(folder, m.file)}}})
+		groups[i].hosts = append(groups[i].hosts, HostFiles{Name: m.host, Traces: []File{folder.files[m.file]}})
 	}
 	result := make([][]HostFiles, len(groups))
 	for i, g := range groups {

@@ -18,9 +18,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"tbgo/internal/runs"
 	"tbgo/internal/source"
 	"tbgo/internal/util/textfile"
-	"tbgo/internal/watch"
 	"tbgo/internal/workspace/saved"
 )
 
@@ -65,7 +65,7 @@ func (c *counter) Write(data []byte) (int, error) {
 func (j *Job) Progress() (done, total int64) { return j.done.Load(), j.total.Load() }
 
 // Run archives a loaded board of one directory at dest, an absolute path.
-func (j *Job) Run(ctx context.Context, snapshot *watch.Snapshot, store *saved.Store, dest string) (*Result, error) {
+func (j *Job) Run(ctx context.Context, snapshot *runs.Snapshot, store *saved.Store, dest string) (*Result, error) {
 	root := snapshot.Roots()[0].Path
 	if err := CheckPlace(root, dest); err != nil {
 		return nil, err

@@ -14,6 +14,7 @@ import (
 
 	"tbgo/internal/analysis/projector"
 	"tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/runs"
 	"tbgo/internal/watch"
 	"tbgo/internal/workspace/saved"
 )
@@ -27,10 +28,10 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func load(t *testing.T, dir string) *watch.Snapshot {
+func load(t *testing.T, dir string) *runs.Snapshot {
 	library := watch.NewLibrary(watch.Options{Once: true})
 	t.Cleanup(library.Close)
-	return must(library.Open(watch.Root{Path: dir}).Loaded(t.Context()))
+	return must(library.Open(runs.Root{Path: dir}).Loaded(t.Context()))
 }
 
 // lab is a log directory, its archive and their user.
@@ -181,7 +182,7 @@ func TestLabelsPinsAndViewsTravel(t *testing.T) {
 	}
 	for key, value := range map[string]string{
 		run + "/note": `"baseline"`, run + "@a/name": `"first"`, "run/0123/note": `"another project"`,
-		"pins/" + watch.BoardID(snapshot.Roots()): `["scalars:loss"]`, "pins/0123": `["scalars:other"]`,
+		"pins/" + runs.BoardID(snapshot.Roots()): `["scalars:loss"]`, "pins/0123": `["scalars:other"]`,
 		"view/paper": fmt.Sprintf(`{"note": "fig. 2", "root": %q}`, l.logs), "view/private": `{"root": "/another/project"}`,
 	} {
 		store(l.store, key, value)
@@ -192,7 +193,7 @@ func TestLabelsPinsAndViewsTravel(t *testing.T) {
 	must(0, os.CopyFS(moved, os.DirFS(l.dest)))
 	equal(t, shown(colleague, moved), map[string]string{
 		run + "/note": `"baseline"`, run + "@a/name": `"first"`, "view/paper": `{"note":"fig. 2"}`,
-		"pins/" + watch.BoardID([]watch.Root{{Path: moved}}): `["scalars:loss"]`,
+		"pins/" + runs.BoardID([]runs.Root{{Path: moved}}): `["scalars:loss"]`,
 	})
 	store(colleague, run+"/note", `"mine"`)
 	store(colleague, "view/paper", `null`)

@@ -45,8 +45,8 @@ type copier struct {
 	block []byte
 }
 
-// pour copies, and stops when the context ends.
-func (c *copier) pour(ctx context.Context, to io.Writer, from io.Reader) (size int64, err error) {
+// copyBytes copies, and stops when the context ends.
+func (c *copier) copyBytes(ctx context.Context, to io.Writer, from io.Reader) (size int64, err error) {
 	for err == nil {
 		var n int
 		if n, err = from.Read(c.block); n > 0 {
@@ -72,7 +72,7 @@ func (c *copier) sumOf(ctx context.Context, name string, limit int64) ([]byte, e
 	}
 	defer file.Close()
 	hash := sha256.New()
-	_, err = c.pour(ctx, hash, io.LimitReader(file, limit))
+	_, err = c.copyBytes(ctx, hash, io.LimitReader(file, limit))
 	return hash.Sum(nil), err
 }
 
@@ -160,7 +160,7 @@ func (c *copier) update(ctx context.Context, name string, mode fs.FileMode, what
 	size := file.Info().Size
 	part := func(from, to int64) func(io.Writer) error {
 		return func(out io.Writer) error {
-			n, err := c.pour(ctx, io.MultiWriter(out, &c.done), io.NewSectionReader(file, from, to-from))
+			n, err := c.copyBytes(ctx, io.MultiWriter(out, &c.done), io.NewSectionReader(file, from, to-from))
 			if err == nil && n < to-from {
 				err = errors.New("it was cut short while it was copied")
 			}

@@ -8,20 +8,14 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 
-	"tbgo/internal/analysis/profile"
 	"tbgo/internal/analysis/projector"
+	"tbgo/internal/format/known"
+	"tbgo/internal/runs"
 	"tbgo/internal/source"
-	"tbgo/internal/watch"
 )
-
-// maxOtherYAML tells a configuration from data.
-const maxOtherYAML = 1 << 20
-
-var keptName = regexp.MustCompile(`^(hparams|params|config|args)\.(ya?ml|json)$|^projector_config\.pbtxt$|\.(out|profile-empty)$`)
 
 // An item is one file of the archive.
 type item struct {
@@ -43,17 +37,16 @@ func (p *plan) relative(file string) string {
 func (p *plan) add(file string) { p.items[p.relative(file)] = p.items[p.relative(file)] }
 
 // makePlan takes what some dashboard reads, so that checkpoints are left out whatever they are called.
-func makePlan(snapshot *watch.Snapshot, dest string, result *Result) *plan {
+func makePlan(snapshot *runs.Snapshot, dest string, result *Result) *plan {
 	p := &plan{root: snapshot.Roots()[0].Path, items: map[string]item{}}
-	indexed := map[string]bool{}
 	for _, run := range snapshot.Runs {
-		for _, file := range run.Files {
-			p.items[p.relative(source.Join(run.Path, path.Base(file.Path)))], indexed[file.Path] = item{isEvents: true}, true
+		for _, file := range run.FilePaths {
+			p.items[p.relative(file)] = item{isEvents: true}
 		}
 	}
 	for _, problem := range snapshot.Problems {
 		line := problem.Path + ": " + problem.Cause
-		if indexed[problem.Path] || leadsNowhere(problem.Path) {
+		if costsNoFile(problem.Path) {
 			result.Warnings = append(result.Warnings, line)
 		} else {
 			result.Failures = append(result.Failures, line)
@@ -81,36 +74,20 @@ func makePlan(snapshot *watch.Snapshot, dest string, result *Result) *plan {
 	return p
 }
 
-func (p *plan) addSideFiles(folders []*watch.Folder) {
-	var searched []profile.Folder
+// addSideFiles leaves the projector's files to its own packing, which drops the models' weights.
+func (p *plan) addSideFiles(folders []*runs.Folder) {
 	for _, folder := range folders {
-		searched = append(searched, profile.Folder{Name: folder.Name, Path: folder.Path, Files: folder.Files})
-		// TensorBoard's own profiler reads files there that tbgo does not.
-		isCapture := strings.HasSuffix(source.Dir(folder.Path), "/plugins/profile")
-		for _, name := range folder.Files {
-			if file := source.Join(folder.Path, name); (isCapture || keptName.MatchString(name) || isSmallYAML(file)) && !leadsNowhere(file) {
-				p.add(file)
+		for _, file := range folder.Files {
+			isEmbeddings := file.Format == known.Embeddings{} && path.Ext(file.Name) != ".pbtxt"
+			if !isEmbeddings && file.Format != (known.ArchiveLabels{}) {
+				p.add(source.Join(folder.Path, file.Name))
 			}
 		}
 	}
-	captures, _ := new(profile.Finder).Find(searched)
-	for _, capture := range captures {
-		for _, file := range capture.Files() {
-			p.add(file.Path)
-		}
-	}
 }
 
-// leadsNowhere is true of a dead link, which has nothing to lose.
-func leadsNowhere(file string) bool {
-	_, err := source.Stat(file)
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ELOOP)
-}
-
-func isSmallYAML(file string) bool {
-	if extension := path.Ext(file); extension != ".yaml" && extension != ".yml" {
-		return false
-	}
-	info, err := source.Stat(file)
-	return err == nil && info.Size <= maxOtherYAML
+// costsNoFile is true of a problem within a file, which is copied as it is, and of a dead link, which has nothing to lose.
+func costsNoFile(place string) bool {
+	info, err := source.Stat(place)
+	return err == nil && !info.IsDir || errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ELOOP)
 }

@@ -219,7 +219,7 @@ func Main(ctx context.Context, w *workspace.Workspace, cards []workspace.Card, m
 	if len(cards) > most {
 		shares, cards = append(shares, fmt.Sprintf("%d of %d charts", most, len(cards))), cards[:most]
 	}
-	if selected := len(w.Selected()); selected < len(w.Runs) && w.Settings["runs"]+w.Settings["runFilter"] == "" {
+	if selected := len(w.Selected()); selected < len(w.Runs) && !w.View.ChoosesRuns {
 		shares = append(shares, fmt.Sprintf("%d of %d runs", selected, len(w.Runs)))
 	}
 	if shares != nil {

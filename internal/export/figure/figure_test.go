@@ -16,6 +16,7 @@ import (
 
 	"tbgo/internal/analysis/metrics"
 	"tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/runs"
 	"tbgo/internal/watch"
 	"tbgo/internal/workspace"
 )
@@ -31,7 +32,7 @@ func TestASpikeAndAwkwardNamesSurvive(t *testing.T) {
 	eventtest.Write(t, filepath.Join(dir, `a"b`, "events.out.tfevents.1"), records...)
 	library := watch.NewLibrary(watch.Options{Once: true})
 	defer library.Close()
-	snapshot, err := library.Open(watch.Root{Path: dir}).Loaded(t.Context())
+	snapshot, err := library.Open(runs.Root{Path: dir}).Loaded(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,7 +8,7 @@ import (
 	"tbgo/internal/analysis/metrics"
 )
 
-// Beyond crowd lines, the faint unsmoothed ones only make fog.
+// Beyond crowd lines, the faint unsmoothed ones only hide the others.
 const crowd = 40
 
 // line is a line with its looks.

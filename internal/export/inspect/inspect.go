@@ -11,12 +11,12 @@ import (
 	"text/tabwriter"
 	"unicode"
 
+	"tbgo/internal/runs"
 	"tbgo/internal/store/series"
-	"tbgo/internal/watch"
 )
 
 // Write prints a table for each run, with every point as it was written. A tag, if given, limits it to that.
-func Write(out io.Writer, snapshot *watch.Snapshot, tag string) error {
+func Write(out io.Writer, snapshot *runs.Snapshot, tag string) error {
 	if why := snapshot.Empty(); why != "" {
 		return errors.New(why)
 	}

@@ -2,18 +2,16 @@
 package listing
 
 import (
+	"cmp"
 	"math"
-	"regexp"
 	"time"
 
 	"tbgo/internal/analysis/metrics"
+	"tbgo/internal/runs"
 	"tbgo/internal/store/series"
 	"tbgo/internal/util/jsonnum"
 	"tbgo/internal/workspace"
 )
-
-// A run is running while its newest event is younger than this, as in the page. Writers flush every two minutes by default.
-const runningFor = 5 * time.Minute
 
 const trendLength = 20
 
@@ -28,6 +26,8 @@ type Run struct {
 	// NotFinite names a tag whose newest value is NaN or infinite.
 	NotFinite *string `json:"not_finite"`
 	Tags      []Tag   `json:"tags"`
+
+	runningUntil float64
 }
 
 // Tag is one scalar of a run.
@@ -36,8 +36,8 @@ type Tag struct {
 	Points int    `json:"points"`
 	Last   Value  `json:"last"`
 	// Best is the lowest or highest finite value, as Goal says. It is nil if there is none.
-	Best *Value `json:"best"`
-	Goal string `json:"goal"` // "min" or "max"
+	Best *Value    `json:"best"`
+	Goal runs.Goal `json:"goal"` // "min" or "max"
 	// Trend holds the means of equal shares of the points, in order.
 	Trend []jsonnum.Float `json:"trend"`
 }
@@ -50,19 +50,17 @@ type Value struct {
 
 // List describes the chosen runs, with their chosen tags if withTags is set. A goal of "" is guessed from each tag.
 // Call At before showing them.
-func List(chosen *workspace.Selection, withTags bool, goal string) ([]Run, error) {
-	runs := make([]Run, len(chosen.Runs))
+func List(chosen *workspace.Selection, withTags bool, goal runs.Goal) ([]Run, error) {
+	listed := make([]Run, len(chosen.Runs))
 	for i, spec := range chosen.Runs {
-		run := &runs[i]
-		run.Name, run.Tags = spec.Name, []Tag{}
-		for _, part := range chosen.Parts(spec) {
-			status := part.Status()
-			if !(status.Latest > 0) || math.IsInf(status.Latest, 0) || run.Latest != nil && *run.Latest > status.Latest {
-				continue
-			}
-			if run.Step, run.Latest, run.NotFinite = status.Step, &status.Latest, nil; status.NotFinite != "" {
-				run.NotFinite = &status.NotFinite
-			}
+		status := spec.Resolve(chosen.Snapshot).Status()
+		run := &listed[i]
+		*run = Run{Name: spec.Name, Step: status.Step, Tags: []Tag{}, runningUntil: status.RunningUntil()}
+		if status.Latest > 0 {
+			run.Latest = &status.Latest
+		}
+		if status.NotFinite != "" {
+			run.NotFinite = &status.NotFinite
 		}
 		if !withTags {
 			continue
@@ -72,6 +70,9 @@ func List(chosen *workspace.Selection, withTags bool, goal string) ([]Run, error
 			if err != nil {
 				return nil, err
 			}
+			if track.Len() == 0 {
+				continue // a restart superseded all of it
+			}
 			tag, err := summarize(name, track, goal)
 			if err != nil {
 				return nil, err
@@ -79,37 +80,35 @@ func List(chosen *workspace.Selection, withTags bool, goal string) ([]Run, error
 			run.Tags = append(run.Tags, tag)
 		}
 	}
-	return runs, nil
+	return listed, nil
 }
 
 // At sets the runs' states and ages.
-func At(runs []Run, now time.Time) {
-	for i := range runs {
-		run := &runs[i]
-		if run.State = "stopped"; run.Latest == nil {
-			continue
-		}
-		if run.Age = new(math.Round(max(float64(now.UnixMilli())/1000-*run.Latest, 0))); *run.Age < runningFor.Seconds() {
+func At(listed []Run, now time.Time) {
+	seconds := float64(now.UnixMilli()) / 1000
+	for i := range listed {
+		run := &listed[i]
+		run.State = "stopped"
+		if seconds < run.runningUntil {
 			run.State = "running"
+		}
+		if run.Latest != nil {
+			run.Age = new(math.Round(max(seconds-*run.Latest, 0)))
 		}
 	}
 }
 
-// These follow guessGoal in server/web/src/hparams/fields.ts.
-var (
-	wordStart     = regexp.MustCompile(`([a-z])([A-Z])`)
-	lowerIsBetter = regexp.MustCompile(
-		`(?i)loss|error|perplexity|latency|regret|(^|[^a-z])(err|ppl|r?mse|mae|mape|[wc]er|nll|fid|kl|bpc|bpb|ece|cost|time|runtime|memory)($|[^a-z])`)
-)
-
-func summarize(name string, track series.Track, goal string) (Tag, error) {
+func summarize(name string, track series.Track, goal runs.Goal) (Tag, error) {
 	summary, err := metrics.Summarize(track)
 	if err != nil {
 		return Tag{}, err
 	}
-	tag, best := Tag{Name: name, Points: summary.Count, Last: Value{summary.Last.Step, jsonnum.Float(summary.Last.Value)}, Goal: "max"}, summary.Max
-	if goal == "min" || goal == "" && lowerIsBetter.MatchString(wordStart.ReplaceAllString(name, "${1}_$2")) {
-		tag.Goal, best = "min", summary.Min
+	tag := Tag{
+		Name: name, Points: summary.Count, Last: Value{Step: summary.Last.Step, Value: jsonnum.Float(summary.Last.Value)}, Goal: cmp.Or(goal, runs.GoalOf(name)),
+	}
+	best := summary.Max
+	if tag.Goal == runs.Minimize {
+		best = summary.Min
 	}
 	if !math.IsNaN(best.Value) {
 		tag.Best = &Value{best.Step, jsonnum.Float(best.Value)}

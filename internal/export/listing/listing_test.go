@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/runs"
 	"tbgo/internal/watch"
 	"tbgo/internal/workspace"
 )
@@ -23,7 +24,7 @@ func listed(t *testing.T, goal string) []Run {
 	eventtest.Write(t, filepath.Join(dir, "run9-実験", eventtest.FileName), eventtest.Points("accuracy", 0, 1000, 0))
 	library := watch.NewLibrary(watch.Options{Once: true})
 	t.Cleanup(library.Close)
-	snapshot, err := library.Open(watch.Root{Path: dir}).Loaded(t.Context())
+	snapshot, err := library.Open(runs.Root{Path: dir}).Loaded(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,50 +2,80 @@ package report
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 
 	"tbgo/internal/analysis/hparams"
 	"tbgo/internal/analysis/metrics"
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
+	"tbgo/internal/format/setting"
+	"tbgo/internal/runs"
 	"tbgo/internal/util/markdown"
-	"tbgo/internal/watch"
 	"tbgo/internal/workspace"
+	"tbgo/internal/workspace/saved"
 )
 
 // mostCrossValues bounds the values that are kept of each metric at each other's best step.
 const mostCrossValues = 20_000
 
-// contents is Contents of server/web/src/report/contents.ts.
-type contents struct {
+// Contents is all that a report holds apart from its points. server/web/src/report reads it.
+type Contents struct {
 	View  workspace.Settings `json:"view"`
 	Notes []string           `json:"notes"`
-	// Answers are those of methods without parameters.
-	Answers map[string]any `json:"answers"`
+	// Answers are those of the page's methods that take no parameters.
+	Answers Answers `json:"answers"`
 	// Measured holds the answers of hparams.values, by metric and then by at.
-	Measured map[string]map[string]json.RawMessage `json:"measured"`
-	Details  map[string]*metrics.Details           `json:"details"`
-	Markdown map[string]string                     `json:"markdown"`
-	Images   map[string]map[string][]frame         `json:"images"`
-	Curves   []entry                               `json:"curves"`
+	Measured map[string]map[string]*hparams.MetricValues `json:"measured"`
+	Details  map[string]*metrics.Details                 `json:"details"`
+	Markdown map[string]string                           `json:"markdown"`
+	Images   map[string]map[string][]Frame               `json:"images"`
+	Curves   []CurveEntry                                `json:"curves"`
 	// FoldKeys gives, for each run that add_scalars split off, its key.
 	FoldKeys map[string]string `json:"foldKeys"`
 	// Drawn lists the runs whose curves are there.
 	Drawn []string `json:"drawn"`
 }
 
-func describe(ctx context.Context, f *fit, curves *curves, images *images, notes []string) (*contents, error) {
+// Answers are named by their methods.
+type Answers struct {
+	State    *workspace.BoardState     `json:"board.state"`
+	Tags     *runs.Catalog             `json:"board.tags"`
+	Stored   saved.Contents            `json:"views.read"`
+	Layouts  metrics.Layouts           `json:"metrics.layout"`
+	Trials   *hparams.TrialTable       `json:"hparams.table"`
+	Settings map[string]setting.Values `json:"hparams.byRun"`
+}
+
+// restricted returns the snapshot of what the report holds. It has no side files: a job's
+// output and its configuration files may hold secrets, and are not for mailing.
+func (f *fit) restricted(images *images) *runs.Snapshot {
+	var names []string
+	for _, run := range f.runs {
+		names = append(names, run.Folders...)
+	}
 	tags := f.quantities()
-	snapshot := f.narrowed(func(run *watch.Run, s *watch.Series) bool {
-		_, kept := tags[s.Tag]
-		return s.Kind == tfevent.Scalars && kept || s.Kind == tfevent.Images && images.folders[[2]string{s.Tag, run.Name}] ||
-			s.Kind != tfevent.Scalars && s.Kind != tfevent.Images
+	return f.Snapshot.Restrict(names, func(run *runs.Run, s *runs.Series) bool {
+		switch s.Kind {
+		case format.Scalars:
+			_, kept := tags[s.Tag]
+			return kept
+		case format.Images:
+			return images.folders[[2]string{s.Tag, run.Name}]
+		default:
+			return s.Kind == format.CustomScalars
+		}
 	})
-	catalog := snapshot.Catalog(tfevent.Scalars, tfevent.Images, tfevent.CustomScalars)
-	c := &contents{
+}
+
+func describe(ctx context.Context, f *fit, curves *curves, images *images, notes []string) (*Contents, error) {
+	snapshot := f.restricted(images)
+	table := hparams.Read(snapshot, nil)
+	c := &Contents{
 		View: workspace.Settings{}, Notes: append([]string{}, notes...), Images: images.frames, Curves: curves.index,
-		Answers:  map[string]any{"board.tags": catalog, "views.read": f.stored(snapshot)},
-		Measured: map[string]map[string]json.RawMessage{}, Details: map[string]*metrics.Details{}, Markdown: map[string]string{},
+		Answers: Answers{
+			State: f.state(snapshot), Tags: snapshot.Catalog(format.Scalars, format.Images, format.CustomScalars), Stored: f.stored(snapshot),
+			Layouts: metrics.ReadLayouts(snapshot), Trials: table.Wire(), Settings: snapshot.SettingsByRun(),
+		},
+		Measured: map[string]map[string]*hparams.MetricValues{}, Details: map[string]*metrics.Details{}, Markdown: map[string]string{},
 		FoldKeys: map[string]string{},
 	}
 	maps.Copy(c.View, f.Settings)
@@ -55,43 +85,41 @@ func describe(ctx context.Context, f *fit, curves *curves, images *images, notes
 	for _, run := range f.drawn {
 		c.Drawn = append(c.Drawn, run.Folders...)
 	}
-	for _, tag := range catalog.Tags {
+	for _, tag := range c.Answers.Tags.Tags {
 		c.Markdown[tag.Description] = markdown.HTML(tag.Description)
 	}
-	// A job's output and its configuration files may hold secrets, and are not for mailing.
-	withoutFiles := *snapshot
-	withoutFiles.Folders = nil
 	for _, run := range snapshot.Runs {
-		c.Details[run.Name] = metrics.Describe(&withoutFiles, metrics.RunSpec{Name: run.Name})
-		if _, key := metrics.FoldedInto(f.Snapshot.Run(run.Name)); key != "" {
+		c.Details[run.Name] = metrics.Describe(snapshot, runs.Spec{Name: run.Name})
+		if _, key := run.FoldedInto(); key != "" {
 			c.FoldKeys[run.Name] = key
 		}
 	}
-	for _, method := range []string{"board.state", "metrics.layout", "hparams.table", "hparams.byRun"} {
-		answer, err := f.Ask(ctx, snapshot, method, nil)
-		if c.Answers[method] = answer; err != nil {
-			return nil, err
-		}
-	}
-	if note, err := hideSecrets(c.Answers); err != nil {
-		return nil, err
-	} else if note != "" {
+	if note := hideSecrets(&c.Answers); note != "" {
 		c.Notes = append(c.Notes, note)
 	}
-	return c, c.measure(ctx, f, snapshot)
+	return c, c.measure(ctx, table)
 }
 
-func (c *contents) measure(ctx context.Context, f *fit, snapshot *watch.Snapshot) (err error) {
-	table, others := hparams.Read(snapshot, nil), []string{""}
-	for _, metric := range table.Metrics {
-		if len(table.Metrics)*len(table.Metrics)*len(table.Trials) <= mostCrossValues {
+func (f *fit) state(snapshot *runs.Snapshot) *workspace.BoardState {
+	state := workspace.StateOf(snapshot, 0)
+	state.Title, state.ReadOnly, state.Loading, state.Tabs, state.Joins = f.Title, true, false, []string{"metrics"}, f.joins()
+	if f.Snapshot.HasSettings() && len(snapshot.Trials()) > 0 {
+		state.Tabs = append(state.Tabs, "hparams")
+	}
+	return state
+}
+
+func (c *Contents) measure(ctx context.Context, table *hparams.Table) (err error) {
+	others := []string{""}
+	if len(table.Metrics)*len(table.Metrics)*len(table.Trials) <= mostCrossValues {
+		for _, metric := range table.Metrics {
 			others = append(others, metric.Name)
 		}
 	}
 	for _, metric := range table.Metrics {
-		c.Measured[metric.Name] = map[string]json.RawMessage{}
+		c.Measured[metric.Name] = map[string]*hparams.MetricValues{}
 		for _, at := range others {
-			if c.Measured[metric.Name][at], err = f.Ask(ctx, snapshot, "hparams.values", map[string]string{"metric": metric.Name, "at": at}); err != nil {
+			if c.Measured[metric.Name][at], err = table.Values(ctx, metric.Name, at); err != nil {
 				return err
 			}
 		}
@@ -100,18 +128,18 @@ func (c *contents) measure(ctx context.Context, f *fit, snapshot *watch.Snapshot
 }
 
 // stored leaves out all that the user keeps about other runs and views.
-func (f *fit) stored(snapshot *watch.Snapshot) any {
-	keys := []string{"view/" + f.Settings["view"]}
+func (f *fit) stored(snapshot *runs.Snapshot) saved.Contents {
+	keys := []string{"view/" + f.workspace.View.Name}
 	for _, run := range snapshot.Runs {
 		for _, field := range []string{"name", "note", "color", "hidden"} {
 			keys = append(keys, workspace.LabelKeys(run, field)...)
 		}
 	}
-	values := workspace.Stored{}
+	kept := saved.Contents{Values: workspace.Stored{}, Problems: []string{}}
 	for _, key := range keys {
 		if value, found := f.Stored[key]; found {
-			values[key] = value
+			kept.Values[key] = value
 		}
 	}
-	return map[string]any{"values": values, "problems": []string{}}
+	return kept
 }

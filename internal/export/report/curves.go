@@ -6,7 +6,8 @@ import (
 	"slices"
 
 	"tbgo/internal/analysis/metrics"
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
 )
 
 // The columns of a point. Steps and times are differences from the point before.
@@ -24,37 +25,46 @@ const (
 	columnCount
 )
 
-// entry finds one curve among the points. Curves follow each other in the order of their entries.
-type entry struct {
+// CurveEntry finds one curve among the points. Curves follow each other in the order of their entries.
+type CurveEntry struct {
 	metrics.Identity
 	Tag        string `json:"tag,omitempty"`
 	Expression string `json:"expression,omitempty"`
 	Points     int    `json:"points"`
+	// RestartWalls holds the time of each of Restarts, for the axes of time.
+	RestartWalls []float64 `json:"restartWalls,omitempty"`
 }
 
 type curves struct {
-	index   []entry
+	index   []CurveEntry
 	columns [columnCount][]uint64
 	reduced int
 }
 
 func readCurves(ctx context.Context, f *fit) (*curves, error) {
-	c, wanted := &curves{index: []entry{}}, f.quantities()
+	c, wanted := &curves{index: []CurveEntry{}}, f.quantities()
+	var all []runs.Spec
 	for _, run := range f.drawn {
 		for _, folder := range run.Folders {
-			spec := metrics.Spec{Runs: []metrics.RunSpec{{Name: folder}}, Width: min(f.stretches/8, metrics.MaxWidth)}
-			for _, found := range f.Snapshot.Run(folder).Series {
-				if quantity, ok := wanted[found.Tag]; ok && found.Kind == tfevent.Scalars {
-					spec.Quantities = []metrics.Quantity{quantity}
-					if err := c.add(ctx, f, &spec); err != nil {
-						return nil, err
-					}
+			all = append(all, runs.Spec{Name: folder})
+		}
+	}
+	for _, join := range f.joins() {
+		all = append(all, runs.Spec{Name: join.Name, Joined: join.Runs})
+	}
+	for _, run := range all {
+		spec := metrics.Spec{Runs: []runs.Spec{run}, Width: min(f.stretches/8, metrics.MaxWidth), Aliases: f.workspace.View.Aliases}
+		for _, found := range run.Resolve(f.Snapshot).Series {
+			if quantity, ok := wanted[found.Tag]; ok && found.Kind == format.Scalars {
+				spec.Quantities = []metrics.Quantity{quantity}
+				if err := c.add(ctx, f, &spec); err != nil {
+					return nil, err
 				}
 			}
-			for _, expression := range f.expressions {
-				spec.Quantities, spec.Aliases = []metrics.Quantity{{Expression: expression}}, f.workspace.Aliases()
-				_ = c.add(ctx, f, &spec) // The chart of one that does not parse says that it is missing.
-			}
+		}
+		for _, expression := range f.expressions {
+			spec.Quantities = []metrics.Quantity{{Expression: expression}}
+			_ = c.add(ctx, f, &spec) // The chart of one that does not parse says that it is missing.
 		}
 	}
 	return c, ctx.Err()
@@ -77,7 +87,8 @@ func (c *curves) add(ctx context.Context, f *fit, spec *metrics.Spec) error {
 	if t == nil || err != nil {
 		return err
 	}
-	if t.end(); t.Superseded == 0 {
+	t.end()
+	if t.Superseded == 0 {
 		return nil
 	}
 	chart, err := metrics.Draw(ctx, f.Snapshot, spec)
@@ -96,7 +107,7 @@ func (c *curves) add(ctx context.Context, f *fit, spec *metrics.Spec) error {
 
 // thinner keeps, of each stretch of one curve, its extremes and its first NaN and infinities.
 type thinner struct {
-	entry
+	CurveEntry
 	into       *curves
 	size, seen int
 	stretch    []metrics.Row
@@ -108,7 +119,7 @@ type thinner struct {
 }
 
 func (c *curves) begin(identity metrics.Identity, quantity metrics.Quantity, stretches int) *thinner {
-	t := &thinner{entry: entry{Identity: identity, Tag: quantity.Tag, Expression: quantity.Expression}, into: c, size: 1}
+	t := &thinner{CurveEntry: CurveEntry{Identity: identity, Tag: quantity.Tag, Expression: quantity.Expression, RestartWalls: identity.RestartWalls}, into: c, size: 1}
 	if identity.Count > 2*stretches {
 		t.size = (identity.Count + stretches - 1) / stretches
 	}
@@ -126,8 +137,9 @@ func (t *thinner) add(rows []metrics.Row) {
 }
 
 func (t *thinner) end() {
-	if t.flush(true); t.Points > 0 {
-		t.into.index = append(t.into.index, t.entry)
+	t.flush(true)
+	if t.Points > 0 {
+		t.into.index = append(t.into.index, t.CurveEntry)
 	}
 	if t.thinned {
 		t.into.reduced++
@@ -154,16 +166,21 @@ func (t *thinner) flush(last bool) {
 			offer(minus, false)
 		default:
 			offer(low, row.Raw < best(low).Raw)
-			if offer(high, row.Raw > best(high).Raw); t.Banded {
+			offer(high, row.Raw > best(high).Raw)
+			if t.Banded {
 				offer(lowest, row.Low < best(lowest).Low)
 				offer(highest, row.High > best(highest).High)
 			}
 		}
 	}
 	for i := range rows {
-		if value := rows[i].Raw; slices.Contains(kept[:], i) || last && i == len(rows)-1 {
+		value := rows[i].Raw
+		if slices.Contains(kept[:], i) || last && i == len(rows)-1 {
 			t.keep(&rows[i])
-		} else if t.thinned = true; !math.IsNaN(value) && !math.IsInf(value, 0) {
+			continue
+		}
+		t.thinned = true
+		if !math.IsNaN(value) && !math.IsInf(value, 0) {
 			t.skipped++
 			t.mean += value/float64(t.skipped) - t.mean/float64(t.skipped)
 		}

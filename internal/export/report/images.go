@@ -8,16 +8,16 @@ import (
 	"strings"
 
 	"tbgo/internal/analysis/media"
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
 	"tbgo/internal/util/jsonnum"
-	"tbgo/internal/watch"
 )
 
 // imageSteps is how many steps of a pinned card are kept, beside the one that the view shows.
 const imageSteps = 8
 
-// frame is what a run logged under a tag at one step.
-type frame struct {
+// Frame is what a run logged under a tag at one step.
+type Frame struct {
 	Step int64         `json:"step,string"`
 	Wall jsonnum.Float `json:"wall"`
 	URLs []string      `json:"urls"`
@@ -25,7 +25,7 @@ type frame struct {
 
 type images struct {
 	// frames are by tag and run, in no order.
-	frames map[string]map[string][]frame
+	frames map[string]map[string][]Frame
 	// folders holds a tag and one of the snapshot's runs for each list of frames.
 	folders map[[2]string]bool
 	size    int
@@ -34,32 +34,32 @@ type images struct {
 
 // imageSeries is a pinned card's images in one run.
 type imageSeries struct {
-	run   media.Run
+	run   runs.Spec
 	tag   string
-	blobs []watch.Blob // the most wanted first
+	blobs []runs.Blob // the most wanted first
 }
 
 func listPinned(s *selection) (all []imageSeries, err error) {
-	for _, id := range s.workspace.Pins() {
+	for _, id := range s.workspace.View.Pins {
 		tag, isImage := strings.CutPrefix(id, "images:")
 		for _, shown := range s.runs {
 			if !isImage || !shown.Selected {
 				continue
 			}
-			run := media.Run{Name: shown.Name, Joined: shown.Joined}
-			blobs, err := run.Values(run.Find(s.Snapshot, tfevent.Images, tag))
+			run := runs.Spec{Name: shown.Name, Joined: shown.Joined}
+			blobs, err := run.Blobs(media.Find(s.Snapshot, run, format.Images, tag))
 			if err != nil {
 				return nil, err
 			}
-			slices.Reverse(blobs) // The last value of a step is the one that counts.
-			blobs = slices.CompactFunc(blobs, func(a, b watch.Blob) bool { return a.Step == b.Step })
+			slices.Reverse(blobs) // A report keeps the last value of a step.
+			blobs = slices.CompactFunc(blobs, func(a, b runs.Blob) bool { return a.Step == b.Step })
 			wanted := slices.Clone(media.Spread(blobs, imageSteps))
 			if steps := s.workspace.Options(id).Steps; steps != nil {
-				if at := slices.IndexFunc(blobs, func(b watch.Blob) bool { return float64(b.Step) <= steps[1] }); at >= 0 {
-					wanted = slices.Insert(slices.DeleteFunc(wanted, func(b watch.Blob) bool { return b.Step == blobs[at].Step }), 0, blobs[at])
+				if at := slices.IndexFunc(blobs, func(b runs.Blob) bool { return float64(b.Step) <= steps[1] }); at >= 0 {
+					wanted = slices.Insert(slices.DeleteFunc(wanted, func(b runs.Blob) bool { return b.Step == blobs[at].Step }), 0, blobs[at])
 				}
 			}
-			all = append(all, imageSeries{run, tag, wanted})
+			all = append(all, imageSeries{run: run, tag: tag, blobs: wanted})
 		}
 	}
 	return all, nil
@@ -68,7 +68,7 @@ func listPinned(s *selection) (all []imageSeries, err error) {
 // pinnedImages takes the step on show from every run before any other step.
 func pinnedImages(ctx context.Context, s *selection, room int) (*images, error) {
 	all, err := listPinned(s)
-	found := &images{frames: map[string]map[string][]frame{}, folders: map[[2]string]bool{}}
+	found := &images{frames: map[string]map[string][]Frame{}, folders: map[[2]string]bool{}}
 	missing := 0
 	for round := range imageSteps + 1 {
 		for _, series := range all {
@@ -84,8 +84,8 @@ func pinnedImages(ctx context.Context, s *selection, room int) (*images, error) 
 }
 
 // add returns the number of the step's images that it left out.
-func (m *images) add(snapshot *watch.Snapshot, series imageSeries, blob watch.Blob, room int) int {
-	added := frame{Step: blob.Step, Wall: jsonnum.Float(blob.Wall)}
+func (m *images) add(snapshot *runs.Snapshot, series imageSeries, blob runs.Blob, room int) int {
+	added := Frame{Step: blob.Step, Wall: jsonnum.Float(blob.Wall)}
 	for sample := range blob.Samples {
 		data, err := media.Address{Run: series.run, Tag: series.tag, Step: blob.Step, Key: media.Key(blob), Sample: sample}.Image(snapshot)
 		contentType, notImage := media.CheckImage(data)
@@ -97,7 +97,7 @@ func (m *images) add(snapshot *watch.Snapshot, series imageSeries, blob watch.Bl
 	}
 	if added.URLs != nil {
 		if m.frames[series.tag] == nil {
-			m.frames[series.tag] = map[string][]frame{}
+			m.frames[series.tag] = map[string][]Frame{}
 		}
 		m.frames[series.tag][series.run.Name] = append(m.frames[series.tag][series.run.Name], added)
 		for _, folder := range append([]string{series.run.Name}, series.run.Joined...) {

@@ -11,7 +11,6 @@ import (
 	"io/fs"
 	"slices"
 
-	"tbgo/internal/watch"
 	"tbgo/internal/workspace"
 )
 
@@ -32,8 +31,7 @@ type Options struct {
 	Tags func(string) bool
 	// MaxSize is in bytes; 0 means DefaultSize.
 	MaxSize int
-	// Ask runs one of the page's methods on a snapshot.
-	Ask func(ctx context.Context, snapshot *watch.Snapshot, method string, params any) (json.RawMessage, error)
+	Title   string
 	// Assets are the page's built files.
 	Assets fs.FS
 }
@@ -83,7 +81,7 @@ func Make(ctx context.Context, options Options) (*Report, error) {
 		packedContents, packedPoints := pack(encoded), pack(curves.planes())
 		switch {
 		case len(packedContents)+len(packedPoints) <= room:
-			return &Report{page.render(packedContents, packedPoints), contents.Notes}, nil
+			return &Report{HTML: page.render(packedContents, packedPoints), Notes: contents.Notes}, nil
 		case len(packedContents)-images.size > (room-images.size)/2 && max(len(listed.runs), len(fitted.tags)) > 1:
 			listed = listed.halved(fitted)
 		case fitted.cap == 1 && fitted.stretches == leastStretches:

@@ -1,13 +1,13 @@
 package report
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
+
+	"tbgo/internal/format/setting"
 )
 
 // secretName passes over a tokenizer's pad_token and the like.
@@ -16,48 +16,42 @@ var secretName = regexp.MustCompile(`(?i)(password|passwd|secret|credentials?|(a
 
 // hideSecrets replaces the text of hyperparameters that are named like credentials, which scripts log along
 // with their other arguments. It returns a note that names them, or "".
-func hideSecrets(answers map[string]any) (note string, err error) {
-	var table map[string]any
-	var byRun map[string]map[string]any
-	for method, into := range map[string]any{"hparams.table": &table, "hparams.byRun": &byRun} {
-		answer, _ := answers[method].(json.RawMessage)
-		decoder := json.NewDecoder(bytes.NewReader(answer))
-		decoder.UseNumber()
-		if err := decoder.Decode(into); err != nil {
-			return "", err
-		}
-	}
+func hideSecrets(answers *Answers) (note string) {
 	// Different values stay different, as a column's levels must.
 	standIns, names := map[string]string{}, map[string]bool{}
-	hide := func(name string, value any) any {
+	hide := func(name string, value setting.Value) setting.Value {
 		text, _ := value.(string)
-		if text == "" || text == "None" || !secretName.MatchString(name) {
+		if text == "" || text == setting.None || !secretName.MatchString(name) {
 			return value
 		}
-		if names[name] = true; standIns[text] == "" {
+		names[name] = true
+		if standIns[text] == "" {
 			standIns[text] = fmt.Sprintf("(hidden %d)", len(standIns)+1)
 		}
 		return standIns[text]
 	}
-	columns, _ := table["columns"].([]any)
-	for _, each := range columns {
-		column, _ := each.(map[string]any)
-		name, _ := column["name"].(string)
-		for _, key := range []string{"levels", "choices"} {
-			values, _ := column[key].([]any)
+	for _, column := range answers.Trials.Columns {
+		for _, values := range [][]setting.Value{column.Levels, column.Choices} {
 			for i, value := range values {
-				values[i] = hide(name, value)
+				values[i] = hide(column.Name, value)
 			}
 		}
 	}
-	for _, values := range byRun {
-		for name, value := range values {
-			values[name] = hide(name, value)
+	isSecret := map[string]bool{} // Every run has the same names, and the pattern is slow.
+	for run, shared := range answers.Settings {
+		values := maps.Clone(shared)
+		for name, value := range shared {
+			if _, judged := isSecret[name]; !judged {
+				isSecret[name] = secretName.MatchString(name)
+			}
+			if isSecret[name] {
+				values[name] = hide(name, value)
+			}
 		}
+		answers.Settings[run] = values
 	}
 	if len(names) == 0 {
-		return "", nil
+		return ""
 	}
-	answers["hparams.table"], answers["hparams.byRun"] = table, byRun
-	return "The values of " + strings.Join(slices.Sorted(maps.Keys(names)), ", ") + " are hidden, since they may be credentials.", nil
+	return "The values of " + strings.Join(slices.Sorted(maps.Keys(names)), ", ") + " are hidden, since they may be credentials."
 }

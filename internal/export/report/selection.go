@@ -1,17 +1,14 @@
 package report
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"sort"
-	"strings"
-	"sync/atomic"
 
 	"tbgo/internal/analysis/metrics"
-	"tbgo/internal/format/tfevent"
-	"tbgo/internal/watch"
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
 	"tbgo/internal/workspace"
 )
 
@@ -36,7 +33,7 @@ type selection struct {
 }
 
 func newSelection(options Options) (*selection, error) {
-	w := workspace.Open(options.Source, options.Settings)
+	w := workspace.Open(options.Source, options.Settings.View())
 	s := &selection{Options: options, workspace: w, runs: workspace.Newest(w.Runs)}
 	if len(w.Runs) == 0 {
 		return nil, fmt.Errorf("%w: %s", errNothing, w.WhyEmpty())
@@ -50,7 +47,7 @@ func newSelection(options Options) (*selection, error) {
 	others := slices.DeleteFunc(slices.Clone(s.runs), func(run *workspace.Run) bool { return run.Selected })
 	s.runs = append(slices.DeleteFunc(s.runs, func(run *workspace.Run) bool { return !run.Selected }), others...)
 	s.rankTags()
-	if len(s.tags) == 0 && options.Tags != nil && len(w.Pins()) == 0 {
+	if len(s.tags) == 0 && options.Tags != nil && len(w.View.Pins) == 0 {
 		return nil, fmt.Errorf("%w: no scalar tag matches", errNothing)
 	}
 	return s, nil
@@ -63,7 +60,7 @@ func (s *selection) rankTags() {
 		wanted[tag] = true
 	}
 	var add func(tag string)
-	aliases := w.Aliases()
+	aliases := w.View.Aliases
 	add = func(tag string) {
 		if wanted[tag] {
 			s.tags, wanted[tag] = append(s.tags, tag), false
@@ -123,7 +120,7 @@ func (s *selection) fit(points int) *fit {
 	for runRank, run := range s.runs {
 		for _, folder := range run.Folders {
 			for _, found := range s.Snapshot.Run(folder).Series {
-				if rank, wanted := tagRanks[found.Tag]; wanted && found.Kind == tfevent.Scalars {
+				if rank, wanted := tagRanks[found.Tag]; wanted && found.Kind == format.Scalars {
 					curves = append(curves, curve{max(runRank, rank), found.Written().Len()})
 				}
 			}
@@ -169,25 +166,20 @@ func (f *fit) notes(all *selection, c *curves) (notes []string) {
 	return notes
 }
 
-// narrowedVersions keeps what is cached by a snapshot's version apart from the board's own.
-var narrowedVersions atomic.Int64
-
-// narrowed returns the snapshot with only the listed runs, and the series that keep accepts.
-func (f *fit) narrowed(keep func(*watch.Run, *watch.Series) bool) *watch.Snapshot {
-	narrow := *f.Snapshot
-	narrow.Version, narrow.Runs = narrowedVersions.Add(-1), nil
-	for _, run := range f.runs {
-		for _, folder := range run.Folders {
-			kept := *f.Snapshot.Run(folder)
-			kept.Series = slices.DeleteFunc(slices.Clone(kept.Series), func(s *watch.Series) bool { return !keep(&kept, s) })
-			narrow.Runs = append(narrow.Runs, &kept)
+// joins returns those that a reader may choose: the view's own and the proven ones, if all their runs are drawn.
+// Each has curves of its own, since only the whole logs can tell which points count.
+func (f *fit) joins() []runs.Join {
+	drawn := map[string]bool{}
+	for _, run := range f.drawn {
+		for _, name := range run.Folders {
+			drawn[name] = true
 		}
 	}
-	slices.SortFunc(narrow.Runs, func(a, b *watch.Run) int { return cmp.Compare(a.Name, b.Name) })
-	if len(narrow.Runs) < len(f.Snapshot.Runs) {
-		narrow.Problems = slices.DeleteFunc(slices.Clone(narrow.Problems), func(problem watch.Problem) bool {
-			return !slices.ContainsFunc(narrow.Runs, func(run *watch.Run) bool { return strings.HasPrefix(problem.Path, run.Path+"/") })
-		})
+	chosen := map[string]bool{}
+	for _, join := range f.workspace.ChosenJoins() {
+		chosen[join.Name] = true
 	}
-	return &narrow
+	return slices.DeleteFunc(append([]runs.Join{}, f.Snapshot.Joins()...), func(join runs.Join) bool {
+		return !join.Proven && !chosen[join.Name] || slices.ContainsFunc(join.Runs, func(name string) bool { return !drawn[name] })
+	})
 }

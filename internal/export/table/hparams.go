@@ -6,15 +6,17 @@ import (
 	"slices"
 
 	"tbgo/internal/analysis/hparams"
-	"tbgo/internal/watch"
+	"tbgo/internal/format"
+	"tbgo/internal/format/setting"
+	"tbgo/internal/runs"
 	"tbgo/internal/workspace"
 )
 
 // HParams has a row for each trial with a chosen run: its name, its hyperparameters, and each chosen
-// metric's "last", "min" or "max" value. The problems are the configurations that could not be read.
-func HParams(ctx context.Context, chosen *workspace.Selection, reduce string) (*Table, []watch.Problem, error) {
+// metric's "last", "min" or "max" value. The problems tell of columns that are left out.
+func HParams(ctx context.Context, chosen *workspace.Selection, reduce string) (*Table, []format.Problem, error) {
 	found, t := hparams.Read(chosen.Snapshot, chosen.Runs), new(Table)
-	found.Trials = slices.DeleteFunc(found.Trials, func(trial *hparams.Trial) bool { return !slices.ContainsFunc(trial.Runs(), chosen.Has) })
+	found.Trials = slices.DeleteFunc(found.Trials, func(trial *runs.Trial) bool { return !slices.ContainsFunc(trial.Runs(), chosen.Has) })
 	found.Metrics = slices.DeleteFunc(found.Metrics, func(metric hparams.Metric) bool { return !chosen.Tag(metric.Name) })
 	if err := checkWidth(len(found.Metrics)); err != nil {
 		return nil, nil, err
@@ -58,7 +60,7 @@ func HParams(ctx context.Context, chosen *workspace.Selection, reduce string) (*
 	return t, found.Problems, nil
 }
 
-func valueCell(value hparams.Value) cell {
+func valueCell(value setting.Value) cell {
 	switch value := value.(type) {
 	case float64:
 		return floatCell(value)

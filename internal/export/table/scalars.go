@@ -3,7 +3,7 @@ package table
 import (
 	"slices"
 
-	"tbgo/internal/analysis/metrics"
+	"tbgo/internal/runs"
 	"tbgo/internal/store/series"
 	"tbgo/internal/workspace"
 )
@@ -11,10 +11,10 @@ import (
 // Long has a row for each point: run, tag, step, wall_time and value. If a run's mode asks for
 // them, "superseded" and "attempt" follow.
 func Long(chosen *workspace.Selection) (*Table, error) {
-	uses := func(mode string) bool {
-		return slices.ContainsFunc(chosen.Runs, func(run metrics.RunSpec) bool { return run.Mode == mode })
+	uses := func(mode runs.Mode) bool {
+		return slices.ContainsFunc(chosen.Runs, func(run runs.Spec) bool { return run.Mode == mode })
 	}
-	marked, numbered := chosen.Mode == metrics.ModeAll || uses(metrics.ModeAll), chosen.Mode == metrics.ModeAttempts || uses(metrics.ModeAttempts)
+	marked, numbered := chosen.Mode == runs.ModeAll || uses(runs.ModeAll), chosen.Mode == runs.ModeAttempts || uses(runs.ModeAttempts)
 	t := &Table{columns: []column{
 		{name: "run", kind: textKind}, {name: "tag", kind: textKind}, {name: "step", kind: intKind},
 		{name: "wall_time", kind: floatKind}, {name: "value", kind: floatKind},
@@ -68,12 +68,12 @@ func eachStretch(chosen *workspace.Selection, visit func(stretch) error) error {
 			}
 			stretches := []stretch{{superseded: boolCell(false), track: merged.Counted}}
 			switch run.Mode {
-			case metrics.ModeAll:
+			case runs.ModeAll:
 				stretches = append(stretches, stretch{superseded: boolCell(true), track: merged.Superseded})
-			case metrics.ModeAttempts:
+			case runs.ModeAttempts:
 				stretches = nil
-				for i, attempt := range merged.Attempts {
-					stretches = append(stretches, stretch{attempt: intCell(int64(i + 1)), track: series.Track{Spans: []series.Span{attempt.Span}}})
+				for _, attempt := range merged.Attempts {
+					stretches = append(stretches, stretch{attempt: intCell(int64(attempt.Number)), track: attempt.Written.Track()})
 				}
 			}
 			for _, s := range stretches {

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"tbgo/internal/analysis/metrics"
 	"tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/runs"
 	"tbgo/internal/watch"
 	"tbgo/internal/workspace"
 )
@@ -33,7 +33,7 @@ func logs(t *testing.T, files map[string][][]byte) workspace.Source {
 	}
 	library := watch.NewLibrary(watch.Options{Once: true})
 	t.Cleanup(library.Close)
-	return workspace.Source{Snapshot: must(library.Open(watch.Root{Path: dir}).Loaded(t.Context()))}
+	return workspace.Source{Snapshot: must(library.Open(runs.Root{Path: dir}).Loaded(t.Context()))}
 }
 
 func expect(t *testing.T, table *Table, format Format, want ...string) {
@@ -69,8 +69,8 @@ func TestRequeuesFollowTheChoices(t *testing.T) {
 	}
 	const header, name = "run,tag,step,wall_time,value", "job/version_*,loss,"
 	expect(t, joined(""), CSV, header, name+"0,10,5", name+"1,20,3", name+"2,21,2")
-	expect(t, joined(metrics.ModeAll), CSV, header+",superseded", name+"0,10,5,false", name+"1,20,3,false", name+"2,21,2,false", name+"1,11,4,true")
-	expect(t, joined(metrics.ModeAttempts), CSV, header+",attempt", name+"0,10,5,1", name+"1,11,4,1", name+"1,20,3,2", name+"2,21,2,2")
+	expect(t, joined(runs.ModeAll), CSV, header+",superseded", name+"0,10,5,false", name+"1,20,3,false", name+"2,21,2,false", name+"1,11,4,true")
+	expect(t, joined(runs.ModeAttempts), CSV, header+",attempt", name+"0,10,5,1", name+"1,11,4,1", name+"1,20,3,2", name+"2,21,2,2")
 
 	saved := workspace.Settings{"view": "paper", "joins": `["job/version_*"]`, "runModes": `{"job/version_*": "all"}`}
 	expect(t, must(Wide(workspace.Select(source, saved, false, ""))), CSV, "run,step,wall_time,loss",

@@ -1431,7 +1431,7 @@ const file_graph_proto_rawDesc = "" +
 	"\x06Device\x12\x16\n" +
 	"\x06device\x18\x01 \x01(\tR\x06device\x123\n" +
 	"\n" +
-	"node_stats\x18\x02 \x03(\v2\x14.tbgo.StepStats.NodeR\tnodeStatsB\x12Z\x10tbgo/internal/pbb\x06proto3"
+	"node_stats\x18\x02 \x03(\v2\x14.tbgo.StepStats.NodeR\tnodeStatsB\x19Z\x17tbgo/internal/format/pbb\x06proto3"
 
 var (
 	file_graph_proto_rawDescOnce sync.Once

@@ -885,7 +885,7 @@ const file_hparams_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\v2\".tbgo.HParamsExperiment.MetricNameR\x04name\x12!\n" +
 	"\fdisplay_name\x18\x03 \x01(\fR\vdisplayName\x12 \n" +
 	"\vdescription\x18\x04 \x01(\fR\vdescription\x12!\n" +
-	"\fdataset_type\x18\x05 \x01(\x05R\vdatasetTypeB\x12Z\x10tbgo/internal/pbb\x06proto3"
+	"\fdataset_type\x18\x05 \x01(\x05R\vdatasetTypeB\x19Z\x17tbgo/internal/format/pbb\x06proto3"
 
 var (
 	file_hparams_proto_rawDescOnce sync.Once

@@ -396,7 +396,7 @@ const file_layout_proto_rawDesc = "" +
 	"\x06Series\x12\x14\n" +
 	"\x05value\x18\x01 \x01(\tR\x05value\x12\x14\n" +
 	"\x05lower\x18\x02 \x01(\tR\x05lower\x12\x14\n" +
-	"\x05upper\x18\x03 \x01(\tR\x05upperB\x12Z\x10tbgo/internal/pbb\x06proto3"
+	"\x05upper\x18\x03 \x01(\tR\x05upperB\x19Z\x17tbgo/internal/format/pbb\x06proto3"
 
 var (
 	file_layout_proto_rawDescOnce sync.Once

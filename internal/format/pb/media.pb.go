@@ -103,7 +103,7 @@ const file_media_proto_rawDesc = "" +
 	"jsonConfig\x12\x1e\n" +
 	"\n" +
 	"components\x18\a \x01(\rR\n" +
-	"componentsB\x12Z\x10tbgo/internal/pbb\x06proto3"
+	"componentsB\x19Z\x17tbgo/internal/format/pbb\x06proto3"
 
 var (
 	file_media_proto_rawDescOnce sync.Once

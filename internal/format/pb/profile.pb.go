@@ -894,7 +894,7 @@ const file_profile_proto_rawDesc = "" +
 	"\x06min_ns\x18\b \x01(\x04R\x05minNs\x12\x15\n" +
 	"\x06max_ns\x18\t \x01(\x04R\x05maxNs\x12\x0e\n" +
 	"\x02op\x18\f \x01(\tR\x02op\x12\x14\n" +
-	"\x05count\x18\r \x01(\rR\x05countB\x12Z\x10tbgo/internal/pbb\x06proto3"
+	"\x05count\x18\r \x01(\rR\x05countB\x19Z\x17tbgo/internal/format/pbb\x06proto3"
 
 var (
 	file_profile_proto_rawDescOnce sync.Once

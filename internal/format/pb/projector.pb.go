@@ -559,7 +559,7 @@ const file_projector_proto_rawDesc = "" +
 	"\x06length\x18\x02 \x01(\x03H\x00R\x06length\x88\x01\x01B\t\n" +
 	"\a_length\x1a9\n" +
 	"\x05Slice\x120\n" +
-	"\x06extent\x18\x01 \x03(\v2\x18.tbgo.BundleEntry.ExtentR\x06extentB\x12Z\x10tbgo/internal/pbb\x06proto3"
+	"\x06extent\x18\x01 \x03(\v2\x18.tbgo.BundleEntry.ExtentR\x06extentB\x19Z\x17tbgo/internal/format/pbb\x06proto3"
 
 var (
 	file_projector_proto_rawDescOnce sync.Once

@@ -552,7 +552,7 @@ const file_summary_proto_rawDesc = "" +
 	"\vsum_squares\x18\x05 \x01(\x01R\n" +
 	"sumSquares\x12!\n" +
 	"\fbucket_limit\x18\x06 \x03(\x01R\vbucketLimit\x12\x16\n" +
-	"\x06bucket\x18\a \x03(\x01R\x06bucketB\x12Z\x10tbgo/internal/pbb\x06proto3"
+	"\x06bucket\x18\a \x03(\x01R\x06bucketB\x19Z\x17tbgo/internal/format/pbb\x06proto3"
 
 var (
 	file_summary_proto_rawDescOnce sync.Once

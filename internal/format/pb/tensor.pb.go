@@ -444,7 +444,7 @@ const file_tensor_proto_rawDesc = "" +
 	"\tDT_UINT32\x10\x16\x12\r\n" +
 	"\tDT_UINT64\x10\x17\x12\x12\n" +
 	"\x0eDT_FLOAT8_E5M2\x10\x18\x12\x14\n" +
-	"\x10DT_FLOAT8_E4M3FN\x10\x19B\x12Z\x10tbgo/internal/pbb\x06proto3"
+	"\x10DT_FLOAT8_E4M3FN\x10\x19B\x19Z\x17tbgo/internal/format/pbb\x06proto3"
 
 var (
 	file_tensor_proto_rawDescOnce sync.Once

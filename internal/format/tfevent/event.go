@@ -7,7 +7,9 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
+	"tbgo/internal/format"
 	"tbgo/internal/format/pb"
+	"tbgo/internal/format/tensor"
 )
 
 // Event is a record's content. Its slices borrow from the payload.
@@ -15,6 +17,8 @@ type Event struct {
 	Wall  float64
 	Step  int64
 	Items []Item
+	// StartsSession is set by a SessionLog.START record, which purge_step writes.
+	StartsSession bool
 }
 
 // Item is one tagged value, whichever way its writer encoded it.
@@ -37,11 +41,11 @@ type Item struct {
 }
 
 // Samples returns how many images, clips or meshes an item of that kind holds.
-func (item *Item) Samples(kind Kind) int64 {
+func (item *Item) Samples(kind format.Kind) int64 {
 	switch {
 	case item.Rows == 0 && item.isLegacy():
 		return 1
-	case kind == Images:
+	case kind == format.Images:
 		return max(item.Rows-2, 0) // width and height come first
 	}
 	return item.Rows
@@ -59,8 +63,8 @@ func (item *Item) isLegacy() bool {
 // Value decodes the item in full. A graph comes as a rank-0 string tensor.
 func (item *Item) Value() (*pb.Value, error) {
 	if item.isGraph {
-		tensor := &pb.Tensor{Dtype: pb.DataType_DT_STRING, StringVal: [][]byte{item.raw}}
-		return &pb.Value{Tag: item.Tag, Value: &pb.Value_Tensor{Tensor: tensor}}, nil
+		text := &pb.Tensor{Dtype: pb.DataType_DT_STRING, StringVal: [][]byte{item.raw}}
+		return &pb.Value{Tag: item.Tag, Value: &pb.Value_Tensor{Tensor: text}}, nil
 	}
 	value := new(pb.Value)
 	if err := (proto.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(item.raw, value); err != nil {
@@ -89,10 +93,10 @@ func SplitPrefix(payload []byte) (wall float64, step int64, body []byte, ok bool
 }
 
 var (
-	scalarsPlugin    = []byte(Scalars)
-	imagesPlugin     = []byte(Images)
-	histogramsPlugin = []byte(Histograms)
-	audioPlugin      = []byte(Audio)
+	scalarsPlugin    = []byte(format.Scalars)
+	imagesPlugin     = []byte(format.Images)
+	histogramsPlugin = []byte(format.Histograms)
+	audioPlugin      = []byte(format.Audio)
 )
 
 // maxItems bounds what one record can make the reader allocate.
@@ -111,9 +115,11 @@ func (e *Event) Parse(payload []byte) error {
 		case f.number <= 2, len(e.Items) >= maxItems:
 			return NotAnEvent
 		case f.isMessage(4):
-			e.addGraph([]byte(GraphTag), Graphs, f.bytes)
+			e.addGraph([]byte(format.GraphTag), format.Graphs, f.bytes)
+		case f.isMessage(7):
+			e.StartsSession = isSessionStart(f.bytes)
 		case f.isMessage(9):
-			e.addGraph([]byte(MetaGraphTag), MetaGraphs, f.bytes)
+			e.addGraph([]byte(format.MetaGraphTag), format.MetaGraphs, f.bytes)
 		case f.isMessage(5) && !e.parseSummary(f.bytes), f.isMessage(8) && !e.parseRunMetadata(f.bytes):
 			return NotAnEvent
 		}
@@ -124,7 +130,17 @@ func (e *Event) Parse(payload []byte) error {
 	return nil
 }
 
-func (e *Event) addGraph(tag []byte, kind Kind, payload []byte) {
+func isSessionStart(sessionLog []byte) bool {
+	const start = 1
+	for f := (fields{rest: sessionLog}); f.next(); {
+		if f.is(1, protowire.VarintType) {
+			return f.bits == start
+		}
+	}
+	return false
+}
+
+func (e *Event) addGraph(tag []byte, kind format.Kind, payload []byte) {
 	e.Items = append(e.Items, Item{Tag: tag, Plugin: []byte(kind), raw: payload, isGraph: true})
 }
 
@@ -138,7 +154,7 @@ func (e *Event) parseRunMetadata(message []byte) bool {
 			payload = f.bytes
 		}
 	}
-	e.addGraph(tag, TaggedRunMetadata, payload)
+	e.addGraph(tag, format.TaggedRunMetadata, payload)
 	return !f.malformed
 }
 
@@ -256,11 +272,11 @@ func (item *Item) parseTensor(message []byte) bool {
 }
 
 func (item *Item) parseRareNumber(message []byte) {
-	var tensor pb.Tensor
-	if proto.Unmarshal(message, &tensor) != nil {
+	var decoded pb.Tensor
+	if proto.Unmarshal(message, &decoded) != nil {
 		return
 	}
-	if numbers, err := Numbers(&tensor, 1); err == nil && len(numbers) == 1 {
+	if numbers, err := tensor.Numbers(&decoded, 1); err == nil && len(numbers) == 1 {
 		item.IsNumber, item.Number = true, numbers[0]
 	}
 }

@@ -99,8 +99,8 @@ var bufferPool = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 
 // Reader reads records in order and checks both of their checksums.
 type Reader struct {
-	// Pulse, if set, is called now and then during a long search for a record.
-	Pulse func()
+	// Heartbeat, if set, is called now and then during a long search for a record.
+	Heartbeat func()
 
 	file   io.ReaderAt
 	size   int64
@@ -266,8 +266,8 @@ func (r *Reader) Resync(accept func(payload []byte) bool) (bool, error) {
 
 func (r *Reader) findHeader() (length int, err error) {
 	for searched := r.Offset(); ; {
-		if r.Pulse != nil && r.Offset()-searched >= bufferSize {
-			r.Pulse()
+		if r.Heartbeat != nil && r.Offset()-searched >= bufferSize {
+			r.Heartbeat()
 			searched = r.Offset()
 		}
 		if err := r.fill(Overhead); err != nil {

@@ -7,9 +7,7 @@ import (
 	"math"
 	"testing"
 
-	"google.golang.org/protobuf/proto"
-
-	"tbgo/internal/format/pb"
+	"tbgo/internal/format"
 	et "tbgo/internal/format/tfevent/eventtest"
 )
 
@@ -78,8 +76,8 @@ func TestOtherValuesAreNoNumbers(t *testing.T) {
 func TestSamplesAreCountedForOldAndNewImages(t *testing.T) {
 	old := parseOne(t, et.Summary("x", et.Field(4, et.Text(4, "png"))))
 	tensor := parseOne(t, et.Summary("x", et.Tensor(7, []int64{5}), et.Plugin("images", nil)))
-	if Kind(old.Plugin) != Images || old.Samples(Images) != 1 || tensor.Samples(Images) != 3 {
-		t.Errorf("got %s with %d, and %d samples", old.Plugin, old.Samples(Images), tensor.Samples(Images))
+	if format.Kind(old.Plugin) != format.Images || old.Samples(format.Images) != 1 || tensor.Samples(format.Images) != 3 {
+		t.Errorf("got %s with %d, and %d samples", old.Plugin, old.Samples(format.Images), tensor.Samples(format.Images))
 	}
 }
 
@@ -103,27 +101,12 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		for _, item := range event.Items {
-			if item.Samples(Images) < 0 {
+			if item.Samples(format.Images) < 0 {
 				t.Error("a negative number of samples")
 			}
 			if value, err := item.Value(); err == nil && !item.isGraph && len(value.GetTag()) > 0 && !bytes.Equal(value.GetTag(), item.Tag) {
 				t.Errorf("the tag is %q, and %q by the generated decoder", item.Tag, value.GetTag())
 			}
-		}
-	})
-}
-
-func FuzzNumbers(f *testing.F) {
-	f.Add(et.Tensor(1, []int64{2}, et.Float(5, 1), et.Float(5, 2))[2:])
-	f.Add(et.Tensor(9, []int64{1 << 40, 0, 1 << 40})[2:])
-	f.Fuzz(func(t *testing.T, message []byte) {
-		var tensor pb.Tensor
-		if proto.Unmarshal(message, &tensor) != nil {
-			return
-		}
-		numbers, err := Numbers(&tensor, 1000)
-		if count, _ := Elements(&tensor, 1000); err == nil && len(numbers) != count {
-			t.Errorf("%d numbers for the shape %v", len(numbers), Shape(&tensor))
 		}
 	})
 }

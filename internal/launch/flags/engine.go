@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"tbgo/internal/store/index"
+	"tbgo/internal/util/memlimit"
 	"tbgo/internal/util/userdir"
 	"tbgo/internal/watch"
 )
@@ -16,19 +17,21 @@ const longestInterval = 365 * 24 * time.Hour
 
 // Engine holds the flags of every command that reads logs.
 type Engine struct {
-	Exclude   []string
+	Exclude   watch.Globs
 	NoCache   bool
 	MaxMemory Size
 	CacheSize Size
 	Interval  time.Duration // 0 lets the engine choose
 	Once      bool
+	// SideFilesOnly is for a command that needs no logs.
+	SideFilesOnly bool
 }
 
 // Register adds the flags to a set.
 func (e *Engine) Register(set *Set) {
 	set.Func("exclude", "skip files and folders that match `GLOB`; may repeat", func(glob string) error {
 		e.Exclude = append(e.Exclude, glob)
-		return watch.CheckExclude(e.Exclude)
+		return e.Exclude.Check()
 	})
 	set.BoolVar(&e.NoCache, "no_cache", false, "neither read nor write the index cache")
 	set.Var(&e.MaxMemory, "max_memory", "aim to use at most `SIZE` of memory, such as 512MB (default: by the job's limit)")
@@ -44,16 +47,23 @@ func (e *Engine) Register(set *Set) {
 	})
 }
 
+// OpenLibrary starts the process's library, and holds the garbage collector to its memory target.
+func (e *Engine) OpenLibrary() *watch.Library {
+	library := watch.NewLibrary(e.Options())
+	memlimit.Apply(library.MaxMemory())
+	return library
+}
+
 // Options combines the flags with the environment.
 func (e *Engine) Options() watch.Options {
 	options := watch.Options{
-		CacheLimit:  int64(e.CacheSize),
-		MaxMemory:   int64(e.MaxMemory),
-		OwnsProcess: true,
-		PollOnly:    SwitchedOn("TBGO_POLL_ONLY"),
-		Exclude:     e.Exclude,
-		Interval:    e.Interval,
-		Once:        e.Once,
+		CacheLimit:    int64(e.CacheSize),
+		MaxMemory:     int64(e.MaxMemory),
+		PollOnly:      SwitchedOn("TBGO_POLL_ONLY"),
+		Exclude:       e.Exclude,
+		Interval:      e.Interval,
+		Once:          e.Once,
+		SideFilesOnly: e.SideFilesOnly,
 	}
 	if !e.NoCache && e.CacheSize > 0 {
 		options.CacheDir = userdir.Cache()

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"tbgo/internal/runs"
 	"tbgo/internal/source"
-	"tbgo/internal/watch"
 )
 
 // DefaultPort stands for the first free port from 6006 up.
@@ -182,21 +182,21 @@ func (s *Serve) check() error {
 func (s *Serve) Location() string { return s.LogdirSpec + s.Logdirs.String() }
 
 // Roots returns the directories to show, with relative paths anchored at workDir.
-func (s *Serve) Roots(workDir string) ([]watch.Root, error) {
-	var roots []watch.Root
+func (s *Serve) Roots(workDir string) ([]runs.Root, error) {
+	var roots []runs.Root
 	for _, dir := range s.Logdirs {
-		roots = append(roots, watch.Root{Path: dir})
+		roots = append(roots, runs.Root{Path: dir})
 	}
 	for item := range strings.SplitSeq(s.LogdirSpec, ",") {
 		name, dir, named := strings.Cut(item, ":")
 		switch {
 		case item == "":
 		case !named || strings.HasPrefix(dir, "//") || strings.HasPrefix(item, "/"):
-			roots = append(roots, watch.Root{Path: item})
+			roots = append(roots, runs.Root{Path: item})
 		case dir == "":
 			return nil, Usagef("--logdir_spec gives no directory for %q", name)
 		default:
-			roots = append(roots, watch.Root{Name: name, Path: dir})
+			roots = append(roots, runs.Root{Name: name, Path: dir})
 		}
 	}
 	if s.LogdirSpec != "" && len(roots) == 0 {
@@ -207,8 +207,8 @@ func (s *Serve) Roots(workDir string) ([]watch.Root, error) {
 
 // Resolve makes the roots' paths absolute and drops repeats. Of several roots,
 // it names each unnamed one by the shortest end of its path that tells it apart.
-func Resolve(typed []watch.Root, workDir string) ([]watch.Root, error) {
-	var roots []watch.Root
+func Resolve(typed []runs.Root, workDir string) ([]runs.Root, error) {
+	var roots []runs.Root
 	for _, root := range typed {
 		var err error
 		if root.Path, err = source.Abs(root.Path, workDir); err != nil {
@@ -217,7 +217,7 @@ func Resolve(typed []watch.Root, workDir string) ([]watch.Root, error) {
 		if slices.Contains(roots, root) {
 			continue
 		}
-		if root.Name != "" && slices.ContainsFunc(roots, func(other watch.Root) bool { return other.Name == root.Name }) {
+		if root.Name != "" && slices.ContainsFunc(roots, func(other runs.Root) bool { return other.Name == root.Name }) {
 			return nil, Usagef("two directories are named %q", root.Name)
 		}
 		roots = append(roots, root)
@@ -230,11 +230,11 @@ func Resolve(typed []watch.Root, workDir string) ([]watch.Root, error) {
 	return roots, nil
 }
 
-func distinctEnd(dir string, roots []watch.Root) string {
+func distinctEnd(dir string, roots []runs.Root) string {
 	parts := strings.Split(dir, "/")
 	for first := len(parts) - 1; first > 0; first-- {
 		end := strings.Join(parts[first:], "/")
-		if !slices.ContainsFunc(roots, func(other watch.Root) bool {
+		if !slices.ContainsFunc(roots, func(other runs.Root) bool {
 			return other.Name == end || other.Path != dir && strings.HasSuffix(other.Path, "/"+end)
 		}) {
 			return end

@@ -27,7 +27,7 @@ import (
 // Jupyter server, whose kernels inherit it.
 const JupyterVariable = "TBGO_JUPYTER"
 
-const startPatience = 20 * time.Second
+const startTimeout = 20 * time.Second
 
 // ErrServed means that another process serves the session.
 var ErrServed = errors.New("another process serves this session")
@@ -138,7 +138,7 @@ func Start(ctx context.Context, ownerPID int) (socket string, err error) {
 }
 
 func (s *Session) ensure(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, startPatience)
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	var exited <-chan error
 	for {
@@ -159,7 +159,7 @@ func (s *Session) ensure(ctx context.Context) error {
 			time.Sleep(50 * time.Millisecond)
 		case <-time.After(5 * time.Millisecond):
 		case <-ctx.Done():
-			return fmt.Errorf("the server did not start within %v; its output is in %s", startPatience, s.logPath())
+			return fmt.Errorf("the server did not start within %v; its output is in %s", startTimeout, s.logPath())
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"tbgo/internal/format"
 	"tbgo/internal/source"
 	"tbgo/internal/store/series"
 )
@@ -17,16 +18,17 @@ import (
 // DefaultCacheLimit is the cache's size unless the user sets another.
 const DefaultCacheLimit = 2 << 30
 
-// cachePatience is how long loading waits for a slow home directory before it goes without the cache.
-const cachePatience = 2 * time.Second
+// cacheTimeout is how long loading waits for a slow home directory before it goes without the cache.
+const cacheTimeout = 2 * time.Second
 
 // Cache keeps indexes between starts. It is disposable: whatever goes wrong
 // with it costs time and nothing else. Packs appear by rename and never change,
 // so several servers, on any nodes, can share the directory without locks.
 type Cache struct {
-	dir   string
-	limit int64
-	store *series.Store
+	dir     string
+	limit   int64
+	store   *series.Store
+	formats []format.Log
 
 	ready    chan struct{}
 	deadline time.Time
@@ -35,8 +37,8 @@ type Cache struct {
 }
 
 // OpenCache starts reading the cache's contents. Recovered chunks go to store.
-func OpenCache(dir string, limit int64, store *series.Store) *Cache {
-	c := &Cache{dir: dir, limit: limit, store: store, ready: make(chan struct{}), deadline: time.Now().Add(cachePatience)}
+func OpenCache(dir string, limit int64, store *series.Store, formats []format.Log) *Cache {
+	c := &Cache{dir: dir, limit: limit, store: store, formats: formats, ready: make(chan struct{}), deadline: time.Now().Add(cacheTimeout)}
 	go func() {
 		defer close(c.ready)
 		c.packs = c.readPacks()
@@ -107,12 +109,12 @@ func (c *Cache) Load(path string) *File {
 	if _, err := handle.ReadAt(summary, entry.offset+entry.dataSize); err != nil || crc32.ChecksumIEEE(summary) != entry.sum {
 		return nil
 	}
-	twins := &twins{store: c.store, path: path, pack: entry.pack.path}
-	file, err := decodeFile(path, summary, &series.Backing{File: handle, Recover: twins.find}, entry.offset)
+	recovery := &recovery{store: c.store, path: path, pack: entry.pack.path}
+	file, err := decodeFile(path, c.formats, summary, &series.Backing{File: handle, Recover: recovery.find}, entry.offset)
 	if err != nil {
 		return nil
 	}
-	twins.size = file.Size
+	recovery.size, recovery.format = file.Size, file.Format
 	return file
 }
 
@@ -125,47 +127,50 @@ func (c *Cache) Close() {
 	}
 }
 
-// twins replaces chunks that turn out to be lost from a pack, by indexing the
+// recovery replaces chunks that turn out to be lost from a pack, by indexing the
 // same part of the log again: the same bytes always give the same chunks.
-type twins struct {
-	store *series.Store
-	path  string
-	pack  string
-	size  int64
+type recovery struct {
+	store  *series.Store
+	path   string
+	pack   string
+	size   int64
+	format format.Log
 
 	lock   sync.Mutex
 	chunks map[uint64]*series.Chunk
 }
 
-func (t *twins) find(lost *series.Chunk) (*series.Chunk, error) {
-	t.lock.Lock()
-	defer t.lock.Unlock()
-	if t.chunks == nil {
-		_ = os.Remove(t.pack)
-		if err := t.rebuild(); err != nil {
+func (r *recovery) find(lost *series.Chunk) (*series.Chunk, error) {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	if r.chunks == nil {
+		_ = os.Remove(r.pack)
+		if err := r.rebuild(); err != nil {
 			return nil, err
 		}
 	}
-	if twin := t.chunks[lost.Key()]; twin != nil {
-		return twin, nil
+	if found := r.chunks[lost.Key()]; found != nil {
+		return found, nil
 	}
-	return nil, ErrChanged
+	return nil, format.ErrChanged
 }
 
-func (t *twins) rebuild() error {
-	handle, err := source.Open(t.path)
+func (r *recovery) rebuild() error {
+	handle, err := source.Open(r.path)
 	if err != nil {
 		return err
 	}
 	defer handle.Close()
-	file, err := Build(t.store, t.path, prefixFile{handle, t.size})
+	file, err := Build(r.store, []format.Log{r.format}, r.path, prefixFile{handle, r.size})
 	if err != nil {
 		return err
 	}
-	t.chunks = map[uint64]*series.Chunk{}
-	for _, entry := range file.Entries {
-		for n := range entry.Column.Chunks() {
-			t.chunks[entry.Column.Chunk(n).Key()] = entry.Column.Chunk(n)
+	r.chunks = map[uint64]*series.Chunk{}
+	for _, log := range file.Logs {
+		for _, entry := range log.Entries {
+			for n := range entry.Column.Chunks() {
+				r.chunks[entry.Column.Chunk(n).Key()] = entry.Column.Chunk(n)
+			}
 		}
 	}
 	return nil

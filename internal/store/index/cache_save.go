@@ -58,12 +58,16 @@ func (c *Cache) Save(ctx context.Context, files []*File) error {
 	return nil
 }
 
-// storedSize is a little more than the index takes in a pack.
+// storedSize is about what the index takes in a pack. Eviction goes by the true sizes.
 func (f *File) storedSize() int64 {
-	size := int64(512 + 32*len(f.Gaps))
-	for _, entry := range f.Entries {
-		size += int64(32+len(entry.Tag)+len(entry.Kind)+len(entry.Meta.DisplayName)+len(entry.Meta.Description)+len(entry.Meta.Content)) +
-			entry.Column.StoredSize()
+	size := int64(512 + len(f.State) + 256*len(f.Problems))
+	for _, log := range f.Logs {
+		for _, entry := range log.Entries {
+			size += int64(32+len(entry.Tag)+len(entry.Kind)+len(entry.Meta.DisplayName)+len(entry.Meta.Description)) + entry.Column.StoredSize()
+		}
+		for _, trial := range log.Facts.Trials {
+			size += 64 * int64(1+len(trial.Values))
+		}
 	}
 	return size
 }

@@ -5,109 +5,229 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
+	"strconv"
 	"time"
+	"unique"
 
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
+	"tbgo/internal/format/setting"
 	"tbgo/internal/store/series"
 )
 
 var errMalformed = errors.New("malformed cache entry")
 
-// encode writes the chunks' bytes to data, and returns the rest of the index
-// as varints, length-prefixed strings and column summaries.
-func (f *File) encode(out []byte, data io.Writer) (_ []byte, err error) {
-	numbers := func(values ...int64) {
-		for _, value := range values {
-			out = binary.AppendVarint(out, value)
-		}
-	}
-	texts := func(values ...string) {
-		for _, value := range values {
-			out = append(binary.AppendVarint(out, int64(len(value))), value...)
-		}
-	}
-	numbers(f.Size, f.ModTime.Unix(), int64(f.ModTime.Nanosecond()), f.End, int64(f.Tail), f.MoreGaps, f.Refused, f.RefusedAt,
-		int64(math.Float64bits(f.Start)), int64(math.Float64bits(f.Latest)), int64(f.FirstSum),
-		f.head.position, int64(f.head.sum), f.last.position, int64(f.last.sum), int64(len(f.Gaps)))
-	for _, gap := range f.Gaps {
-		numbers(gap.Offset, gap.End, int64(gap.Cause))
-	}
-	numbers(int64(len(f.Entries)))
-	for _, entry := range f.Entries {
-		texts(entry.Tag, string(entry.Kind), entry.Meta.DisplayName, entry.Meta.Description, entry.Meta.Content)
-		if entry.Numbers {
-			numbers(-1)
-		} else {
-			numbers(int64(entry.Samples))
-		}
-		if out, err = entry.Column.Encode(out, data); err != nil {
-			return nil, err
-		}
-	}
-	return out, nil
+// codec writes an index as varints and length-prefixed strings, or reads one. One function
+// lists each type's fields for both directions, so that the two cannot drift apart.
+type codec struct {
+	reading bool
+	// bytes is what has been written, or what is left to read.
+	bytes []byte
+	err   error
+	// column stores or finds a column's chunks.
+	column func(*series.Column)
 }
 
-type decoder struct {
-	rest   []byte
-	failed bool
-}
-
-func (d *decoder) number() int64 {
-	value, n := binary.Varint(d.rest)
-	if n <= 0 {
-		d.rest, d.failed = nil, true
-		return 0
+// encode writes the chunks' bytes to data, and appends the rest of the index to out.
+func (f *File) encode(out []byte, data io.Writer) ([]byte, error) {
+	c := &codec{bytes: out}
+	c.column = func(column *series.Column) {
+		if c.err == nil {
+			c.bytes, c.err = column.Encode(c.bytes, data)
+		}
 	}
-	d.rest = d.rest[n:]
-	return value
-}
-
-// count reads a number of things that each take at least a byte.
-func (d *decoder) count() int {
-	n := d.number()
-	if n < 0 || n > int64(len(d.rest)) {
-		d.rest, d.failed = nil, true
-		return 0
-	}
-	return int(n)
-}
-
-func (d *decoder) bytes() []byte {
-	n := d.count()
-	value := d.rest[:n]
-	d.rest = d.rest[n:]
-	return value
+	c.text(new(f.Format.Name()))
+	c.file(f)
+	return c.bytes, c.err
 }
 
 // decodeFile reverses encode; the chunks' bytes start at offset in the backing.
-func decodeFile(path string, in []byte, backing *series.Backing, offset int64) (_ *File, err error) {
-	d := decoder{rest: in}
-	f := &File{
-		Path: path, Size: d.number(), ModTime: time.Unix(d.number(), d.number()), End: d.number(), Tail: tfevent.Damage(d.number()),
-		MoreGaps: d.number(), Refused: d.number(), RefusedAt: d.number(),
-		Start: math.Float64frombits(uint64(d.number())), Latest: math.Float64frombits(uint64(d.number())), FirstSum: uint32(d.number()),
-		head: fingerprint{d.number(), uint32(d.number())}, last: fingerprint{d.number(), uint32(d.number())},
-	}
-	for range d.count() {
-		f.Gaps = append(f.Gaps, Gap{d.number(), d.number(), tfevent.Damage(d.number())})
-	}
-	kind := tfevent.Scalars
-	for range d.count() {
-		entry := &Entry{Tag: intern(string(d.bytes()))}
-		if name := d.bytes(); string(name) != string(kind) {
-			kind = tfevent.Kind(name)
+func decodeFile(path string, formats []format.Log, in []byte, backing *series.Backing, offset int64) (*File, error) {
+	c := &codec{reading: true, bytes: in}
+	c.column = func(column *series.Column) {
+		if c.err == nil {
+			*column, c.bytes, c.err = series.DecodeColumn(c.bytes, backing, &offset)
 		}
-		entry.Kind = kind
-		entry.Meta = metaOf(&tfevent.Item{DisplayName: d.bytes(), Description: d.bytes(), Content: d.bytes()})
-		samples := d.number()
-		entry.Numbers, entry.Samples = samples < 0, int(max(samples, 0))
-		if entry.Column, d.rest, err = series.DecodeColumn(d.rest, backing, &offset); err != nil {
-			return nil, err
-		}
-		f.Entries = append(f.Entries, entry)
 	}
-	if d.failed || len(d.rest) > 0 || f.head.position < 0 || f.last.position < 0 || f.End < 0 {
+	var name string
+	c.text(&name)
+	f := &File{Path: path}
+	c.file(f)
+	at := slices.IndexFunc(formats, func(known format.Log) bool { return known.Name() == name })
+	if c.err != nil || at < 0 || len(c.bytes) > 0 || f.headSize < 0 || f.End < 0 {
 		return nil, errMalformed
 	}
+	f.Format = formats[at]
 	return f, nil
+}
+
+func (c *codec) file(f *File) {
+	seconds, nanoseconds := f.ModTime.Unix(), f.ModTime.Nanosecond()
+	integers(c, &f.Size, &seconds, &f.End, &f.Refused, &f.RefusedAt, &f.headSize)
+	integers(c, &nanoseconds)
+	integers(c, &f.Identity, &f.EarlyIdentity, &f.headSum)
+	c.flags(&f.Torn, &f.Damaged)
+	state := string(f.State)
+	c.text(&state)
+	if c.reading {
+		f.ModTime, f.State = time.Unix(seconds, int64(nanoseconds)), []byte(state)
+	}
+	list(c, &f.Problems, c.problem)
+	list(c, &f.Logs, c.log)
+}
+
+func (c *codec) log(at **Log) {
+	if c.reading {
+		*at = &Log{Facts: new(Facts)}
+	}
+	log := *at
+	c.text(&log.Place)
+	c.floats(&log.Start, &log.Latest)
+	c.flags(&log.Clockless)
+	list(c, &log.Entries, c.entry)
+	list(c, &log.Facts.Problems, c.problem)
+	list(c, &log.Facts.Settings, func(settings *format.Settings) {
+		c.text(&settings.Source)
+		c.flags(&settings.Tentative)
+		c.values(&settings.Values)
+	})
+	list(c, &log.Facts.Trials, func(trial *format.Trial) {
+		c.text(&trial.Group, &trial.ModelURI, &trial.MonitorURL)
+		c.floats(&trial.Wall, &trial.Stated)
+		c.values(&trial.Values)
+	})
+	list(c, &log.Facts.Marks, func(mark *format.Mark) {
+		integers(c, &mark.Kind)
+		integers(c, &mark.Step)
+		c.flags(&mark.BeforeAnyPoint)
+		c.text((*string)(&mark.Status))
+		c.floats(&mark.Wall, &mark.Stated)
+	})
+	list(c, &log.Facts.Sweeps, func(sweep *format.EncodedSweep) {
+		var encoded string
+		if !c.reading {
+			encoded = sweep.Value()
+		}
+		c.text(&encoded)
+		if c.reading {
+			*sweep = unique.Make(encoded)
+		}
+	})
+}
+
+func (c *codec) entry(at **Entry) {
+	var key format.ColumnKey
+	var meta format.Meta
+	if !c.reading {
+		key, meta = (*at).ColumnKey, *(*at).Meta
+	}
+	c.text(&key.Tag, (*string)(&key.Kind), &meta.DisplayName, &meta.Description)
+	c.flags(&key.Numbers)
+	if key.Kind == format.Mesh {
+		c.text(&meta.Mesh.Name, &meta.Mesh.Config)
+		integers(c, &meta.Mesh.Part)
+		integers(c, &meta.Mesh.Components)
+	}
+	if c.reading {
+		*at = newEntry(key, meta)
+	}
+	integers(c, &(*at).Samples)
+	c.column(&(*at).Column)
+}
+
+func (c *codec) problem(problem *format.Problem) {
+	c.text(&problem.Path, &problem.Cause, &problem.Remedy)
+	integers(c, &problem.Offset)
+}
+
+// values stores each value as its name, its type and its text, which reads back exactly.
+func (c *codec) values(values *setting.Values) {
+	count := c.count(len(*values))
+	if !c.reading {
+		for name, value := range *values {
+			c.text(&name, new(setting.TypeOf(value)), new(setting.Format(value)))
+		}
+		return
+	}
+	*values = make(setting.Values, count)
+	for range count {
+		var name, kind, text string
+		c.text(&name, &kind, &text)
+		var value setting.Value = text
+		if kind == "bool" {
+			value = text == "true"
+		} else if number, err := strconv.ParseFloat(text, 64); kind == "number" && err == nil {
+			value = setting.Number(number)
+		}
+		(*values)[unique.Make(name).Value()] = value
+	}
+}
+
+func integers[T ~uint8 | ~int32 | ~uint32 | ~int | ~int64](c *codec, fields ...*T) {
+	for _, field := range fields {
+		if !c.reading {
+			c.bytes = binary.AppendVarint(c.bytes, int64(*field))
+			continue
+		}
+		value, used := binary.Varint(c.bytes)
+		if used <= 0 {
+			c.bytes, c.err = nil, errMalformed
+			return
+		}
+		*field, c.bytes = T(value), c.bytes[used:]
+	}
+}
+
+func (c *codec) floats(fields ...*float64) {
+	for _, field := range fields {
+		bits := int64(math.Float64bits(*field))
+		integers(c, &bits)
+		if c.reading {
+			*field = math.Float64frombits(uint64(bits))
+		}
+	}
+}
+
+func (c *codec) flags(fields ...*bool) {
+	for _, field := range fields {
+		bit := 0
+		if *field {
+			bit = 1
+		}
+		integers(c, &bit)
+		if c.reading {
+			*field = bit == 1
+		}
+	}
+}
+
+// count is the number of things that follow, each of which takes at least a byte.
+func (c *codec) count(n int) int {
+	integers(c, &n)
+	if c.reading && (c.err != nil || n < 0 || n > len(c.bytes)) {
+		c.bytes, c.err = nil, errMalformed
+		return 0
+	}
+	return n
+}
+
+func (c *codec) text(fields ...*string) {
+	for _, field := range fields {
+		length := c.count(len(*field))
+		if c.reading {
+			*field, c.bytes = string(c.bytes[:length]), c.bytes[length:]
+		} else {
+			c.bytes = append(c.bytes, *field...)
+		}
+	}
+}
+
+func list[T any](c *codec, items *[]T, each func(*T)) {
+	count := c.count(len(*items))
+	for i := 0; i < count && c.err == nil; i++ {
+		if c.reading {
+			*items = append(*items, *new(T))
+		}
+		each(&(*items)[i])
+	}
 }

@@ -1,76 +1,115 @@
-// Package index turns one event file into its columns of numbers and the
-// offsets of everything else, follows the file as it changes, and caches the
-// result. An index depends on the file's bytes alone, never on when they were read.
+// Package index keeps what a format reads from one file: columns of numbers, the
+// offsets of larger values, and settings. It follows the file as it changes, and caches
+// the result. An index depends on the file's bytes alone, never on when they were read.
 package index
 
 import (
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
 	"tbgo/internal/store/series"
 )
 
-// Limits on one file. Values past them are counted in File.Refused.
+// Limits on one file. Records past them are counted in File.Refused.
 const (
 	MaxTagLength = 4096
 	MaxEntries   = 1_000_000
-	// maxGaps is how many damaged ranges are remembered.
-	maxGaps = 1000
-	// maxMetaText is how much of a description or a plugin's content is kept in memory.
-	maxMetaText = 64 << 10
+	// maxKindsOfTag is how many columns one tag may have.
+	maxKindsOfTag = 32
 )
 
-// File is the immutable index of one event file.
+// File is the immutable index of one file.
 type File struct {
 	Path    string
 	Size    int64
 	ModTime time.Time
-	// End is the offset after the last record that was indexed.
-	End int64
-	// Tail tells why the bytes from End on are no record; it is 0 if there are none.
-	Tail tfevent.Damage
+	// Format is nil if none has recognised the file.
+	Format format.Log
+	format.Position
 	// Unfinished marks an index taken before reading reached the end.
 	Unfinished bool
 
-	// Entries are sorted by tag, and then by first appearance.
-	Entries []*Entry
-	Gaps    []Gap
-	// MoreGaps counts the damaged ranges that Gaps has no room for.
-	MoreGaps int64
-	// Refused counts the values left out for MaxTagLength or MaxEntries; RefusedAt is the first one's offset.
+	// Logs has an element for each run that the file holds, in order of first appearance.
+	Logs []*Log
+	// Refused counts the values left out for a limit; RefusedAt is the first one's offset.
 	Refused, RefusedAt int64
 
-	// Start is the earliest wall time, and Latest the last event's. Both are 0 without events.
-	Start, Latest float64
-	// FirstSum combines the checksums of the first two records, which a move or a copy keeps.
-	FirstSum uint32
-
-	head, last fingerprint
+	// headSum is the checksum of the first headSize bytes.
+	headSize int64
+	headSum  uint32
 }
+
+// Log is one file's share of one run.
+type Log struct {
+	// Place is where the run lies, relative to the file's folder.
+	Place string
+	// Entries are sorted by tag, and then by first appearance.
+	Entries []*Entry
+	// Start is the earliest wall time, and Latest the last record's. Both are 0 without records.
+	Start, Latest float64
+	// Clockless is set if the points' times are only their rows' numbers.
+	Clockless bool
+	// Facts is never nil, and keeps its identity while nothing is added to it.
+	Facts *Facts
+}
+
+// Facts is all that a log holds apart from its columns.
+type Facts struct {
+	// Settings has one element for each source.
+	Settings []format.Settings
+	Trials   []format.Trial
+	Sweeps   []format.EncodedSweep
+	Marks    []format.Mark
+	Problems []format.Problem
+}
+
+var noFacts Facts
 
 // Entry is one tag's values of one kind and shape.
 type Entry struct {
-	Tag  string
-	Kind tfevent.Kind
-	Meta *tfevent.Meta
-	// Numbers tells whether the column holds values; otherwise it holds a Ref for each.
-	Numbers bool
+	format.ColumnKey
+	Meta *format.Meta
 	// Samples is the most images, clips or meshes in one value.
 	Samples int
 	Column  series.Column
 }
 
-// Gap is a damaged range that was skipped.
-type Gap struct {
-	Offset, End int64
-	Cause       tfevent.Damage
+// EntriesOf returns the entries of one tag.
+func (l *Log) EntriesOf(tag string) []*Entry {
+	from := l.firstOf(tag)
+	to := from
+	for to < len(l.Entries) && l.Entries[to].Tag == tag {
+		to++
+	}
+	return l.Entries[from:to]
 }
 
-// fingerprint is the checksum of the file's head, or of the record at an offset.
-type fingerprint struct {
-	position int64 // the head's length, or the record's offset
-	sum      uint32
+func (l *Log) firstOf(tag string) int {
+	at, _ := slices.BinarySearchFunc(l.Entries, tag, func(entry *Entry, tag string) int { return strings.Compare(entry.Tag, tag) })
+	return at
 }
 
-// Damaged reports whether the file has bytes that may yet turn into records.
-func (f *File) Damaged() bool { return f.Tail != 0 || len(f.Gaps) > 0 }
+// AllProblems lists what was skipped. A live writer's buffer often ends inside a record,
+// so a torn end is listed only if the writer is taken to have ended.
+func (f *File) AllProblems(writerEnded bool) []format.Problem {
+	problems := slices.Clone(f.Problems)
+	if f.Torn && writerEnded {
+		problems = append(problems, format.Problem{
+			Path: f.Path, Offset: f.End, Cause: fmt.Sprintf("The file ends inside a record (%d bytes).", f.Size-f.End),
+			Remedy: "If the job has ended, it was killed or the disk was full; all before this point is shown. Otherwise wait.",
+		})
+	}
+	if f.Refused > 0 {
+		problems = append(problems, format.Problem{
+			Path: f.Path, Offset: f.RefusedAt, Remedy: "Log fewer or shorter tags.",
+			Cause: fmt.Sprintf("%d values were left out: a tag may have %d bytes, and a file %d series.", f.Refused, MaxTagLength, MaxEntries),
+		})
+	}
+	for _, log := range f.Logs {
+		problems = append(problems, log.Facts.Problems...)
+	}
+	return problems
+}

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format/known"
 	"tbgo/internal/format/tfevent/eventtest"
 	"tbgo/internal/source"
 	"tbgo/internal/store/series"
@@ -28,7 +28,7 @@ func (f memoryFile) Info() source.Info {
 
 func update(t testing.TB, previous *File, data []byte) *File {
 	t.Helper()
-	job := Job{Store: series.NewStore(0), File: memoryFile{bytes.NewReader(data)}}
+	job := Job{Store: series.NewStore(0), Formats: known.Logs, Path: eventtest.FileName, File: memoryFile{bytes.NewReader(data)}}
 	if _, err := job.Prepare(previous); err != nil {
 		t.Fatal(err)
 	}
@@ -50,15 +50,17 @@ func pointsOf(t testing.TB, entry *Entry) []series.Point {
 
 func describe(t testing.TB, f *File) string {
 	t.Helper()
-	text := fmt.Sprintln(f.End, f.Tail, f.Gaps, f.Start, f.Latest, f.FirstSum, f.Refused)
-	for _, entry := range f.Entries {
-		text += fmt.Sprintln(entry.Tag, entry.Kind, *entry.Meta, entry.Numbers, entry.Samples, pointsOf(t, entry))
+	log := f.Logs[0]
+	text := fmt.Sprintln(f.End, f.Torn, f.Problems, log.Start, log.Latest, f.Identity, f.EarlyIdentity, f.Refused, *log.Facts)
+	for _, entry := range log.Entries {
+		text += fmt.Sprintln(entry.ColumnKey, *entry.Meta, entry.Samples, pointsOf(t, entry))
 	}
 	return text
 }
 
 func mixedLog(steps int64) []byte {
-	var log []byte
+	settings := eventtest.Summary("args", eventtest.Plugin("text", nil), eventtest.Tensor(7, nil, eventtest.Text(8, `{"lr": 1e-7, "name": "1", "amp": true}`)))
+	log := slices.Concat(eventtest.Record(0, eventtest.Epoch, settings), eventtest.HParams(eventtest.Epoch, "seed", 1e17), eventtest.Purge(3, eventtest.Epoch))
 	for step := range steps {
 		wall := eventtest.Epoch + float64(step)
 		tensor := eventtest.Tensor(1, nil, eventtest.Float(5, float32(step)/4))
@@ -83,13 +85,13 @@ func TestGuessingTheNextTagNeverMixesTagsUp(t *testing.T) {
 		want[tag] = append(want[tag], p)
 	}
 	file := update(t, nil, log)
-	for _, entry := range file.Entries {
+	for _, entry := range file.Logs[0].Entries {
 		if !slices.Equal(pointsOf(t, entry), want[entry.Tag]) {
 			t.Errorf("%s has other points than were written", entry.Tag)
 		}
 	}
-	if len(file.Entries) != 3 {
-		t.Errorf("%d entries", len(file.Entries))
+	if len(file.Logs[0].Entries) != 3 {
+		t.Errorf("%d entries", len(file.Logs[0].Entries))
 	}
 }
 
@@ -100,8 +102,9 @@ func TestEveryFlippedBitCostsOneRecordAndIsReported(t *testing.T) {
 		damaged := slices.Clone(log)
 		damaged[2*size+bit/8] ^= 1 << (bit % 8)
 		file := update(t, nil, damaged)
-		if got := file.Entries[0].Column.Len(); got != 4 || len(file.Gaps) != 1 || file.Gaps[0].Offset != int64(2*size) || file.Gaps[0].End != int64(3*size) {
-			t.Fatalf("bit %d: %d points, gaps %v", bit, got, file.Gaps)
+		if got := file.Logs[0].Entries[0].Column.Len(); got != 4 || len(file.Problems) != 1 || file.Problems[0].Offset != int64(2*size) ||
+			!strings.Contains(file.Problems[0].Cause, fmt.Sprint(size, " bytes were skipped")) {
+			t.Fatalf("bit %d: %d points, problems %v", bit, got, file.Problems)
 		}
 	}
 }
@@ -109,21 +112,21 @@ func TestEveryFlippedBitCostsOneRecordAndIsReported(t *testing.T) {
 func TestRecordsAfterAKilledWritersHalfRecordAreRead(t *testing.T) {
 	big := eventtest.Record(1, 1, eventtest.Summary("image", eventtest.Field(4, make([]byte, 5000))))
 	file := update(t, nil, slices.Concat(eventtest.Points("loss", 0, 2, 0), big[:100], eventtest.Points("loss", 2, 4, 0)))
-	if file.Entries[0].Column.Len() != 4 || len(file.Gaps) != 1 || file.Gaps[0].Cause != tfevent.CutShort {
+	if file.Logs[0].Entries[0].Column.Len() != 4 || len(file.Problems) != 1 || !strings.Contains(file.Problems[0].Cause, "cut short") {
 		t.Error(describe(t, file))
 	}
 }
 
 func TestValuesPastTheLimitsAreCountedAndTheRestKept(t *testing.T) {
 	file := update(t, nil, slices.Concat(eventtest.Points(strings.Repeat("x", MaxTagLength+1), 0, 3, 0), eventtest.Points("loss", 0, 3, 0)))
-	if file.Refused != 3 || len(file.Entries) != 1 || file.Entries[0].Column.Len() != 3 {
+	if file.Refused != 3 || len(file.Logs[0].Entries) != 1 || file.Logs[0].Entries[0].Column.Len() != 3 {
 		t.Error(describe(t, file))
 	}
 }
 
 func TestAWallTimeOfNaNTakesThePreviousOne(t *testing.T) {
 	file := update(t, nil, slices.Concat(eventtest.Scalar("x", 1, 50, 1), eventtest.Scalar("x", 2, 60, 1), eventtest.Scalar("x", 3, math.NaN(), 1)))
-	if last := file.Entries[0].Column.Last(); last.Step != 3 || last.Wall != 60 {
+	if last := file.Logs[0].Entries[0].Column.Last(); last.Step != 3 || last.Wall != 60 {
 		t.Errorf("got %v", last)
 	}
 }
@@ -149,23 +152,25 @@ func FuzzDecodeFile(f *testing.F) {
 	summary, _ := update(f, nil, mixedLog(8)).encode(nil, &data)
 	f.Add(summary, data.Bytes())
 	f.Fuzz(func(t *testing.T, summary, data []byte) {
-		file, err := decodeFile("", summary, &series.Backing{File: bytes.NewReader(data)}, 0)
+		file, err := decodeFile("", known.Logs, summary, &series.Backing{File: bytes.NewReader(data)}, 0)
 		if err != nil {
 			return
 		}
-		for _, entry := range file.Entries {
-			points, err := series.Track{Spans: []series.Span{{Column: &entry.Column, To: entry.Column.Len()}}}.Points()
-			if err == nil && len(points) != entry.Column.Len() {
-				t.Errorf("%d of %d points", len(points), entry.Column.Len())
+		for _, log := range file.Logs {
+			for _, entry := range log.Entries {
+				points, err := entry.Column.Whole().Track().Points()
+				if err == nil && len(points) != entry.Column.Len() {
+					t.Errorf("%d of %d points", len(points), entry.Column.Len())
+				}
 			}
 		}
-		_, _ = (&Job{File: memoryFile{bytes.NewReader(data)}}).Prepare(file)
+		_, _ = (&Job{Formats: known.Logs, Path: eventtest.FileName, File: memoryFile{bytes.NewReader(data)}}).Prepare(file)
 	})
 }
 
 func FuzzPackList(f *testing.F) {
 	dir := f.TempDir()
-	if err := OpenCache(dir, 1<<20, nil).Save(context.Background(), []*File{update(f, nil, mixedLog(2))}); err != nil {
+	if err := OpenCache(dir, 1<<20, nil, known.Logs).Save(context.Background(), []*File{update(f, nil, mixedLog(2))}); err != nil {
 		f.Fatal(err)
 	}
 	stored, _ := os.ReadFile(packsIn(dir)[0])
@@ -191,7 +196,7 @@ func indexed(t *testing.T, path string, log []byte) *File {
 		t.Fatal(err)
 	}
 	defer handle.Close()
-	file, err := Build(series.NewStore(0), path, handle)
+	file, err := Build(series.NewStore(0), known.Logs, path, handle)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -199,7 +204,7 @@ func indexed(t *testing.T, path string, log []byte) *File {
 }
 
 func openCache(t *testing.T, dir string, limit int64) *Cache {
-	cache := OpenCache(dir, limit, series.NewStore(0))
+	cache := OpenCache(dir, limit, series.NewStore(0), known.Logs)
 	<-cache.ready
 	t.Cleanup(cache.Close)
 	return cache
@@ -214,7 +219,7 @@ func save(t *testing.T, dir string, limit int64, files ...*File) {
 
 func TestADamagedCacheNeverGivesAWrongAnswer(t *testing.T) {
 	dir := t.TempDir()
-	file := indexed(t, filepath.Join(t.TempDir(), "log"), mixedLog(300))
+	file := indexed(t, filepath.Join(t.TempDir(), eventtest.FileName), mixedLog(300))
 	save(t, dir, 1<<20, file)
 	path, want := packsIn(dir)[0], describe(t, file)
 	sound, _ := os.ReadFile(path)
@@ -247,7 +252,7 @@ func TestTheCacheStaysWithinItsSizeAndFewFiles(t *testing.T) {
 		dir := t.TempDir()
 		var paths []string
 		for i := range 30 {
-			paths = append(paths, filepath.Join(logs, fmt.Sprint(i)))
+			paths = append(paths, filepath.Join(logs, fmt.Sprint(eventtest.FileName, i)))
 			save(t, dir, limit, indexed(t, paths[i], mixedLog(100)))
 		}
 		cache := openCache(t, dir, limit)

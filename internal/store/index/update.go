@@ -4,9 +4,11 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
+	"path"
+	"slices"
 	"time"
 
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
 	"tbgo/internal/source"
 	"tbgo/internal/store/series"
 )
@@ -14,8 +16,10 @@ import (
 const (
 	headSize = 4096
 	// rereadSize is the size up to which a file that changed without growing
-	// is read again in full. Beyond it the fingerprints decide.
+	// is read again in full. Beyond it the checksums decide.
 	rereadSize = 64 << 20
+	// readBudget is how many bytes are read between two signs of life.
+	readBudget = 4 << 20
 	// progressInterval is the least time between two partial indexes.
 	progressInterval = 150 * time.Millisecond
 	// progressPerEntry is added to it, since a partial index copies every entry's last chunk.
@@ -25,8 +29,10 @@ const (
 // Job brings one file's index up to date.
 type Job struct {
 	Store *series.Store
-	Path  string
-	File  source.File
+	// Formats are those that the file may have.
+	Formats []format.Log
+	Path    string
+	File    source.File
 	// Alive, if set, is called every few megabytes, and stops the job by returning false.
 	Alive func() bool
 
@@ -37,14 +43,15 @@ type Job struct {
 // Prepare decides whether the file still starts with what previous indexed;
 // previous may be nil. It returns the number of bytes left for Run to read.
 func (j *Job) Prepare(previous *File) (int64, error) {
-	info := j.File.Info()
-	j.head = make([]byte, min(headSize, info.Size))
+	size := j.File.Info().Size
+	j.head = make([]byte, min(headSize, size))
 	n, err := j.File.ReadAt(j.head, 0)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return 0, err
 	}
-	j.head, j.base = j.head[:n], &File{Path: j.Path}
-	if previous != nil {
+	j.head = j.head[:n]
+	j.base = &File{Path: j.Path, Format: j.recognize()}
+	if previous != nil && previous.Format == j.base.Format {
 		holds, err := j.continues(previous)
 		if err != nil {
 			return 0, err
@@ -53,7 +60,21 @@ func (j *Job) Prepare(previous *File) (int64, error) {
 			j.base = previous
 		}
 	}
-	return info.Size - j.base.End, nil
+	if j.base.Format == nil {
+		return 0, nil
+	}
+	return size - j.base.End, nil
+}
+
+func (j *Job) recognize() format.Log {
+	dir, name := source.Dir(j.Path), path.Base(j.Path)
+	for _, candidate := range j.Formats {
+		claim := candidate.Claim(dir, name)
+		if claim == format.Certain || claim == format.Possible && candidate.Recognizes(j.Path, j.head) {
+			return candidate
+		}
+	}
+	return nil
 }
 
 // Restarted reports, after Prepare, that nothing of the earlier index is kept.
@@ -65,101 +86,66 @@ func (j *Job) continues(previous *File) (bool, error) {
 	switch {
 	case previous.End == 0:
 		return info.Size == previous.Size && !rewritten, nil
-	case rewritten, info.Size < previous.End, int64(len(j.head)) < previous.head.position,
-		crc32.ChecksumIEEE(j.head[:previous.head.position]) != previous.head.sum,
-		previous.MoreGaps > 0 && info.Size != previous.Size && info.Size <= rereadSize:
+	case rewritten, info.Size < previous.End, int64(len(j.head)) < previous.headSize,
+		crc32.ChecksumIEEE(j.head[:previous.headSize]) != previous.headSum:
 		return false, nil
 	}
-	payload, err := tfevent.ReadRecord(j.File, info.Size, previous.last.position)
-	if isDamage(err) {
-		return false, nil
-	}
-	if err != nil || tfevent.Sum(payload) != previous.last.sum {
-		return false, err
-	}
-	return j.gapsRemain(previous.Gaps)
+	return previous.Format.Continues(j.input(), previous.Position)
 }
 
-// gapsRemain reports whether a fresh read would skip exactly the same ranges.
-func (j *Job) gapsRemain(gaps []Gap) (bool, error) {
-	if len(gaps) == 0 {
-		return true, nil
-	}
-	reader := j.newReader()
-	defer reader.Close()
-	var event tfevent.Event
-	for _, gap := range gaps {
-		reader.MoveTo(gap.Offset)
-		payload, err := reader.Next()
-		if err == nil {
-			err = event.Parse(payload)
-		}
-		if !errors.Is(err, gap.Cause) {
-			if isDamage(err) || errors.Is(err, io.EOF) {
-				return false, nil
-			}
-			return false, err
-		}
-		found, err := skipDamage(reader, gap.Offset, &event)
-		if err != nil || !found || reader.Offset() != gap.End {
-			return false, err
-		}
-	}
-	return true, nil
-}
-
-func (j *Job) newReader() *tfevent.Reader {
-	reader := tfevent.NewReader(j.File, j.File.Info().Size)
+func (j *Job) input() format.Input {
+	input := format.Input{File: j.File, Path: j.Path}
 	if j.Alive != nil {
-		reader.Pulse = func() { j.Alive() }
+		input.Heartbeat = func() { j.Alive() }
 	}
-	return reader
+	return input
 }
 
-func isDamage(err error) bool {
-	_, damaged := errors.AsType[tfevent.Damage](err)
-	return damaged
-}
-
-func skipDamage(reader *tfevent.Reader, offset int64, scratch *tfevent.Event) (bool, error) {
-	reader.MoveTo(offset)
-	return reader.Resync(func(payload []byte) bool { return scratch.Parse(payload) == nil })
-}
-
-// Run reads the rest of the file. If progress is not nil, it gets partial
-// indexes on the way. The result is the
-// earlier index itself if nothing changed, and is valid even with an error.
+// Run reads the rest of the file. If progress is not nil, it gets partial indexes on the way.
+// The result is the earlier index itself if nothing changed, and is valid even with an error.
 func (j *Job) Run(progress func(*File)) (*File, error) {
-	info := j.File.Info()
-	if j.base.End == info.Size && j.base.Size == info.Size && j.base.ModTime.Equal(info.ModTime) && !j.base.Unfinished {
-		return j.base, nil
+	info, base := j.File.Info(), j.base
+	if base.End == info.Size && base.Size == info.Size && base.ModTime.Equal(info.ModTime) && !base.Unfinished {
+		return base, nil
 	}
-	pass := newPass(j.Store, j.base, j.head)
-	defer pass.release()
-	pass.file.Size, pass.file.ModTime = info.Size, info.ModTime
-	reader := j.newReader()
+	if base.Format == nil {
+		return j.keepIfSame(&File{Path: j.Path, Size: info.Size, ModTime: info.ModTime}), nil
+	}
+	sink := newFileSink(j.Store, base)
+	defer sink.release()
+	reader := base.Format.NewReader(j.input(), base.Position, sink)
 	defer reader.Close()
-	reader.MoveTo(j.base.End)
 
 	reported := time.Now()
 	for {
-		done, err := pass.read(reader, 4<<20)
+		done, err := reader.Read(readBudget)
 		if done || err != nil {
-			return j.keepIfSame(pass.snapshot(err != nil)), err
+			return j.keepIfSame(j.indexSoFar(reader, sink, err != nil)), err
 		}
 		if j.Alive != nil && !j.Alive() {
-			return pass.snapshot(true), nil
+			return j.indexSoFar(reader, sink, true), nil
 		}
-		if progress != nil && time.Since(reported) > progressInterval+time.Duration(len(pass.slots))*progressPerEntry {
-			progress(pass.snapshot(true))
+		if progress != nil && time.Since(reported) > progressInterval+time.Duration(sink.entries)*progressPerEntry {
+			progress(j.indexSoFar(reader, sink, true))
 			reported = time.Now()
 		}
 	}
 }
 
+func (j *Job) indexSoFar(reader format.Reader, sink *fileSink, unfinished bool) *File {
+	info := j.File.Info()
+	file := &File{
+		Path: j.Path, Size: info.Size, ModTime: info.ModTime, Format: j.base.Format, Position: reader.Position(), Unfinished: unfinished,
+		Logs: sink.snapshot(unfinished || j.base.End > 0), Refused: sink.refused, RefusedAt: sink.refusedAt,
+	}
+	file.headSize = min(int64(len(j.head)), file.End)
+	file.headSum = crc32.ChecksumIEEE(j.head[:file.headSize])
+	return file
+}
+
 func (j *Job) keepIfSame(file *File) *File {
 	base := j.base
-	if file.End == base.End && file.Size == base.Size && file.Tail == base.Tail &&
+	if file.End == base.End && file.Size == base.Size && file.Torn == base.Torn && slices.Equal(file.Problems, base.Problems) &&
 		file.Unfinished == base.Unfinished && file.ModTime.Equal(base.ModTime) {
 		return base
 	}
@@ -167,8 +153,8 @@ func (j *Job) keepIfSame(file *File) *File {
 }
 
 // Build indexes an open file from its start.
-func Build(store *series.Store, path string, file source.File) (*File, error) {
-	job := Job{Store: store, Path: path, File: file}
+func Build(store *series.Store, formats []format.Log, path string, file source.File) (*File, error) {
+	job := Job{Store: store, Formats: formats, Path: path, File: file}
 	if _, err := job.Prepare(nil); err != nil {
 		return nil, err
 	}

@@ -18,7 +18,7 @@ type block struct {
 // Backing is a file that holds chunks.
 type Backing struct {
 	File io.ReaderAt
-	// Recover, if set, supplies a chunk's twin when the file's copy is lost.
+	// Recover, if set, supplies an equal chunk when the file's copy is lost.
 	Recover func(lost *Chunk) (*Chunk, error)
 }
 
@@ -48,9 +48,9 @@ func (c *Chunk) bytes(scratch *[]byte) ([]byte, error) {
 		return *scratch, nil
 	}
 	if c.block.backing.Recover != nil {
-		var twin *Chunk
-		if twin, err = c.block.backing.Recover(c); err == nil {
-			return twin.bytes(scratch)
+		var replacement *Chunk
+		if replacement, err = c.block.backing.Recover(c); err == nil {
+			return replacement.bytes(scratch)
 		}
 	}
 	return nil, fmt.Errorf("reading stored points: %w", err)

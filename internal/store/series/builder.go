@@ -69,11 +69,8 @@ func (b *Builder) Append(p Point) {
 	}
 	out[0] = control
 
-	if p.Step <= c.Last.Step {
-		c.flags |= flagUnsorted
-	}
-	if stepDelta != 0 || p.Wall < c.Last.Wall {
-		c.flags |= flagUneven
+	if p.Step < c.Last.Step {
+		c.flags |= flagFalls
 	}
 	c.size += uint16(at)
 	c.count++

@@ -39,17 +39,16 @@ type Chunk struct {
 }
 
 const (
-	flagUnsorted  = 1 << iota // some step is not above the one before
-	flagUneven                // some step differs from the one before, or the clock went back
+	flagFalls     = 1 << iota // some step is below the one before
 	flagNonFinite             // some value is NaN or infinite
 )
 
 // Len returns the number of points.
 func (c *Chunk) Len() int { return int(c.count) }
 
-// Plain reports that the steps rise and the values are finite, so that the
+// Plain reports that the steps never fall and the values are finite, so that the
 // four summary points outline the chunk.
-func (c *Chunk) Plain() bool { return c.flags&(flagUnsorted|flagNonFinite) == 0 }
+func (c *Chunk) Plain() bool { return c.flags&(flagFalls|flagNonFinite) == 0 }
 
 // A chunk's first point lives in its summary. Each further one is a control
 // byte and three fields of the widths that it gives:

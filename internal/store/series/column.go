@@ -3,7 +3,6 @@ package series
 import (
 	"runtime"
 	"slices"
-	"sort"
 )
 
 // Column is a list of points in the order in which they were written.
@@ -25,6 +24,9 @@ func (c *Column) Chunk(n int) *Chunk {
 	}
 	return &c.tail
 }
+
+// First returns the point written first.
+func (c *Column) First() Point { return c.Chunk(0).First }
 
 // Last returns the point written last.
 func (c *Column) Last() Point { return c.tail.Last }
@@ -80,22 +82,6 @@ func (cur *Cursor) At(column *Column, index int) (Point, error) {
 		return Point{}, err
 	}
 	return points[index%ChunkSize], nil
-}
-
-// Seek returns the index of the first point at or after step, or span.To. The
-// span's steps must not fall.
-func (cur *Cursor) Seek(span Span, step int64) (int, error) {
-	if span.Len() == 0 {
-		return span.To, nil
-	}
-	first, last := span.From/ChunkSize, (span.To-1)/ChunkSize
-	n := first + sort.Search(last-first, func(i int) bool { return span.Column.Chunk(first+i).Last.Step >= step })
-	points, err := cur.Decode(span.Column.Chunk(n))
-	if err != nil {
-		return 0, err
-	}
-	from, to := max(span.From, n*ChunkSize), min(span.To, (n+1)*ChunkSize)
-	return from + sort.Search(to-from, func(i int) bool { return points[from+i-n*ChunkSize].Step >= step }), nil
 }
 
 // StartsWith reports whether the column's first points are exactly another's, which is not empty.

@@ -2,6 +2,8 @@ package series
 
 import (
 	"bytes"
+	"errors"
+	"io"
 	"math"
 	"math/rand/v2"
 	"runtime"
@@ -122,14 +124,59 @@ func TestStoredColumnsReadBackAndNoticeDamage(t *testing.T) {
 	}
 }
 
-func TestAMillionPointsAtOneStepAreOneSegment(t *testing.T) {
-	points := make([]Point, 1_000_000)
-	for i := range points {
-		points[i] = Point{0, float64(i), float64(i)}
+func TestFallsAndFirstStepsAreFoundInAnySpan(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 0))
+	points := make([]Point, 3000)
+	for i := 1; i < len(points); i++ {
+		points[i].Step = points[i-1].Step
+		if i/500%2 == 0 {
+			points[i].Step += []int64{1, 1, 0, -3}[rng.IntN(3+i/1000%2)]
+		}
 	}
-	segments, err := build(t, NewStore(0), points, len(points)).Segments()
-	if err != nil || len(segments) != 1 || segments[0].From != len(points)-1 {
-		t.Errorf("got %d segments and %v, want only the last point", len(segments), err)
+	column := build(t, NewStore(0), points, len(points))
+	var cursor Cursor
+	for range 2000 {
+		from := rng.IntN(len(points))
+		span := Span{Column: column, From: from, To: from + 1 + rng.IntN(len(points)-from)}
+		wantFall, wantSteps := span.To, []int64{points[from].Step}
+		for i := from + 1; i < span.To; i++ {
+			if points[i].Step < points[i-1].Step {
+				wantFall = min(wantFall, i)
+			}
+			if points[i].Step != points[i-1].Step && len(wantSteps) < 4 {
+				wantSteps = append(wantSteps, points[i].Step)
+			}
+		}
+		fall, err := cursor.NextFall(span)
+		steps, _ := cursor.FirstSteps(span, 4)
+		if err != nil || fall != wantFall || !slices.Equal(steps, wantSteps) {
+			t.Fatalf("%d to %d: a fall at %d and the steps %v; want %d and %v (%v)", from, span.To, fall, steps, wantFall, wantSteps, err)
+		}
+	}
+}
+
+type hungDisk struct {
+	io.ReaderAt
+	entered, release chan struct{}
+}
+
+func (d hungDisk) WriteAt(data []byte, _ int64) (int, error) {
+	close(d.entered)
+	<-d.release
+	return len(data), nil
+}
+
+func TestAHungSpillDiskHoldsUpOnlyItsOwnWriter(t *testing.T) {
+	disk := hungDisk{entered: make(chan struct{}), release: make(chan struct{})}
+	defer close(disk.release)
+	store := NewStore(1)
+	store.create = func() (spillFile, error) { return disk, nil }
+	go store.keep(new(block), make([]byte, 100), 1)
+	<-disk.entered
+	points := awkwardPoints(rand.New(rand.NewPCG(6, 0)), 700)
+	expectPoints(t, whole(build(t, store, points, len(points))), points)
+	if err := store.Err(); !errors.Is(err, errSpillHangs) {
+		t.Errorf("the store reports %v", err)
 	}
 }
 

@@ -5,21 +5,14 @@ import (
 	"container/heap"
 )
 
-// Span is the points of a column with indexes in [From, To).
-type Span struct {
-	Column   *Column
-	From, To int
-}
-
-// Len returns the number of points.
-func (s Span) Len() int { return s.To - s.From }
-
 // Track is a sequence of points, made of spans.
 type Track struct {
 	Spans []Span
 	// Interleaved means that the spans, each sorted by step, cover the same
 	// steps, and are read together by step and then wall time.
 	Interleaved bool
+	// Parallel means that the points at one step come from several writers, and stand for their mean.
+	Parallel bool
 }
 
 // Len returns the number of points.

@@ -16,8 +16,8 @@ import (
 	"tbgo/internal/util/wholefile"
 )
 
-// lockPatience bounds the wait for a job that holds a lock and has been suspended.
-const lockPatience = 5 * time.Second
+// lockTimeout bounds the wait for a job that holds a lock and has been suspended.
+const lockTimeout = 5 * time.Second
 
 // ErrLocked means that Lock gave up waiting.
 var ErrLocked = errors.New("another process holds it")
@@ -94,11 +94,11 @@ func Lock(path string) (unlock func(), err error) {
 		return nil, err
 	}
 	// Any other error means a file system without locks, such as Lustre mounted with noflock.
-	deadline := time.Now().Add(lockPatience)
+	deadline := time.Now().Add(lockTimeout)
 	for errors.Is(unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK) {
 		if time.Now().After(deadline) {
 			file.Close()
-			return nil, fmt.Errorf("waited %v for %s: %w", lockPatience, path, ErrLocked)
+			return nil, fmt.Errorf("waited %v for %s: %w", lockTimeout, path, ErrLocked)
 		}
 		time.Sleep(5 * time.Millisecond)
 	}

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"tbgo/internal/format/known"
 	"tbgo/internal/util/textfile"
 	"tbgo/internal/util/userdir"
 )
@@ -28,7 +29,7 @@ const FileName = "views.json"
 const (
 	MaxKey   = 1024
 	MaxValue = 1 << 20
-	MaxFile  = 64 << 20
+	MaxFile  = known.MaxLabelsSize
 )
 
 // Entry is one value. A removed one stays as null, so that a merge does not bring it back.
@@ -53,9 +54,6 @@ type Store struct {
 	// written holds this process's changes. Where file locks do not reach across
 	// nodes, another server may overwrite them, and they are then written again.
 	written map[string]Entry
-
-	// archives maps paths to their *archiveFile.
-	archives sync.Map
 }
 
 // Open returns the store in a directory; "" keeps changes in memory.

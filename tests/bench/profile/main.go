@@ -20,6 +20,7 @@ import (
 
 	"tbgo/internal/analysis/profile"
 	"tbgo/internal/format/trace/tracetest"
+	"tbgo/internal/source"
 )
 
 func main() {
@@ -94,7 +95,8 @@ func measure(path string) {
 	ctx := context.Background()
 	began := time.Now()
 	var store profile.Store
-	spec := profile.Spec{Hosts: []profile.HostFiles{{Name: "host", Traces: []profile.File{{Path: path}}}}}.Restat()
+	info, _ := source.Stat(path) // Loading reports the error.
+	spec := profile.FindFile(path, info)[0]
 	capture := must(store.Open(spec).Wait(ctx))
 	overview := must(capture.Overview(""))
 	opened := time.Since(began)

@@ -5,6 +5,7 @@ package eventtest
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"hash/crc32"
 	"math"
 	"os"
@@ -98,6 +99,27 @@ func Points(tag string, from, to, shift int64) []byte {
 		out = append(out, Scalar(tag, step, Epoch+float64(step+shift), float32(step+shift))...)
 	}
 	return out
+}
+
+// Purge is the record that a writer with purge_step opens with.
+func Purge(step int64, wall float64) []byte { return Record(step, wall, Field(7, Int(1, 1))) }
+
+// HParams is the start of a trial, from names and values in turn. A value that is no float64 becomes text.
+func HParams(wall float64, pairs ...any) []byte {
+	var entries [][]byte
+	for i := 0; i < len(pairs); i += 2 {
+		value := Text(3, fmt.Sprint(pairs[i+1]))
+		if number, isNumber := pairs[i+1].(float64); isNumber {
+			value = Double(2, number)
+		}
+		entries = append(entries, Field(1, Text(1, fmt.Sprint(pairs[i])), Field(2, value)))
+	}
+	return Record(0, wall, Summary("_hparams_/session_start_info", Plugin("hparams", Field(3, entries...))))
+}
+
+// Note is a record with one text, as PyTorch's add_text writes it.
+func Note(tag string, step int64, wall float64, text string) []byte {
+	return Record(step, wall, Summary(tag+"/text_summary", Plugin("text", nil), Tensor(7, []int64{1}, Text(8, text))))
 }
 
 // Failer is the part of testing.TB that this package needs.

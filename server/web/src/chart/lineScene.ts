@@ -30,7 +30,7 @@ export interface LineScene {
   flattened: boolean;
 }
 
-/** Beyond this many lines, the faint unsmoothed ones only make fog. */
+/** Beyond this many lines, the faint unsmoothed ones only hide the others. */
 const CROWD = 40;
 
 export function xExtent(lines: readonly { x: Numbers }[], log = false): Range {

@@ -1,0 +1,108 @@
+package hparams
+
+import (
+	"context"
+	"slices"
+
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
+	"tbgo/internal/util/jsonnum"
+)
+
+// TrialTable is a table as the page gets it. It holds nothing that changes with every point, so that a live page is seldom sent it again.
+type TrialTable struct {
+	Experiment Experiment       `json:"experiment"`
+	Trials     []TrialRow       `json:"trials"`
+	Columns    []*Column        `json:"columns"`
+	Metrics    []Metric         `json:"metrics"`
+	Problems   []format.Problem `json:"problems"`
+}
+
+// TrialRow is one trial, without its values, which are in the columns.
+type TrialRow struct {
+	Name    string        `json:"name"`
+	Group   string        `json:"group,omitempty"`
+	Status  format.Status `json:"status"`
+	Ended   float64       `json:"ended,omitempty"`
+	Runs    []string      `json:"runs"`
+	Sources []TrialSource `json:"sources"`
+}
+
+// TrialSource is where some of a trial's values came from.
+type TrialSource struct {
+	Name string `json:"name"`
+	// Keys are left out of the last source, which supplied all the rest.
+	Keys []string `json:"keys,omitempty"`
+}
+
+// Wire returns the table for the page, with the problems of the files that hold settings.
+func (t *Table) Wire() *TrialTable {
+	wire := &TrialTable{
+		Experiment: t.Experiment, Trials: make([]TrialRow, len(t.Trials)), Columns: t.Columns, Metrics: t.Metrics,
+		Problems: append(append([]format.Problem{}, t.Problems...), t.snapshot.SettingsProblems()...),
+	}
+	for i, trial := range t.Trials {
+		wire.Trials[i] = TrialRow{Name: trial.Name, Group: trial.Group, Status: trial.Status, Ended: trial.Ended, Runs: trial.Runs(), Sources: sourcesOf(trial)}
+	}
+	return wire
+}
+
+// sourcesOf lists the sources that supplied a value, the largest last.
+func sourcesOf(trial *runs.Trial) (sources []TrialSource) {
+	if len(trial.Sources) == 1 {
+		return []TrialSource{{Name: trial.Sources[0].Name}}
+	}
+	keys := map[string][]string{}
+	for key := range trial.Values {
+		keys[trial.SourceOf(key)] = append(keys[trial.SourceOf(key)], key)
+	}
+	for _, source := range trial.Sources {
+		if supplied := keys[source.Name]; supplied != nil {
+			slices.Sort(supplied)
+			sources, keys[source.Name] = append(sources, TrialSource{Name: source.Name, Keys: supplied}), nil
+		}
+	}
+	slices.SortStableFunc(sources, func(a, b TrialSource) int { return len(a.Keys) - len(b.Keys) })
+	sources[len(sources)-1].Keys = nil
+	return sources
+}
+
+// MetricValues holds lists that follow Trials. A missing value is null.
+type MetricValues struct {
+	Trials []string         `json:"trials"`
+	Last   []*jsonnum.Float `json:"last,omitzero"`
+	Min    []*jsonnum.Float `json:"min,omitzero"`
+	Max    []*jsonnum.Float `json:"max,omitzero"`
+	AtMin  []*jsonnum.Float `json:"atMin,omitzero"`
+	AtMax  []*jsonnum.Float `json:"atMax,omitzero"`
+}
+
+// Values gives a metric's Last, Min and Max or, if at names another metric, its AtMin and AtMax.
+func (t *Table) Values(ctx context.Context, metric, at string) (*MetricValues, error) {
+	measured, err := t.Measure(ctx, metric, at)
+	if err != nil {
+		return nil, err
+	}
+	list := func(pick func(Measurement) Reading) []*jsonnum.Float {
+		numbers := make([]*jsonnum.Float, len(measured))
+		for i, m := range measured {
+			if reading := pick(m); reading.Found {
+				numbers[i] = new(jsonnum.Float(reading.Value))
+			}
+		}
+		return numbers
+	}
+	values := &MetricValues{Trials: make([]string, len(t.Trials))}
+	for i, trial := range t.Trials {
+		values.Trials[i] = trial.Name
+	}
+	if at == "" {
+		values.Last = list(func(m Measurement) Reading { return m.Last })
+		values.Min = list(func(m Measurement) Reading { return m.Min })
+		values.Max = list(func(m Measurement) Reading { return m.Max })
+	} else {
+		values.AtMin = list(func(m Measurement) Reading { return m.AtMin })
+		values.AtMax = list(func(m Measurement) Reading { return m.AtMax })
+	}
+	return values, nil
+}

@@ -1,0 +1,73 @@
+// Package config reads the files in which training programs save their settings: YAML and JSON.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+
+	"tbgo/internal/format"
+	"tbgo/internal/format/setting"
+	"tbgo/internal/source"
+)
+
+// Names are the files that hold settings. Where two have a key, the earlier wins.
+var Names = []string{
+	"hparams.yaml", "hparams.yml", "hparams.json", "params.json", "params.yaml", "params.yml",
+	"config.yaml", "config.yml", "config.json", "args.json", "args.yaml", "args.yml",
+}
+
+// HydraFolder holds the configuration of the folder that it lies in.
+const HydraFolder = ".hydra"
+
+// Format is the format of the files in Names.
+type Format struct{}
+
+// Name implements format.Format.
+func (Format) Name() string { return "configuration" }
+
+// Claim implements format.Format.
+func (Format) Claim(_, name string) format.Claim {
+	if slices.Contains(Names, name) {
+		return format.Certain
+	}
+	return format.Unclaimed
+}
+
+// Parse implements format.Side.
+func (Format) Parse(file format.Input) (content format.SideContent, err error) {
+	problem := func(cause, remedy string) []format.Problem {
+		return []format.Problem{{Path: file.Path, Cause: cause, Remedy: remedy}}
+	}
+	if size := file.Info().Size; size > MaxFileSize {
+		cause := fmt.Sprintf("Its hyperparameters are not read: it has %d bytes, and the limit is %d.", size, MaxFileSize)
+		return format.SideContent{Problems: problem(cause, "Keep data and models out of the configuration.")}, nil
+	}
+	data, err := io.ReadAll(source.NewReader(file))
+	if err != nil && !errors.Is(err, io.EOF) {
+		return content, err
+	}
+	syntax := YAML
+	if path.Ext(file.Path) == ".json" {
+		syntax = JSON
+	}
+	content.Settings, err = Parse(data, syntax, separatorOf(path.Base(file.Path)))
+	if err != nil {
+		cause := "Its hyperparameters are not read: "
+		if len(content.Settings) > 0 {
+			cause = "Only some of its hyperparameters are read: "
+		}
+		content.Problems = problem(cause+setting.Text(err.Error())+".", "Correct the file. It is read again when it changes.")
+	}
+	return content, nil
+}
+
+// separatorOf follows each writer's own spelling of nested keys, so that trials with and without a summary share columns.
+func separatorOf(name string) string {
+	if name == "hparams.yaml" || name == "params.json" {
+		return "/"
+	}
+	return "."
+}

@@ -1,0 +1,89 @@
+// Package format stands between files and runs. Each package below it knows one file format, and turns
+// that format's bytes into the neutral records declared here. Package known lists them all.
+package format
+
+import "tbgo/internal/source"
+
+// Claim is what a path says about whether a file belongs to a format.
+type Claim uint8
+
+// The claims, from the weakest.
+const (
+	Unclaimed Claim = iota
+	// Possible means that only the file's first bytes can tell.
+	Possible
+	Certain
+)
+
+// Format is what every format has.
+type Format interface {
+	// Name tells formats apart, in the cache too.
+	Name() string
+	// Claim judges a file by its folder's path and its name. It is called for every file, so it must be quick.
+	Claim(dir, name string) Claim
+}
+
+// Input is an open file.
+type Input struct {
+	source.File
+	Path string
+	// Heartbeat, if set, is to be called now and then during long work, or the file counts as hung.
+	Heartbeat func()
+}
+
+// Log is a format whose files hold runs. What it reads must depend on the file's bytes alone, and never on
+// where earlier reads ended.
+type Log interface {
+	Format
+	// Recognizes settles a Possible claim by the file's first bytes.
+	Recognizes(path string, head []byte) bool
+	// Continues reports whether a changed file still holds what was read up to a position. The caller has
+	// already checked the file's head and size. A format whose files are rewritten returns false.
+	Continues(file Input, from Position) (bool, error)
+	// NewReader reads from a position, which is the zero Position at the file's start.
+	NewReader(file Input, from Position, sink Sink) Reader
+	// ReadValue fetches a value that its reader left in the file.
+	ReadValue(file Input, at Address) (Value, error)
+}
+
+// Reader is one pass through a log file.
+type Reader interface {
+	// Read hands the records of about budget bytes to the sink, and reports whether it reached the end.
+	Read(budget int64) (done bool, err error)
+	Position() Position
+	Close()
+}
+
+// Position is how far a file has been read. It is kept in the cache.
+type Position struct {
+	// End is the offset after the last record that was read.
+	End int64
+	// Torn is set if the file ends inside a record, as a live writer's often does.
+	Torn bool
+	// Damaged is set if bytes were passed over that may yet turn into records.
+	Damaged bool
+	// Problems describe what was passed over, except for a torn end.
+	Problems []Problem
+	// Identity is a checksum of the file's first records, which a move or a copy keeps.
+	// EarlyIdentity is what it was while the file had only one.
+	Identity, EarlyIdentity uint32
+	// State is the format's own.
+	State []byte
+}
+
+// Side is a format of files that lie beside logs and make no run: configurations, job output, profiles and so on.
+type Side interface {
+	Format
+	// Parse reads what the model needs of a file, whenever it changes. An error is the storage's, and is tried again.
+	Parse(file Input) (SideContent, error)
+}
+
+// SideContent is what was read of a side file.
+type SideContent struct {
+	// Foreign is set if a Possible claim turned out to be wrong.
+	Foreign  bool
+	Settings Values
+	// Data is the whole file, for a format that is interpreted elsewhere.
+	Data     []byte
+	Problems []Problem
+}

@@ -1,0 +1,87 @@
+// Package known lists the formats that tbgo reads. A new one is added here.
+package known
+
+import (
+	"io"
+	"path"
+	"slices"
+
+	"tbgo/internal/format"
+	"tbgo/internal/format/config"
+	"tbgo/internal/format/joblog"
+	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format/trace"
+	"tbgo/internal/source"
+)
+
+// Logs are the formats whose files make runs. Where several claim a file, the first that recognises it reads it.
+var Logs = []format.Log{tfevent.Format{}}
+
+// IsCertainLog reports whether a file's path alone shows it to be a log.
+func IsCertainLog(dir, name string) bool {
+	return slices.ContainsFunc(Logs, func(log format.Log) bool { return log.Claim(dir, name) == format.Certain })
+}
+
+// Sides are the formats of the files beside logs. The first with the strongest claim reads a file.
+var Sides = []format.Side{config.Format{}, joblog.Format{}, trace.Format{}, ArchiveLabels{}, Embeddings{}, OtherYAML{}}
+
+// ArchiveLabelsName is the file at the top of an archive that holds its labels, pins and views.
+const ArchiveLabelsName = "tbgo-archive.json"
+
+// MaxLabelsSize is the most bytes in a file of labels, pins and views.
+const MaxLabelsSize = 64 << 20
+
+// ArchiveLabels is the format of that file, which package saved interprets.
+type ArchiveLabels struct{}
+
+// Name implements format.Format.
+func (ArchiveLabels) Name() string { return "archive labels" }
+
+// Claim implements format.Format.
+func (ArchiveLabels) Claim(_, name string) format.Claim { return certainIf(name == ArchiveLabelsName) }
+
+// Parse implements format.Side. A file past the limit is cut, and so counts as damaged.
+func (ArchiveLabels) Parse(file format.Input) (format.SideContent, error) {
+	data, err := io.ReadAll(io.LimitReader(source.NewReader(file), MaxLabelsSize))
+	return format.SideContent{Data: data}, err
+}
+
+// Embeddings is the format of the files that lead the projector to vectors, which it reads when asked.
+type Embeddings struct{}
+
+// Name implements format.Format.
+func (Embeddings) Name() string { return "embeddings" }
+
+// Claim implements format.Format.
+func (Embeddings) Claim(_, name string) format.Claim {
+	return certainIf(name == "projector_config.pbtxt" || name == "checkpoint" || path.Ext(name) == ".index")
+}
+
+// Parse implements format.Side.
+func (Embeddings) Parse(format.Input) (format.SideContent, error) { return format.SideContent{}, nil }
+
+// OtherYAML is YAML that holds no run's settings, such as Hydra's overrides. An archive takes it along.
+type OtherYAML struct{}
+
+// Name implements format.Format.
+func (OtherYAML) Name() string { return "YAML" }
+
+// Claim implements format.Format.
+func (OtherYAML) Claim(_, name string) format.Claim {
+	if ending := path.Ext(name); ending == ".yaml" || ending == ".yml" {
+		return format.Possible
+	}
+	return format.Unclaimed
+}
+
+// Parse implements format.Side. A large file is data, and no configuration.
+func (OtherYAML) Parse(file format.Input) (format.SideContent, error) {
+	return format.SideContent{Foreign: file.Info().Size > config.MaxFileSize}, nil
+}
+
+func certainIf(holds bool) format.Claim {
+	if holds {
+		return format.Certain
+	}
+	return format.Unclaimed
+}

@@ -1,0 +1,222 @@
+package runs
+
+import (
+	"cmp"
+	"fmt"
+	"hash/maphash"
+	"path"
+	"slices"
+	"strings"
+
+	"tbgo/internal/format"
+	"tbgo/internal/format/config"
+	"tbgo/internal/source"
+)
+
+// Place is a directory with files of some format, as one path of a board reaches it.
+type Place struct {
+	Root     Root
+	Relative string // below the root
+	// RealPath is the directory with every link followed, and Links the number of links on the way from the root.
+	RealPath string
+	Links    int
+	// Files and SideFiles are sorted by name.
+	Files     []*File
+	SideFiles []*SideFile
+}
+
+// Findings are all that has been read of a board.
+type Findings struct {
+	Roots  []Root
+	Places []Place
+	// Problems are those of paths and log files.
+	Problems []format.Problem
+	Progress
+	// ExplainEmpty says why there is no run.
+	ExplainEmpty func([]format.Problem) string
+}
+
+// MaxProblems is the most that a snapshot lists.
+const MaxProblems = 1000
+
+// NewSnapshot returns the snapshot of a board of which nothing has been read.
+func NewSnapshot(roots []Root, version int64) *Snapshot {
+	return &Snapshot{Version: version, Progress: Progress{Loading: true}, roots: roots, settings: new(settingsTable)}
+}
+
+// Assemble makes the next snapshot of a board, and reuses what it can of the previous one.
+// It returns the previous one itself if nothing has changed. It reads no file and no stored point.
+func Assemble(found *Findings, previous *Snapshot, version int64) *Snapshot {
+	next := &Snapshot{Version: version, Progress: found.Progress, roots: found.Roots, Folders: foldersOf(found.Places)}
+	sameSettings := slices.EqualFunc(next.Folders, previous.Folders, sameConfigurations)
+	for _, draft := range withoutDuplicates(draftsOf(found.Places)) {
+		var earlier *Run
+		if at, known := previous.searchRuns(draft.name); known {
+			earlier = previous.Runs[at]
+		}
+		run := draft.finish(earlier, version)
+		sameSettings = sameSettings && earlier != nil && (run == earlier || sameFacts(run, earlier))
+		next.add(run)
+	}
+	next.settings = previous.settings
+	if !sameSettings || next.Shape != previous.Shape {
+		next.settings = new(settingsTable)
+	}
+	next.Problems = next.listProblems(found.Problems)
+	if len(next.Runs) == 0 && !next.Loading {
+		next.empty = found.ExplainEmpty(next.Problems)
+	}
+	if next.sameAs(previous) {
+		return previous
+	}
+	return next
+}
+
+func (s *Snapshot) add(run *Run) {
+	s.Runs = append(s.Runs, run)
+	s.Shape += run.shape
+	for _, name := range run.OtherNames {
+		if s.otherNames == nil {
+			s.otherNames = map[string]*Run{}
+		}
+		s.otherNames[name] = run
+	}
+}
+
+func sameFacts(a, b *Run) bool {
+	return slices.Equal(a.OtherNames, b.OtherNames) && slices.EqualFunc(a.Logs, b.Logs, func(x, y *Log) bool { return x.Facts == y.Facts })
+}
+
+func sameConfigurations(a, b *Folder) bool {
+	return a.Name == b.Name && (slices.Equal(a.Files, b.Files) || slices.Equal(a.FilesOf(config.Format{}), b.FilesOf(config.Format{})))
+}
+
+func (s *Snapshot) sameAs(other *Snapshot) bool {
+	return s.Progress == other.Progress && s.empty == other.empty && slices.Equal(s.Runs, other.Runs) && slices.Equal(s.Problems, other.Problems) &&
+		slices.EqualFunc(s.Folders, other.Folders, func(a, b *Folder) bool {
+			return a.Name == b.Name && a.Path == b.Path && a.Duplicate == b.Duplicate && slices.Equal(a.Files, b.Files)
+		})
+}
+
+// draft is a run whose logs are being gathered.
+type draft struct {
+	name, relative string
+	root           Root
+	// links counts the links that lead to its files.
+	links      int
+	logs       []*Log
+	places     []*Place // of each log's file
+	otherNames []string
+}
+
+// draftsOf gives each log to the run at the place that it names, and returns the runs by name.
+func draftsOf(places []Place) []*draft {
+	var drafts []*draft
+	byName := make(map[string]*draft, len(places))
+	for i := range places {
+		place := &places[i]
+		for _, file := range place.Files {
+			for _, log := range file.logs {
+				relative := place.Relative
+				if log.Place != "." {
+					// A run above the root is the root's.
+					relative = path.Join(".", path.Join("/", relative, log.Place))
+				}
+				name := place.Root.nameOf(format.EscapeInvalid(relative))
+				run := byName[name]
+				if run == nil {
+					run = &draft{name: name, relative: relative, root: place.Root, links: place.Links}
+					byName[name], drafts = run, append(drafts, run)
+				}
+				if file.RealPath != file.Path {
+					run.links++
+				}
+				run.logs, run.places = append(run.logs, log), append(run.places, place)
+			}
+		}
+	}
+	slices.SortFunc(drafts, func(a, b *draft) int { return strings.Compare(a.name, b.name) })
+	return drafts
+}
+
+var hashSeed = maphash.MakeSeed()
+
+func (d *draft) finish(earlier *Run, version int64) *Run {
+	var earlierContent *content
+	if earlier != nil {
+		if earlier.root == d.root && slices.Equal(earlier.Logs, d.logs) && slices.Equal(earlier.OtherNames, d.otherNames) {
+			return earlier
+		}
+		earlierContent = earlier.content
+	}
+	c := newContent(d.logs, earlierContent)
+	run := &Run{
+		Name: d.name, Path: source.Join(d.root.Path, d.relative), OtherNames: d.otherNames, Version: version, Series: c.series, Logs: d.logs,
+		root: d.root, content: c, shape: maphash.Comparable(hashSeed, [2]uint64{maphash.String(hashSeed, d.name), c.shape}),
+	}
+	if earlier != nil {
+		run.nameFacts = earlier.nameFacts
+	} else {
+		run.SeedFamily = SeedFamily(d.name)
+		run.narrowPattern, run.broadPattern = requeuePatterns(d.name)
+	}
+	for i, log := range d.logs {
+		run.FilePaths = append(run.FilePaths, source.Join(d.places[i].Root.Path, d.places[i].Relative, path.Base(log.File.Path)))
+	}
+	return run
+}
+
+func foldersOf(places []Place) (folders []*Folder) {
+	type reached struct {
+		folder *Folder
+		links  int
+	}
+	mostDirect := map[string]reached{}
+	for _, place := range places {
+		if len(place.SideFiles) == 0 {
+			continue
+		}
+		folder := &Folder{Name: place.Root.nameOf(format.EscapeInvalid(place.Relative)), Path: source.Join(place.Root.Path, place.Relative), Files: place.SideFiles}
+		folders = append(folders, folder)
+		other, known := mostDirect[place.RealPath]
+		if known && compareDirectness(other.links, other.folder.Name, place.Links, folder.Name) <= 0 {
+			folder.Duplicate = true
+			continue
+		}
+		if known {
+			other.folder.Duplicate = true
+		}
+		mostDirect[place.RealPath] = reached{folder: folder, links: place.Links}
+	}
+	slices.SortStableFunc(folders, func(a, b *Folder) int { return strings.Compare(a.Name, b.Name) })
+	return folders
+}
+
+func (s *Snapshot) listProblems(problems []format.Problem) []format.Problem {
+	for _, run := range s.Runs {
+		problems = append(problems, run.content.problems...)
+	}
+	for _, folder := range s.Folders {
+		for _, file := range folder.Files {
+			// A checkpoint's or a data set's configuration is no run's.
+			if len(file.Problems) > 0 && (file.Format != config.Format{} || s.hasRunAtOrBelow(placeDescribedBy(folder))) {
+				problems = append(problems, file.Problems...)
+			}
+		}
+	}
+	slices.SortFunc(problems, func(a, b format.Problem) int {
+		return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.Offset, b.Offset), strings.Compare(a.Cause, b.Cause))
+	})
+	problems = slices.Compact(problems)
+	if len(problems) > MaxProblems {
+		problems = append(problems[:MaxProblems], format.Problem{
+			Path: problems[MaxProblems].Path, Cause: fmt.Sprintf("There are more problems than the %d listed.", MaxProblems), Remedy: "Run tbgo doctor on a smaller folder.",
+		})
+	}
+	return problems
+}
+
+func (s *Snapshot) hasRunAtOrBelow(place string) bool {
+	at, _ := s.searchRuns(place + "/")
+	return place == "." && len(s.Runs) > 0 || s.Run(place) != nil || at < len(s.Runs) && strings.HasPrefix(s.Runs[at].Name, place+"/")
+}

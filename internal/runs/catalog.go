@@ -1,0 +1,83 @@
+package runs
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+	"strings"
+
+	"tbgo/internal/format"
+)
+
+// Catalog lists a board's tags, and which runs have each. Most tags occur in
+// the same runs, so each distinct set of runs is listed once.
+type Catalog struct {
+	Runs []string `json:"runs"`
+	// Sets hold indexes into Runs.
+	Sets [][]int      `json:"sets"`
+	Tags []CatalogTag `json:"tags"`
+}
+
+// CatalogTag is one tag of one kind.
+type CatalogTag struct {
+	Tag  string      `json:"tag"`
+	Kind format.Kind `json:"kind"`
+	// Set is an index into the catalog's Sets.
+	Set         int    `json:"set"`
+	Samples     int    `json:"samples,omitempty"`
+	DisplayName string `json:"displayName,omitempty"`
+	Description string `json:"description,omitempty"` // Markdown
+
+	runs []int
+}
+
+// Catalog lists the tags of the given kinds, sorted by tag and kind.
+func (s *Snapshot) Catalog(kinds ...format.Kind) *Catalog {
+	type key struct {
+		tag  string
+		kind format.Kind
+	}
+	catalog := &Catalog{Runs: make([]string, len(s.Runs)), Sets: [][]int{}, Tags: []CatalogTag{}}
+	places := map[key]int{}
+	for i, run := range s.Runs {
+		catalog.Runs[i] = run.Name
+		for _, found := range run.Series {
+			if !slices.Contains(kinds, found.Kind) {
+				continue
+			}
+			at, known := places[key{found.Tag, found.Kind}]
+			if !known {
+				at = len(catalog.Tags)
+				places[key{found.Tag, found.Kind}] = at
+				catalog.Tags = append(catalog.Tags, CatalogTag{Tag: found.Tag, Kind: found.Kind})
+			}
+			tag := &catalog.Tags[at]
+			tag.runs, tag.Samples = append(tag.runs, i), max(tag.Samples, found.Samples)
+			tag.Description = cmp.Or(tag.Description, found.Meta.Description)
+			if found.Meta.DisplayName != found.Tag {
+				tag.DisplayName = cmp.Or(tag.DisplayName, found.Meta.DisplayName)
+			}
+		}
+	}
+	slices.SortFunc(catalog.Tags, func(a, b CatalogTag) int { return cmp.Or(strings.Compare(a.Tag, b.Tag), cmp.Compare(a.Kind, b.Kind)) })
+	catalog.shareSets()
+	return catalog
+}
+
+func (c *Catalog) shareSets() {
+	known := map[string]int{}
+	var key []byte
+	for i := range c.Tags {
+		tag := &c.Tags[i]
+		key = key[:0]
+		for _, run := range tag.runs {
+			key = binary.AppendUvarint(key, uint64(run))
+		}
+		set, found := known[string(key)]
+		if !found {
+			set, c.Sets = len(c.Sets), append(c.Sets, tag.runs)
+			known[string(key)] = set
+		}
+		tag.Set = set
+	}
+}

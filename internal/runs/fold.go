@@ -1,0 +1,45 @@
+package runs
+
+import (
+	"path"
+	"regexp"
+	"strings"
+
+	"tbgo/internal/format"
+)
+
+var timestampName = regexp.MustCompile(`^\d{10}\.\d+$`)
+
+// FoldedInto recognises a run that a writer split off from its parent:
+// add_scalars makes one for each key, and add_hparams one for each call. It
+// returns "" for any other. The parent may not exist.
+func (r *Run) FoldedInto() (parent, key string) {
+	dir, base := path.Dir(r.Relative()), path.Base(r.Relative())
+	if r.Has(format.HParams) && timestampName.MatchString(base) {
+		return r.root.nameOf(dir), ""
+	}
+	if len(r.content.series) != 1 || r.content.series[0].Kind != format.Scalars {
+		return "", ""
+	}
+	tag := r.content.series[0].Tag
+	if key, found := strings.CutPrefix(base, strings.ReplaceAll(tag, "/", "_")+"_"); found { // PyTorch
+		return r.root.nameOf(dir), key
+	}
+	if parent, found := strings.CutSuffix("./"+dir, "/"+tag); found { // tensorboardX
+		return r.root.nameOf(path.Clean(parent)), base
+	}
+	return "", ""
+}
+
+// Parent returns the run that another is shown within: the one that it folds into, if that exists and does not fold itself. It may return nil.
+func (s *Snapshot) Parent(run *Run) *Run {
+	name, _ := run.FoldedInto()
+	parent := s.Run(name)
+	if name == "" || parent == nil {
+		return nil
+	}
+	if grandparent, _ := parent.FoldedInto(); grandparent != "" {
+		return nil
+	}
+	return parent
+}

@@ -1,0 +1,100 @@
+package runs
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"tbgo/internal/format"
+)
+
+// Run is what was logged in one place, usually a folder.
+type Run struct {
+	Name string
+	// Path is its folder as the user would type it, links and all.
+	Path string
+	// OtherNames are those under which the board reaches the same files by less direct paths.
+	OtherNames []string
+	// Version is that of the snapshot in which the run last changed.
+	Version int64
+	// Series are sorted by tag and kind.
+	Series []*Series
+	// Logs are sorted by their files' names. FilePaths has each one's file as the user would type it.
+	Logs      []*Log
+	FilePaths []string
+
+	root    Root
+	content *content
+	shape   uint64
+	// What its name says is kept, since patterns are slow to match for thousands of runs.
+	nameFacts
+}
+
+type nameFacts struct {
+	// SeedFamily is the name that it shares with its other seeds, or "".
+	SeedFamily string
+
+	narrowPattern, broadPattern string
+}
+
+// Relative returns the run's name without that of its root.
+func (r *Run) Relative() string {
+	if r.root.Name == "" {
+		return r.Name
+	}
+	return r.Name[len(r.root.Name)+1:]
+}
+
+// Find returns one of the run's series, or nil. The run may be nil.
+func (r *Run) Find(kind format.Kind, tag string) *Series {
+	if r == nil {
+		return nil
+	}
+	return findSeries(r.Series, kind, tag)
+}
+
+func findSeries(all []*Series, kind format.Kind, tag string) *Series {
+	at, found := slices.BinarySearchFunc(all, tag, func(s *Series, tag string) int {
+		return cmp.Or(strings.Compare(s.Tag, tag), cmp.Compare(s.Kind, kind))
+	})
+	if !found {
+		return nil
+	}
+	return all[at]
+}
+
+// Has reports whether the run has a series of the kind.
+func (r *Run) Has(kind format.Kind) bool { return slices.Contains(r.content.kinds, kind) }
+
+// Key identifies the run wherever it is moved or copied, by the name and the
+// head of its first file. It is "" until that has a record. Stored labels depend on it.
+func (r *Run) Key() string {
+	for _, log := range r.Logs {
+		if log.File.End > 0 {
+			return log.key(log.File.Identity)
+		}
+	}
+	return ""
+}
+
+// FormerKeys returns what Key may have been while the run was young: before its first file had a
+// second record, and before a file that sorts earlier had any.
+func (r *Run) FormerKeys() (keys []string) {
+	const youngFiles = 8
+	for _, log := range r.Logs[:min(len(r.Logs), youngFiles)] {
+		if log.File.End > 0 {
+			keys = append(keys, log.key(log.File.Identity), log.key(log.File.EarlyIdentity))
+		}
+	}
+	current := r.Key()
+	return slices.DeleteFunc(append(keys, ""), func(key string) bool { return key == current })
+}
+
+func (l *Log) key(identity uint32) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%08x", path.Join(l.Place, path.Base(l.File.Path)), identity))
+	return hex.EncodeToString(sum[:8])
+}

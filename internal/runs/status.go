@@ -1,0 +1,94 @@
+package runs
+
+import (
+	"math"
+	"time"
+
+	"tbgo/internal/format"
+)
+
+// runningFor is how long after its newest record a run counts as running. Writers flush every two minutes by default.
+const runningFor = 5 * time.Minute
+
+// Status is a run's progress.
+type Status struct {
+	// Start and Latest are the wall times of the first and the newest record, or 0.
+	Start, Latest float64
+	// Step is the highest step at which a tag was last written, leaving out what a restart superseded.
+	Step int64
+	// NotFinite names a scalar tag whose newest value is NaN or infinite, if there is one.
+	NotFinite string
+}
+
+// RunningUntil returns the wall time up to which the run counts as running if it writes nothing more, or 0.
+func (s Status) RunningUntil() float64 {
+	if s.Latest <= 0 {
+		return 0
+	}
+	return s.Latest + runningFor.Seconds()
+}
+
+// Status returns what the run's files say of its progress.
+func (r *Run) Status() Status {
+	c := r.content
+	status, err := c.status.get(func() (*Status, error) {
+		h, err := c.getHistory()
+		if err != nil {
+			return nil, err
+		}
+		return c.statusBy(h), nil
+	})
+	if err != nil { // Reading the points reports it.
+		status = c.statusBy(new(history))
+	}
+	return *status
+}
+
+// Start returns the wall time of the run's first record, or 0. It is quicker than Status.
+func (r *Run) Start() float64 {
+	start, _ := r.content.period()
+	return start
+}
+
+func (c *content) period() (start, latest float64) {
+	for _, log := range c.logs {
+		if log.Clockless {
+			continue
+		}
+		if log.Start > 0 && (start == 0 || log.Start < start) {
+			start = log.Start
+		}
+		latest = max(latest, log.Latest)
+	}
+	return start, latest
+}
+
+func (c *content) statusBy(h *history) *Status {
+	status := new(Status)
+	status.Start, status.Latest = c.period()
+	for _, s := range c.series {
+		if h.hasCuts && (!s.Kind.Stepped() || h.hidesNewest(s)) {
+			continue
+		}
+		status.Step = max(status.Step, s.newest.Step)
+		if value := s.newest.Value; s.Kind == format.Scalars && status.NotFinite == "" && (math.IsNaN(value) || math.IsInf(value, 0)) {
+			status.NotFinite = s.Tag
+		}
+	}
+	return status
+}
+
+func (h *history) hidesNewest(s *Series) bool {
+	log := s.content.logs[s.newestLog]
+	table, err := log.stintTable()
+	if err != nil {
+		return false
+	}
+	for _, entry := range log.EntriesOf(s.Tag) {
+		if shares := table.sharesOf(entry); s.holds(entry) {
+			place, known := h.places[shares[len(shares)-1].stint]
+			return known && h.stints[place].cut.hides(s.newest)
+		}
+	}
+	return false
+}

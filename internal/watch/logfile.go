@@ -1,0 +1,175 @@
+package watch
+
+import (
+	"errors"
+	"time"
+
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
+	"tbgo/internal/source"
+	"tbgo/internal/store/index"
+	"tbgo/internal/watch/poll"
+)
+
+// quickRead is the most that a poll reads by itself; more goes to a lane for loads.
+const quickRead = 64 << 10
+
+// logFile follows one file that is, or may be, of a log format.
+type logFile struct {
+	node
+	listedLog
+	folder *folder
+	shown  *runs.File // nil until it is read
+	size   int64
+	unread int64
+	// cachedSize is the Size of the index that the cache holds, or -1.
+	cachedSize int64
+
+	// Only the poll uses these.
+	changeDetector
+	fromCache *index.File // yet to be continued
+	realPath  string
+}
+
+func (t *tree) newLogFile(parent *folder, listed listedLog) *logFile {
+	f := &logFile{listedLog: listed, folder: parent, cachedSize: -1}
+	f.Task = poll.NewTask(source.Join(parent.Path, listed.name), parent.device, func(p *poll.Poll) { t.pollLogFile(f, p) })
+	f.realPath = f.Path
+	return f
+}
+
+func (f *logFile) isLog() bool {
+	return f.claim == format.Certain || f.shown != nil && f.shown.Format != nil
+}
+
+func (f *logFile) index() *index.File {
+	if f.shown == nil {
+		return nil
+	}
+	return f.shown.File
+}
+
+func (t *tree) pollLogFile(f *logFile, p *poll.Poll) {
+	t.lock.Lock()
+	shown, failed := f.index(), f.err != nil
+	p.Notified = f.folder.notified && !f.folder.hasLinkedFiles
+	t.lock.Unlock()
+
+	file, err := source.Open(f.Path)
+	if err != nil {
+		t.recordUnopened(f, err)
+		return
+	}
+	defer file.Close()
+	info := file.Info()
+	if !f.mayHaveChanged(info, shown, t.Clock.Now(), p.Device == poll.RemoteDevice) && !failed && !p.IsLoad {
+		return
+	}
+	if f.isLink {
+		if resolved, err := source.Resolve(f.Path); err == nil { // It opened, so a failure will pass.
+			f.realPath = resolved
+		}
+	}
+	previous := shown
+	if previous == nil {
+		if p.First && t.cache != nil {
+			f.fromCache = t.cache.Load(f.Path)
+		}
+		previous = f.fromCache
+	}
+	job := index.Job{Store: t.store, Formats: t.LogFormats, Path: f.Path, File: file, Alive: func() bool {
+		p.Heartbeat()
+		return !t.scheduler.IsDropped(f.Task)
+	}}
+	unread := info.Size
+	if previous != nil || unread <= quickRead || p.IsLoad || f.claim != format.Certain {
+		unread, err = job.Prepare(previous)
+	}
+	if err != nil || unread > quickRead && !p.IsLoad {
+		p.NeedsLoad = err == nil
+		t.lock.Lock()
+		defer t.lock.Unlock()
+		t.setError(&f.node, err)
+		f.size, f.unread = info.Size, unread
+		return
+	}
+	t.readLogFile(f, &job, shown, previous)
+}
+
+func (t *tree) recordUnopened(f *logFile, err error) {
+	t.lock.Lock()
+	defer t.lock.Unlock()
+	t.setError(&f.node, err)
+	if !isOutage(err) {
+		t.show(f, nil)
+	}
+	if isGone(err) {
+		t.relistSoon(f.folder)
+	}
+}
+
+func (t *tree) readLogFile(f *logFile, job *index.Job, shown, previous *index.File) {
+	info := job.File.Info()
+	updated, err := job.Run(func(partial *index.File) {
+		t.lock.Lock()
+		defer t.lock.Unlock()
+		f.unread = info.Size - partial.End
+		// A file that is being read again keeps its old points until the new ones are whole.
+		if shown == nil || !job.Restarted() {
+			t.show(f, partial)
+		}
+		t.changed()
+	})
+	if _, lost := errors.AsType[*index.LostError](err); lost {
+		updated = nil
+	}
+	f.fromCache = nil
+
+	t.lock.Lock()
+	defer t.lock.Unlock()
+	t.setError(&f.node, err)
+	t.show(f, updated)
+	f.size, f.unread = info.Size, 0
+	if !f.isLog() {
+		f.size = 0
+	}
+	if job.Restarted() {
+		f.cachedSize = -1
+	} else if shown == nil {
+		f.cachedSize = previous.Size
+	}
+	now := t.Clock.Now()
+	switch {
+	case shown != nil && shown.Size != info.Size, shown == nil && now.Sub(info.ModTime) < clockGrain && t.scheduler.IsChanging(f.folder.Task):
+		t.scheduler.MarkChanged(f.Task, now)
+	case shown == nil:
+		t.scheduler.PresumeChanged(f.Task, info.ModTime, 2*maxPresumedChanging)
+	}
+}
+
+func (f *logFile) mayHaveChanged(info source.Info, shown *index.File, now time.Time, remote bool) bool {
+	changed := f.differs(info, now) || shown == nil || shown.Unfinished || f.readTooSoon() && !remote
+	// Over NFS, bytes can arrive after the size and the time that announce them.
+	if !changed && shown.Damaged {
+		changed = now.Sub(f.readAt) > min(now.Sub(f.seenSince)/8, time.Minute)+time.Duration(shown.Size-shown.End)*100
+	}
+	if changed {
+		f.readAt = now
+	}
+	return changed
+}
+
+func (t *tree) show(f *logFile, indexed *index.File) {
+	if indexed == f.index() && (f.shown == nil || f.shown.RealPath == f.realPath) {
+		return
+	}
+	wasLog := f.isLog()
+	f.shown, f.folder.shown = nil, nil
+	if indexed != nil {
+		f.shown = runs.NewFile(indexed, f.realPath)
+	}
+	if f.isLog() != wasLog {
+		t.requestWalk()
+	}
+	t.changed()
+}
