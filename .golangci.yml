@@ -16,43 +16,78 @@ linters:
     misspell:
       ignore-rules: [importas]
     depguard:
-      # Imports run one way; docs/architecture.md draws the layers.
+      # Each folder may import only those that docs/architecture.md lists before it.
       rules:
-        formats:
-          files: ["**/internal/{pb,source,tfevent,series,trace}/**", "!$test"]
-          deny:
-            - {pkg: tbgo/internal/store/index, desc: formats sit below the index}
-            - {pkg: tbgo/internal/watch, desc: formats sit below logdir}
-        index:
-          files: ["**/internal/store/index/**", "!$test"]
-          deny:
-            - {pkg: tbgo/internal/watch, desc: the index sits below logdir}
-        engine:
-          files: ["**/internal/{pb,source,tfevent,series,trace,index,logdir}/**", "!$test"]
-          deny:
-            - {pkg: tbgo/internal/analysis/metrics, desc: the engine sits below the analyses}
-            - {pkg: tbgo/internal/analysis/media, desc: the engine sits below the analyses}
-            - {pkg: tbgo/internal/analysis/hparams, desc: the engine sits below the analyses}
-            - {pkg: tbgo/internal/analysis/graph, desc: the engine sits below the analyses}
-            - {pkg: tbgo/internal/analysis/projector, desc: the engine sits below the analyses}
-            - {pkg: tbgo/internal/analysis/profile, desc: the engine sits below the analyses}
-        analyses:
-          files: ["**/internal/{pb,source,tfevent,series,trace,index,logdir,metrics,media,hparams,graph,projector,profile,views}/**", "!$test"]
-          deny:
-            - {pkg: tbgo/internal/api, desc: analyses know nothing of HTTP}
-            - {pkg: tbgo/internal/tbroutes, desc: analyses know nothing of HTTP}
-            - {pkg: tbgo/internal/export, desc: export sits above the analyses}
+        util:
+          files: ["**/internal/util/**", "!$test"]
+          list-mode: lax
+          allow: [tbgo/internal/util]
+          deny: [{pkg: tbgo/, desc: imports point up the list of folders}]
+        source:
+          files: ["**/internal/source/**", "!$test"]
+          list-mode: lax
+          allow: [tbgo/internal/util, tbgo/internal/source]
+          deny: [{pkg: tbgo/, desc: imports point up the list of folders}]
+        format:
+          files: ["**/internal/format/**", "!$test"]
+          list-mode: lax
+          allow: [tbgo/internal/util, tbgo/internal/source, tbgo/internal/format]
+          deny: [{pkg: tbgo/, desc: imports point up the list of folders}]
+        store:
+          files: ["**/internal/store/**", "!$test"]
+          list-mode: lax
+          allow: [tbgo/internal/util, tbgo/internal/source, tbgo/internal/format, tbgo/internal/store]
+          deny: [{pkg: tbgo/, desc: imports point up the list of folders}]
+        runs:
+          files: ["**/internal/runs/**", "!$test"]
+          list-mode: lax
+          allow: [tbgo/internal/util, tbgo/internal/source, tbgo/internal/format, tbgo/internal/store, tbgo/internal/runs]
+          deny: [{pkg: tbgo/, desc: imports point up the list of folders}]
+        watch:
+          files: ["**/internal/watch/**", "!$test"]
+          list-mode: lax
+          allow: [tbgo/internal/util, tbgo/internal/source, tbgo/internal/format, tbgo/internal/store, tbgo/internal/runs, tbgo/internal/watch]
+          deny: [{pkg: tbgo/, desc: imports point up the list of folders}]
+        launch:
+          files: ["**/internal/launch/**", "!$test"]
+          list-mode: lax
+          allow: [tbgo/internal/util, tbgo/internal/source, tbgo/internal/format, tbgo/internal/store, tbgo/internal/runs, tbgo/internal/watch, tbgo/internal/launch]
+          deny: [{pkg: tbgo/, desc: imports point up the list of folders}]
+        jobs:
+          files: ["**/internal/jobs/**", "!$test"]
+          list-mode: lax
+          allow: [tbgo/internal/util, tbgo/internal/source, tbgo/internal/format, tbgo/internal/store, tbgo/internal/runs, tbgo/internal/watch, tbgo/internal/launch, tbgo/internal/jobs]
+          deny: [{pkg: tbgo/, desc: imports point up the list of folders}]
+        analysis:
+          files: ["**/internal/analysis/**", "!$test"]
+          list-mode: lax
+          allow: [tbgo/internal/util, tbgo/internal/source, tbgo/internal/format, tbgo/internal/store, tbgo/internal/runs, tbgo/internal/watch, tbgo/internal/launch, tbgo/internal/jobs, tbgo/internal/analysis/metrics, tbgo/internal/analysis/projector/reduce]
+          deny: [{pkg: tbgo/, desc: a tab builds only on the model and on metrics}]
+        workspace:
+          files: ["**/internal/workspace/**", "!$test"]
+          list-mode: lax
+          allow: [tbgo/internal/util, tbgo/internal/source, tbgo/internal/format, tbgo/internal/store, tbgo/internal/runs, tbgo/internal/watch, tbgo/internal/launch, tbgo/internal/jobs, tbgo/internal/analysis, tbgo/internal/workspace]
+          deny: [{pkg: tbgo/, desc: imports point up the list of folders}]
         export:
-          files: ["**/internal/{export,listing}/**", "!$test"]
-          deny:
-            - {pkg: tbgo/internal/api, desc: export knows nothing of HTTP}
-            - {pkg: tbgo/internal/tbroutes, desc: export knows nothing of HTTP}
-        internal:
-          files: ["**/internal/**", "!$test"]
-          deny:
-            - {pkg: tbgo/server$, desc: the server sits above internal packages}
-            - {pkg: tbgo/kernelproxy, desc: the Jupyter side sits above internal packages}
-            - {pkg: tbgo/logdirlink, desc: the Jupyter side sits above internal packages}
+          files: ["**/internal/export/**", "!$test"]
+          list-mode: lax
+          allow: [tbgo/internal/util, tbgo/internal/source, tbgo/internal/format, tbgo/internal/store, tbgo/internal/runs, tbgo/internal/watch, tbgo/internal/launch, tbgo/internal/jobs, tbgo/internal/analysis, tbgo/internal/workspace, tbgo/internal/export]
+          deny: [{pkg: tbgo/, desc: imports point up the list of folders}]
+        http:
+          files: ["**/internal/{api,tbroutes}/**", "!$test"]
+          list-mode: lax
+          allow: [tbgo/internal]
+          deny: [{pkg: tbgo/, desc: the server and the Jupyter side build on internal packages}]
+        event-files:
+          files: ["**/internal/**", "**/server/**", "**/cmd/**", "!**/internal/format/**", "!$test"]
+          deny: [{pkg: tbgo/internal/format/tfevent, desc: use the neutral records of package format}]
+        protos:
+          files:
+            - "**/internal/**"
+            - "!**/internal/{format,tbroutes}/**"
+            - "!**/internal/analysis/{graph,profile,projector}/**"
+            - "!$test"
+          deny: [{pkg: tbgo/internal/format/pb, desc: use the neutral records of package format}]
   exclusions:
     presets: [std-error-handling]
 

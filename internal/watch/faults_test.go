@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -12,10 +13,13 @@ import (
 	"testing"
 	"time"
 
+	"tbgo/internal/format"
 	"tbgo/internal/format/tfevent"
 	"tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/runs"
 	"tbgo/internal/source"
 	"tbgo/internal/store/series"
+	"tbgo/internal/watch/poll"
 )
 
 func loss(from, to, shift int64) []byte { return eventtest.Points("loss", from, to, shift) }
@@ -146,7 +150,7 @@ func realTempDir(t *testing.T) string {
 func TestHungFoldersStallNothingElse(t *testing.T) {
 	t.Parallel()
 	dir, release := realTempDir(t), make(chan struct{})
-	for i := range 2 * pollers {
+	for i := range 2 * poll.Pollers {
 		eventtest.Write(t, logOf(dir, "hung"+string(rune('a'+i))), loss(0, 1, 0))
 	}
 	defer source.Mount(filepath.Join(dir, "hung"), faultyFS{trouble: func() error { <-release; return nil }})()
@@ -155,8 +159,8 @@ func TestHungFoldersStallNothingElse(t *testing.T) {
 	eventually(t, board, values, "z: loss [0]")
 	eventtest.Append(t, logOf(dir, "z"), loss(1, 2, 0))
 	eventually(t, board, values, "z: loss [0 1]")
-	has := func(text string) func(*Snapshot) string {
-		return func(s *Snapshot) string {
+	has := func(text string) func(*runs.Snapshot) string {
+		return func(s *runs.Snapshot) string {
 			return map[bool]string{true: "yes"}[strings.Contains(causes(s)+values(s), text)]
 		}
 	}
@@ -206,7 +210,7 @@ func TestProblemsGivePlaceAndCause(t *testing.T) {
 	check(t, os.Symlink("nowhere", filepath.Join(dir, "c")))
 	deep := logOf(dir, slices.Repeat([]string{"d"}, MaxDepth+1)...)
 	eventtest.Write(t, deep, loss(0, 1, 0))
-	want := []Problem{
+	want := []format.Problem{
 		{Path: logOf(dir, "a"), Offset: int64(len(loss(0, 2, 0))), Cause: "7 bytes were skipped"},
 		{Path: logOf(dir, "a"), Offset: int64(len(loss(0, 3, 0))) + 7, Cause: "ends inside a record"},
 		{Path: logOf(dir, "b"), Cause: "holds no valid event"},
@@ -214,7 +218,7 @@ func TestProblemsGivePlaceAndCause(t *testing.T) {
 		{Path: filepath.Dir(deep), Cause: "more than 32 folders deep"},
 	}
 	got := load(t, Options{}, dir).Problems
-	if !slices.EqualFunc(got, want, func(a, b Problem) bool {
+	if !slices.EqualFunc(got, want, func(a, b format.Problem) bool {
 		return a.Path == b.Path && a.Offset == b.Offset && strings.Contains(a.Cause, b.Cause) && a.Remedy != ""
 	}) {
 		t.Errorf("got %+v", got)
@@ -251,38 +255,15 @@ func TestBoardsShareIndexesAndKeepTheirIDs(t *testing.T) {
 	dir := t.TempDir()
 	eventtest.Write(t, logOf(dir, "logs", "a"), loss(0, 1, 0))
 	outer := open(t, Options{}, dir)
-	inner := outer.library.Open(Root{Name: "x", Path: filepath.Join(dir, "logs")})
+	inner := outer.library.Open(runs.Root{Name: "x", Path: filepath.Join(dir, "logs")})
 	eventually(t, outer, values, "logs/a: loss [0]")
 	eventually(t, inner, values, "x/a: loss [0]")
-	if outer.Snapshot().Runs[0].Series[0] != inner.Snapshot().Runs[0].Series[0] {
+	if outer.Snapshot().Runs[0].Logs[0] != inner.Snapshot().Runs[0].Logs[0] {
 		t.Error("the file was indexed twice")
 	}
 	// Saved notebooks hold these ids.
-	if id := BoardID([]Root{{Path: "/data/logs"}}); id != "5c7baaab735d" {
+	if id := runs.BoardID([]runs.Root{{Path: "/data/logs"}}); id != "5c7baaab735d" {
 		t.Errorf("the id changed to %s", id)
-	}
-}
-
-func TestASleepingBoardIsNotPolledAndCatchesUp(t *testing.T) {
-	dir := t.TempDir()
-	eventtest.Write(t, logOf(dir, "a"), loss(0, 1, 0))
-	library := NewLibrary(Options{})
-	defer library.Close()
-	board := library.Open(Root{Path: dir})
-	eventually(t, board, values, "a: loss [0]")
-	library.lock.Lock()
-	board.touchedAt = time.Now().Add(-2 * linger)
-	library.lock.Unlock()
-	board.doze()
-	eventually(t, board, func(*Snapshot) string {
-		library.lock.Lock()
-		defer library.lock.Unlock()
-		return map[bool]string{true: "idle"}[!slices.ContainsFunc(board.nodes, func(n *node) bool { return n.phase != idle })]
-	}, "idle")
-	eventtest.Append(t, logOf(dir, "a"), loss(1, 2, 0))
-	snapshot, err := board.Loaded(t.Context())
-	if err != nil || values(snapshot) != "a: loss [0 1]" {
-		t.Errorf("got %v", err)
 	}
 }
 
@@ -291,10 +272,10 @@ func TestARunKeepsItsKeyWhenItMovesAndGrows(t *testing.T) {
 	eventtest.Write(t, logOf(dir, "a"), loss(0, 2, 0))
 	eventtest.Write(t, logOf(dir, "moved", "a"), loss(0, 9, 0))
 	eventtest.Write(t, logOf(dir, "other"), loss(0, 1, 0), loss(1, 2, 5))
-	runs := load(t, Options{}, dir).Runs
+	all := load(t, Options{}, dir).Runs
 	// Stored labels hold these keys.
-	if runs[0].Key() != "e6d2da58ff526163" || runs[1].Key() != runs[0].Key() || runs[2].Key() == runs[0].Key() {
-		t.Errorf("the keys are %s, %s and %s", runs[0].Key(), runs[1].Key(), runs[2].Key())
+	if all[0].Key() != "e6d2da58ff526163" || all[1].Key() != all[0].Key() || all[2].Key() == all[0].Key() {
+		t.Errorf("the keys are %s, %s and %s", all[0].Key(), all[1].Key(), all[2].Key())
 	}
 }
 
@@ -320,18 +301,14 @@ func TestATreeThatEveryRunLinksToIsSearchedOnceUntilItHoldsARun(t *testing.T) {
 		eventtest.Write(t, logOf(dir, run))
 		check(t, os.Symlink(data, filepath.Join(dir, run, "data")))
 	}
-	board := open(t, Options{PollOnly: true}, dir)
-	_, err := board.Loaded(t.Context())
-	check(t, err)
-	board.library.lock.Lock()
-	visited := len(board.visited)
-	board.library.lock.Unlock()
-	if want := 1 + 3 + 1 + largeTree; visited != want {
-		t.Errorf("visited %d folders, want %d", visited, want)
+	if want := fmt.Sprintf("Looked in %d folders", 1+3+1+largeTree); !strings.Contains(load(t, Options{Exclude: []string{"events.*"}}, dir).Empty(), want) {
+		t.Errorf("it should have %s", want)
 	}
+	board := open(t, Options{PollOnly: true}, dir)
+	eventually(t, board, values, "a:; b:; c:")
 	eventtest.Write(t, logOf(data, "7"))
-	eventually(t, board, values, "a:; a/data/7:; b:; b/data/7:; c:; c/data/7:")
-	if got := values(load(t, Options{Exclude: []string{"a/data/7"}}, dir)); got != "a:; b:; b/data/7:; c:; c/data/7:" {
+	eventually(t, board, values, "a:; a/data/7:; b:; c:")
+	if got := values(load(t, Options{Exclude: []string{"a/data/7"}}, dir)); got != "a:; b:; b/data/7:; c:" {
 		t.Error(got)
 	}
 }

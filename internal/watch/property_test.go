@@ -5,12 +5,10 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"tbgo/internal/format/tfevent/eventtest"
-	"tbgo/internal/store/index"
-	"tbgo/internal/store/series"
+	"tbgo/internal/runs"
 )
 
 // vandal does to a directory what jobs, copies and people do.
@@ -23,10 +21,30 @@ type vandal struct {
 
 func (v *vandal) run() string { return filepath.Join(v.dir, []string{"a", "b", "b/c", "d"}[v.IntN(4)]) }
 
-func (v *vandal) records() []byte {
+// records is a stretch of training with a dense tag and a sparse one, which may repeat steps, go back, or purge.
+func (v *vandal) records() (records []byte) {
 	v.clock += 1000
-	from := v.Int64N(50)
-	return eventtest.Points([]string{"loss", "acc"}[v.IntN(2)], from, from+1+v.Int64N(int64(1+400*v.IntN(2))), v.clock)
+	add := func(tag string, step int64) {
+		v.clock++
+		records = append(records, eventtest.Scalar(tag, step, eventtest.Epoch+float64(v.clock), float32(v.clock))...)
+	}
+	dense := []string{"loss", "loss", "acc"}[v.IntN(3)]
+	for range 1 + v.IntN(2) {
+		from := v.Int64N(50)
+		if v.IntN(6) == 0 {
+			records = append(records, eventtest.Purge(from, eventtest.Epoch+float64(v.clock))...)
+		}
+		for step, end := from, from+1+v.Int64N(int64(1+400*v.IntN(2))); step < end; step++ {
+			add(dense, step)
+			if v.IntN(8) == 0 {
+				add(dense, step)
+			}
+			if step%20 == 0 {
+				add("val", step)
+			}
+		}
+	}
+	return records
 }
 
 // act ignores errors: most mean that the target is not there, which is a fine outcome.
@@ -75,12 +93,17 @@ func (v *vandal) act() {
 	}
 }
 
-func everything(snapshot *Snapshot) string {
+func everything(snapshot *runs.Snapshot) string {
 	text := values(snapshot)
 	for _, run := range snapshot.Runs {
 		text += fmt.Sprint("\n", run.Key(), run.Status())
-		for _, file := range run.Files {
-			text += fmt.Sprint(" ", file.End, file.Tail, file.Gaps)
+		for _, log := range run.Logs {
+			text += fmt.Sprint(" ", log.File.End, log.File.Torn, log.File.Problems)
+		}
+		for _, s := range run.Series {
+			if merged, err := s.Merged(); err == nil {
+				text += fmt.Sprint(" ", merged.Superseded.Len(), merged.Restarts)
+			}
 		}
 	}
 	return text
@@ -104,73 +127,8 @@ func TestTheLiveViewEqualsAColdAndACachedLoad(t *testing.T) {
 				if got := everything(snapshot); got != cold {
 					t.Fatalf("from the cache:\n%s\ncold:\n%s", got, cold)
 				}
-				cached.library.save(t.Context())
+				cached.library.saver.save(t.Context())
 			}
 		})
-	}
-}
-
-// countedByDefinition applies the rule to each point, with no cleverness.
-func countedByDefinition(files [][]series.Point) (counted []series.Point) {
-	var segments [][]series.Point
-	for _, points := range files {
-		for i, p := range points {
-			if i == 0 || p.Step <= points[i-1].Step {
-				segments = append(segments, nil)
-			}
-			segments[len(segments)-1] = append(segments[len(segments)-1], p)
-		}
-	}
-	for _, segment := range segments {
-		for _, p := range segment {
-			if !slices.ContainsFunc(segments, func(other []series.Point) bool {
-				return other[0].Wall > segment[len(segment)-1].Wall && (p.Step == other[0].Step || len(other) > 1 && p.Step > other[0].Step)
-			}) {
-				counted = append(counted, p)
-			}
-		}
-	}
-	slices.SortFunc(counted, series.Compare)
-	return counted
-}
-
-func partOf(points []series.Point) part {
-	packer := series.NewStore(0).NewPacker()
-	var builder series.Builder
-	_ = builder.Resume(packer, new(series.Column))
-	for _, p := range points {
-		builder.Append(p)
-	}
-	defer packer.Flush()
-	return part{entry: &index.Entry{Column: builder.Column(false)}}
-}
-
-func TestMergingFollowsTheRuleForAnySegments(t *testing.T) {
-	for seed := range uint64(400) {
-		rng := rand.New(rand.NewPCG(seed, 2))
-		var files [][]series.Point
-		var parts []part
-		total := 0
-		for range 1 + rng.IntN(3) {
-			var points []series.Point
-			wall := rng.Float64() * 600
-			for range 1 + rng.IntN(6) {
-				step, stride := rng.Int64N(12), rng.Int64N(3)
-				for range []int{1, 1, 2, 5, 300}[rng.IntN(5)] {
-					wall += 0.01 + rng.Float64()
-					points, step = append(points, series.Point{Step: step, Wall: wall, Value: wall}), step+stride
-				}
-			}
-			files, parts, total = append(files, points), append(parts, partOf(points)), total+len(points)
-		}
-		merged, err := merge(parts)
-		check(t, err)
-		got, err := merged.Counted.Points()
-		check(t, err)
-		all, err := merged.Everything()
-		check(t, err)
-		if want := countedByDefinition(files); !slices.Equal(got, want) || len(got)+merged.Superseded.Len() != total || all.Len() != total {
-			t.Fatalf("seed %d: %d points count and %d do not, of %d; want %d to count", seed, len(got), merged.Superseded.Len(), total, len(want))
-		}
 	}
 }

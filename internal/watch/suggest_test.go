@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"tbgo/internal/runs"
 )
 
 func TestAMistypedDirectoryGetsASuggestion(t *testing.T) {
@@ -12,7 +14,7 @@ func TestAMistypedDirectoryGetsASuggestion(t *testing.T) {
 	for _, name := range []string{"logs/fit", "run1"} {
 		check(t, os.MkdirAll(filepath.Join(dir, name), 0o755))
 	}
-	remedy := func(snapshot *Snapshot) string {
+	remedy := func(snapshot *runs.Snapshot) string {
 		if len(snapshot.Problems) == 0 {
 			return ""
 		}

@@ -2,36 +2,39 @@ package watch
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
-	"tbgo/internal/format/tfevent"
+	"tbgo/internal/format"
 	"tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/runs"
+	"tbgo/internal/watch/poll"
 )
 
-func TestMain(m *testing.M) {
-	for p := range budgets {
-		budgets[p].interval /= 50
-		budgets[p].perSecond *= 50
+func quickBudgets() poll.Budgets {
+	budgets := poll.DefaultBudgets
+	for pace := range budgets {
+		budgets[pace].Interval /= 50
+		budgets[pace].PerSecond *= 50
 	}
-	os.Exit(m.Run())
+	return budgets
 }
 
 const timeout = 30 * time.Second
 
 func open(t *testing.T, options Options, dir string) *Board {
 	t.Helper()
+	options.Budgets = quickBudgets()
 	library := NewLibrary(options)
 	t.Cleanup(library.Close)
-	board := library.Open(Root{Path: dir})
+	board := library.Open(runs.Root{Path: dir})
 	board.Watch()
 	return board
 }
 
-func load(t *testing.T, options Options, dir string) *Snapshot {
+func load(t *testing.T, options Options, dir string) *runs.Snapshot {
 	t.Helper()
 	options.Once = true
 	snapshot, err := open(t, options, dir).Loaded(t.Context())
@@ -51,15 +54,15 @@ func logOf(dir string, names ...string) string {
 }
 
 // values lists each run's counted values, as "a: loss [0 1]; b:".
-func values(snapshot *Snapshot) string {
-	var runs []string
+func values(snapshot *runs.Snapshot) string {
+	var lines []string
 	for _, run := range snapshot.Runs {
 		text := run.Name + ":"
 		for _, s := range run.Series {
 			points, err := s.Points()
 			numbers := make([]float64, len(points))
 			for i, p := range points {
-				if numbers[i] = p.Value; s.Kind != tfevent.Scalars {
+				if numbers[i] = p.Value; s.Kind != format.Scalars {
 					numbers[i] = float64(p.Step)
 				}
 			}
@@ -67,12 +70,12 @@ func values(snapshot *Snapshot) string {
 				text += err.Error()
 			}
 		}
-		runs = append(runs, text)
+		lines = append(lines, text)
 	}
-	return strings.Join(runs, "; ")
+	return strings.Join(lines, "; ")
 }
 
-func eventually(t *testing.T, board *Board, read func(*Snapshot) string, want string) {
+func eventually(t *testing.T, board *Board, read func(*runs.Snapshot) string, want string) {
 	t.Helper()
 	deadline := time.Now().Add(timeout)
 	for got := read(board.Snapshot()); got != want; got = read(board.Snapshot()) {
@@ -83,7 +86,7 @@ func eventually(t *testing.T, board *Board, read func(*Snapshot) string, want st
 	}
 }
 
-func causes(snapshot *Snapshot) string {
+func causes(snapshot *runs.Snapshot) string {
 	var all []string
 	for _, problem := range snapshot.Problems {
 		all = append(all, filepath.Base(problem.Path)+": "+problem.Cause)
