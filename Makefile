@@ -8,7 +8,7 @@ MINIO := .tools/minio
 HUB_PROXY := .tools/node_modules/.bin/configurable-http-proxy
 
 .PHONY: setup setup-system test-python test-cluster lint-python dist
-.PHONY: test test-go test-ui test-browser fuzz lint lint-go lint-ui ui notices proto
+.PHONY: test test-go test-ui test-browser fuzz lint lint-go lint-ui ui wire notices proto
 
 # pytest mostly waits for Jupyter, so it shares the cores with Go's tests. The browsers need them all.
 test: setup
@@ -63,6 +63,10 @@ dist: $(VENV)
 # The bundle is committed, so that building the binary needs only Go.
 ui: $(NODE)
 	npm run --silent build
+
+# The page's copy of the API's types. A Go test fails while it is out of date.
+wire:
+	go test ./server -run TestWireTypesAreCurrent -count=1 -update-wire
 
 notices: $(NODE)
 	node packaging/notices.mjs

@@ -5,7 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
+	"reflect"
+	"slices"
 
 	"tbgo/internal/format"
 	"tbgo/internal/runs"
@@ -36,11 +39,27 @@ type Method struct {
 	writes bool
 	run    func(context.Context, *Call, []byte) (any, error)
 	serve  func(http.ResponseWriter, *http.Request, *Call, []byte) error
+
+	params, result reflect.Type
+}
+
+// Signature is a method's types, from which `make wire` generates the page's. A file has no Result.
+type Signature struct {
+	Name           string
+	Params, Result reflect.Type
+}
+
+// Signatures lists the registered methods by name.
+func (a *API) Signatures() (all []Signature) {
+	for _, name := range slices.Sorted(maps.Keys(a.methods)) {
+		all = append(all, Signature{Name: name, Params: a.methods[name].params, Result: a.methods[name].result})
+	}
+	return all
 }
 
 // NewMethod wraps a function whose parameters and result travel as JSON. Its error is shown to the user.
 func NewMethod[P, R any](name string, run func(context.Context, *Call, P) (R, error)) Method {
-	return Method{name: name, run: func(ctx context.Context, call *Call, encoded []byte) (any, error) {
+	return Method{name: name, params: reflect.TypeFor[P](), result: reflect.TypeFor[R](), run: func(ctx context.Context, call *Call, encoded []byte) (any, error) {
 		params, err := decodeParams[P](encoded)
 		if err != nil {
 			return nil, err
@@ -56,10 +75,17 @@ func NewWriteMethod[P, R any](name string, run func(context.Context, *Call, P) (
 	return method
 }
 
+// newEncodedMethod is NewMethod for one that writes its own JSON, in the shape of R.
+func newEncodedMethod[R, P any](name string, run func(context.Context, *Call, P) (json.RawMessage, error)) Method {
+	method := NewMethod(name, run)
+	method.result = reflect.TypeFor[R]()
+	return method
+}
+
 // NewFile wraps a function that serves bytes at a signed link; see Call.Link.
 // It returns an error only before it has written anything.
 func NewFile[P any](name string, serve func(http.ResponseWriter, *http.Request, *Call, P) error) Method {
-	return Method{name: name, serve: func(w http.ResponseWriter, r *http.Request, call *Call, encoded []byte) error {
+	return Method{name: name, params: reflect.TypeFor[P](), serve: func(w http.ResponseWriter, r *http.Request, call *Call, encoded []byte) error {
 		params, err := decodeParams[P](encoded)
 		if err != nil {
 			return err

@@ -20,13 +20,13 @@ func metricsDashboard() dashboard {
 			return len(snapshot.Runs) > 0 && (snapshot.Has(cardKinds...) || onlyEmptyRuns(snapshot))
 		},
 		methods: []Method{
-			NewMethod("metrics.chart", metricsChart),
+			newEncodedMethod[WireChart]("metrics.chart", metricsChart),
 			NewMethod("metrics.summary", metricsSummary),
 			NewMethod("metrics.layout", metricsLayout),
 			NewMethod("metrics.run", func(_ context.Context, call *Call, run runs.Spec) (*metrics.Details, error) {
 				return metrics.Describe(call.Snapshot, run), nil
 			}),
-			NewMethod("metrics.markdown", func(_ context.Context, _ *Call, params struct{ Text string }) (string, error) {
+			NewMethod("metrics.markdown", func(_ context.Context, _ *Call, params markdownParams) (string, error) {
 				return markdown.HTML(params.Text), nil
 			}),
 			NewFile("metrics.download", metricsDownload),
@@ -42,6 +42,30 @@ func onlyEmptyRuns(snapshot *runs.Snapshot) bool {
 		}
 	}
 	return !profile.HasData(snapshot) && len(projector.Runs(snapshot)) == 0
+}
+
+type markdownParams struct {
+	Text string `json:"text"`
+}
+
+// WireChart is the shape of what metrics.Chart.MarshalJSON writes.
+type WireChart struct {
+	Notes []string   `json:"notes"`
+	Lines []WireLine `json:"lines"`
+}
+
+// WireLine is a line with its columns encoded.
+type WireLine struct {
+	metrics.Identity
+	WallBase float64 `json:"wallBase"`
+	X        string  `json:"x,omitempty"`
+	Y        string  `json:"y"`
+	Raw      string  `json:"raw,omitempty"`
+	Step     string  `json:"step,omitempty"`
+	Wall     string  `json:"wall,omitempty"`
+	Low      string  `json:"low,omitempty"`
+	High     string  `json:"high,omitempty"`
+	N        string  `json:"n,omitempty"`
 }
 
 func metricsChart(ctx context.Context, call *Call, spec metrics.Spec) (json.RawMessage, error) {

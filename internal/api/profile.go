@@ -61,19 +61,19 @@ func (a *API) profileDashboard() dashboard {
 		NewMethod("profile.kernels", p.kernels),
 		NewMethod("profile.memory", p.memory),
 		NewMethod("profile.compare", p.compare),
-		p.timelineMethod("profile.layout", func(_ context.Context, t *profile.Timeline, _ timelineParams) (any, error) {
+		timelineMethod(p, "profile.layout", func(_ context.Context, t *profile.Timeline, _ timelineParams) (profile.Layout, error) {
 			return t.Layout(), nil
 		}),
-		p.timelineMethod("profile.viewport", func(_ context.Context, t *profile.Timeline, params timelineParams) (any, error) {
+		timelineMethod(p, "profile.viewport", func(_ context.Context, t *profile.Timeline, params timelineParams) (profile.Viewport, error) {
 			return t.Viewport(params.Window, params.Pixels)
 		}),
-		p.timelineMethod("profile.select", func(ctx context.Context, t *profile.Timeline, params timelineParams) (any, error) {
+		timelineMethod(p, "profile.select", func(ctx context.Context, t *profile.Timeline, params timelineParams) (profile.Selection, error) {
 			return t.Select(ctx, params.Window)
 		}),
-		p.timelineMethod("profile.details", func(_ context.Context, t *profile.Timeline, params timelineParams) (any, error) {
+		timelineMethod(p, "profile.details", func(_ context.Context, t *profile.Timeline, params timelineParams) (profile.Details, error) {
 			return t.Details(params.Place.Track, params.Place.Span)
 		}),
-		p.timelineMethod("profile.search", func(_ context.Context, t *profile.Timeline, params timelineParams) (any, error) {
+		timelineMethod(p, "profile.search", func(_ context.Context, t *profile.Timeline, params timelineParams) (profile.Match, error) {
 			return t.Search(params.Query, params.Place, params.Backward), nil
 		}),
 	}}
@@ -236,15 +236,15 @@ type timelineParams struct {
 	Backward bool          `json:"backward"`
 }
 
-func (p *profiler) timelineMethod(name string, answer func(context.Context, *profile.Timeline, timelineParams) (any, error)) Method {
-	return NewMethod(name, func(ctx context.Context, call *Call, params timelineParams) (any, error) {
+func timelineMethod[R any](p *profiler, name string, answer func(context.Context, *profile.Timeline, timelineParams) (R, error)) Method {
+	return NewMethod(name, func(ctx context.Context, call *Call, params timelineParams) (none R, err error) {
 		capture, err := p.capture(ctx, call, params.Capture)
 		if err != nil {
-			return nil, err
+			return none, err
 		}
 		timeline, err := p.store.Timeline(ctx, capture, params.Host)
 		if err != nil {
-			return nil, err
+			return none, err
 		}
 		return answer(ctx, timeline, params)
 	})

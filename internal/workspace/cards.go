@@ -110,7 +110,10 @@ func (w *Workspace) Cards() []Card {
 		}
 		return len(pins)
 	}
-	all = slices.DeleteFunc(all, func(card Card) bool { return !slices.Contains(pins, card.ID) && !matches(card.Title) })
+	tagMatches := func(quantity metrics.Quantity) bool { return quantity.Tag != "" && matches(quantity.Tag) }
+	all = slices.DeleteFunc(all, func(card Card) bool {
+		return !slices.Contains(pins, card.ID) && !matches(card.Title) && !slices.ContainsFunc(card.Quantities, tagMatches)
+	})
 	slices.SortStableFunc(all, func(a, b Card) int { return place(a) - place(b) })
 	return all
 }

@@ -245,6 +245,48 @@ test("restarts, ranks and requeues follow the user's choice, in charts and the t
   await expect.poll(async () => (await last())[1][1]).toBe("2+2");
 });
 
+test("the run list offers joins with their evidence", async () => {
+  const dir = scratchDir();
+  append(join(dir, "job/version_0"), curve("loss", steps(10)));
+  append(join(dir, "job/version_1"), curve("loss", steps(10), 100, 8));
+  for (const n of [0, 1]) append(join(dir, `rerun/version_${n}`), curve("loss", steps(10), 100 * n));
+  const page = await openPage(await startServer(dir), { view: fragment({ table: true }) });
+  const names = async () => (await rowsOf(page, ".run-table")).map(([name]) => name.replace(/\d+y$/, ""));
+  await press(page, "Run list options");
+  const offers = () =>
+    page.$$eval("label.checkbox[title]", (all) => all.map((one) => `${one.textContent}: ${one.title}`));
+  await expect
+    .poll(offers)
+    .toEqual([
+      expect.stringMatching(/^job.version_\* \(2 runs\): One job, requeued.*at step 8/),
+      expect.stringMatching(/^rerun.version_\* \(2 runs\): These may be separate jobs/),
+    ]);
+  await tick(page, "job/version_* (2 runs)");
+  await expect.poll(names).toEqual(["job/version_*", "rerun/version_0", "rerun/version_1"]);
+});
+
+test("a tag that a restart superseded whole is drawn faint, and one with a single step keeps every value", async () => {
+  const dir = scratchDir();
+  const late = [scalar("val", 15, 1, EPOCH + 15.5), scalar("val", 18, 2, EPOCH + 18.5)];
+  append(join(dir, "a"), [...curve("loss", steps(20)), ...late]);
+  append(join(dir, "a"), curve("loss", steps(5), 700, 10), "events.out.tfevents.1700000700.node02");
+  append(
+    join(dir, "b"),
+    [1, 3, 2].map((value, at) => scalar("stuck", 0, value, EPOCH + 900 + at)),
+  );
+  const page = await openPage(await startServer(dir), { view: fragment({ table: true, tableTags: ["val", "stuck"] }) });
+  await expect
+    .poll(async () => (await rowsOf(page, ".run-table")).map((row) => row.slice(2)))
+    .toEqual([
+      ["", "", "", "", "", ""],
+      ["", "", "", "2", "1", "3"],
+    ]);
+  await expect.poll(() => texts(page, `${card("stuck")} .badge`)).toEqual(["in order of arrival"]);
+  await expect.poll(async () => (await inkOf(page, card("val"), BLUE)).pixels).toBeGreaterThan(50);
+  await press(page, "Warnings", card("val"));
+  await expect.poll(() => texts(page, "p")).toContain('A restart of a superseded every point of "val".');
+});
+
 test("own charts, aliases, other axes and the chosen step", async () => {
   const dir = scratchDir();
   append(join(dir, "a"), [

@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { describe, expect, test, vi } from "vitest";
-import { decodeLine, type WireChart } from "../../server/web/src/chart/lines";
-import type { ChartSpec } from "../../server/web/src/chart/useLines";
+import { decodeLine } from "../../server/web/src/chart/lines";
+import type { MetricsSpec, ReportContents, WireChart } from "../../server/web/src/core/wire";
 import { Charts } from "../../server/web/src/report/charts";
-import { type Contents, Curves } from "../../server/web/src/report/contents";
+import { Curves } from "../../server/web/src/report/contents";
 import { BLUE, card, cardTitles, dragAcross, fragment, inkOf, rowsOf } from "./charts";
 import { append, EPOCH, scalar } from "./events";
 import {
@@ -39,7 +39,7 @@ function report(args: string[], home = scratchDir()) {
 
 function unpack(html: string) {
   const part = (id: string) => gunzipSync(Buffer.from(html.split(`id="report-${id}">`)[1].split("<")[0], "base64"));
-  const contents = JSON.parse(part("contents").toString()) as Contents;
+  const contents = JSON.parse(part("contents").toString()) as ReportContents;
   return { contents, charts: new Charts(contents, new Curves(contents.curves, part("points"))) };
 }
 
@@ -87,8 +87,12 @@ test("whole curves give the server's numbers", async () => {
   append(join(dir, "job/version_1"), curve("loss", 20, Math.sqrt, 15, 900));
   append(
     join(dir, "stuck"),
-    [1, 2, 3].map((value) => scalar("loss", 0, value, EPOCH + value)),
+    [1, 3, 2].map((value, at) => scalar("loss", 0, value, EPOCH + at)),
   );
+  // The restart supersedes the only evaluation.
+  const killed = [...curve("loss", 20, Math.cos), scalar("epoch", 18, 1, EPOCH + 18.5)];
+  append(join(dir, "killed"), killed);
+  append(join(dir, "killed"), curve("loss", 5, Math.sqrt, 10, 700), "events.out.tfevents.1700000700.node02");
   const [server, { charts }] = [await startServer(dir), report([dir])];
 
   const runs = [
@@ -98,15 +102,17 @@ test("whole curves give the server's numbers", async () => {
     { name: "ranks" },
     { name: "job/version_*", joined: ["job/version_0", "job/version_1"] },
     { name: "stuck" },
+    { name: "killed" },
   ];
   const grouped = runs.slice(0, 3).map((run) => ({ ...run, group: "seeds" }));
-  const variants: Partial<ChartSpec>[] = [
+  const variants: Partial<MetricsSpec>[] = [
     { smoothing: { kind: "ema", weight: 0.9 } },
     { smoothing: { kind: "mean", window: 4 }, x: "relative" },
     { smoothing: { kind: "min" }, x: "running" },
     { x: "tag", xTag: "epoch" },
     { x: "wall", quantities: [{ tag: "cost" }], aliases: { cost: ["loss"] } },
     { runs: runs.slice(2, 3), quantities: [{ tag: "loss", low: "epoch", high: "epoch" }] },
+    { quantities: [{ tag: "epoch" }] },
     { width: 3, range: [4.5, 21] },
     { runs: grouped, smoothing: { kind: "ema", weight: 0.6 } },
     { runs: grouped, center: "median", band: "minmax" },
@@ -122,6 +128,11 @@ test("whole curves give the server's numbers", async () => {
   }
   const params = { runs, tags: ["loss", "epoch"] };
   expect(charts.summary(params)).toEqual(await server.call("metrics.summary", params));
+  expect(charts.summary(params).stuck.loss).toMatchObject({ last: 2, min: 1, max: 3 });
+  expect(Object.keys(charts.summary(params).killed)).toEqual(["loss"]);
+  expect(charts.chart({ runs, quantities: [{ tag: "epoch" }] }).notes).toEqual([
+    'A restart of killed superseded every point of "epoch".',
+  ]);
 });
 
 test("a report that must be small keeps spikes and the smoothed level, and says what it lacks", async () => {

@@ -26,6 +26,8 @@ type TrialRow struct {
 	Ended   float64       `json:"ended,omitempty"`
 	Runs    []string      `json:"runs"`
 	Sources []TrialSource `json:"sources"`
+	// SeedFamily is the name that it shares with its other seeds.
+	SeedFamily string `json:"seedFamily,omitempty"`
 }
 
 // TrialSource is where some of a trial's values came from.
@@ -42,7 +44,10 @@ func (t *Table) Wire() *TrialTable {
 		Problems: append(append([]format.Problem{}, t.Problems...), t.snapshot.SettingsProblems()...),
 	}
 	for i, trial := range t.Trials {
-		wire.Trials[i] = TrialRow{Name: trial.Name, Group: trial.Group, Status: trial.Status, Ended: trial.Ended, Runs: trial.Runs(), Sources: sourcesOf(trial)}
+		wire.Trials[i] = TrialRow{
+			Name: trial.Name, Group: trial.Group, Status: trial.Status, Ended: trial.Ended, Runs: trial.Runs(), Sources: sourcesOf(trial),
+			SeedFamily: runs.SeedFamily(trial.Name),
+		}
 	}
 	return wire
 }

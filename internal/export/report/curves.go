@@ -84,12 +84,14 @@ func (c *curves) add(ctx context.Context, f *fit, spec *metrics.Spec) error {
 		t.add(rows)
 		return nil
 	})
-	if t == nil || err != nil {
+	if err != nil {
 		return err
 	}
-	t.end()
-	if t.Superseded == 0 {
-		return nil
+	if t != nil { // Otherwise a restart may have superseded every point.
+		t.end()
+		if t.Superseded == 0 {
+			return nil
+		}
 	}
 	chart, err := metrics.Draw(ctx, f.Snapshot, spec)
 	if err != nil {

@@ -32,7 +32,7 @@ export function useCardActive(): boolean {
 }
 
 function Description({ text }: { text: string }) {
-  const { data } = useQuery<string>("metrics.markdown", { text }, { refreshOn: () => text });
+  const { data } = useQuery("metrics.markdown", { text }, { refreshOn: () => text });
   return data === undefined ? <p>{text}</p> : <div class="markdown" dangerouslySetInnerHTML={{ __html: data }} />;
 }
 

@@ -1,10 +1,10 @@
 // Which cards there are, and in which sections.
 import { computed } from "@preact/signals";
-import type { Quantity } from "../chart/useLines";
 import { allTags, scalarTags, type TagInfo } from "../core/catalog";
 import { matcher } from "../core/format";
 import { sharedQuery } from "../core/query";
 import { own } from "../core/view";
+import type { FormatLayoutChart, MetricsQuantity } from "../core/wire";
 import { selectedRuns } from "../runs/selection";
 import { MEDIA_KINDS } from "./kinds";
 import { aliases, cardOrder, flippedSections, kindFilter, type OwnChart, ownCharts, pins, tagFilter } from "./settings";
@@ -17,7 +17,7 @@ export interface CardSpec {
   /** Set for the card of one tag. */
   info?: TagInfo;
   /** What a scalar chart plots. */
-  quantities: Quantity[];
+  quantities: MetricsQuantity[];
   own?: OwnChart;
   warnings?: string[];
 }
@@ -88,29 +88,18 @@ export function ownCard(chart: OwnChart): CardSpec {
   };
 }
 
-interface LayoutChart {
-  title?: string;
-  multiline?: { tag?: string[] };
-  margin?: { series?: { value?: string; lower?: string; upper?: string }[] };
-}
-
-interface Layout {
-  layout: { category?: { title?: string; closed?: boolean; chart?: LayoutChart[] }[] };
-  problems: string[] | null;
-}
-
 const hasLayout = computed(() => allTags.value.some(({ kind }) => kind === "custom_scalars"));
-const layoutQuery = sharedQuery<Layout>("metrics.layout", () => (hasLayout.value ? {} : null), { restMs: 2000 });
+const layoutQuery = sharedQuery("metrics.layout", () => (hasLayout.value ? {} : null), { restMs: 2000 });
 const layout = computed(() => (hasLayout.value ? layoutQuery.value.data : undefined));
 export const layoutProblems = computed(() => layout.value?.problems ?? []);
 
-function layoutCard(category: string, charts: LayoutChart[], index: number): CardSpec {
-  const { title = "", multiline, margin } = charts[index];
-  const namesakes = charts.slice(0, index).filter((earlier) => (earlier.title ?? "") === title).length;
+function layoutCard(category: string, charts: FormatLayoutChart[], index: number): CardSpec {
+  const { title, multiline, margin } = charts[index];
+  const namesakes = charts.slice(0, index).filter((earlier) => earlier.title === title).length;
   const id = `layout:${category}/${title}${namesakes ? ` #${namesakes + 1}` : ""}`;
   const matches = (multiline?.tag ?? []).map((pattern) => matchTags(pattern, pythonRegex));
   const lines = [...new Set(matches.flatMap(({ tags }) => tags))].map((tag) => ({ tag }));
-  const bands = (margin?.series ?? []).map(({ value = "", lower, upper }) => ({ tag: value, low: lower, high: upper }));
+  const bands = (margin?.series ?? []).map(({ value, lower, upper }) => ({ tag: value, low: lower, high: upper }));
   const warnings = matches.flatMap((match) => match.warnings);
   return { id, kind: "scalars", title, quantities: [...lines, ...bands], warnings };
 }
@@ -119,7 +108,7 @@ type Draft = Omit<Section, "open"> & { closed?: boolean };
 
 const definedSections = computed((): Draft[] => [
   { id: "own", title: "My charts", cards: ownCharts.value.map(ownCard) },
-  ...(layout.value?.layout.category ?? []).map(({ title = "", closed, chart = [] }) => ({
+  ...(layout.value?.layout.category ?? []).map(({ title, closed, chart }) => ({
     id: `layout:${title}`,
     title,
     closed,

@@ -1,8 +1,8 @@
 // The workspace's settings. Their keys appear in links and saved views, and so keep their meaning.
 import { computed } from "@preact/signals";
 import type { Range, Unit } from "../chart/axis";
-import type { ChartSpec } from "../chart/useLines";
 import { isStringList, own, viewChoice, viewSetting } from "../core/view";
+import type { MetricsSpec } from "../core/wire";
 
 const isRange = (value: unknown) =>
   value === null ||
@@ -19,7 +19,7 @@ export const smoothingKind = viewChoice("smoothingKind", ["ema", "mean", "min", 
 export const smoothingWeight = viewSetting("smoothing", 0.6, (weight) => weight >= 0 && weight < 1);
 export const smoothingWindow = viewSetting("smoothingWindow", 20, (size) => Number.isInteger(size) && size >= 1);
 
-export const smoothing = computed<NonNullable<ChartSpec["smoothing"]>>(() => {
+export const smoothing = computed<NonNullable<MetricsSpec["smoothing"]>>(() => {
   const kind = smoothingKind.value;
   if (kind === "ema") return { kind, weight: smoothingWeight.value };
   return kind === "mean" ? { kind, window: smoothingWindow.value } : { kind };
@@ -39,7 +39,7 @@ export const xAxis = viewSetting<string>(
   (axis) => axis.startsWith("tag:") || X_AXES.some(([id]) => id === axis),
 );
 
-export const xAxisInfo = computed((): { spec: Pick<ChartSpec, "x" | "xTag">; title: string; unit: Unit } => {
+export const xAxisInfo = computed((): { spec: Pick<MetricsSpec, "x" | "xTag">; title: string; unit: Unit } => {
   const axis = xAxis.value;
   const title = X_AXES.find(([id]) => id === axis)?.[1];
   if (!title) return { spec: { x: "tag", xTag: axis.slice(4) }, title: axis.slice(4), unit: "number" };

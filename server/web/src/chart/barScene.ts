@@ -13,7 +13,7 @@ export interface BarScene {
 
 /** Whether every line is one point, which bars compare better. */
 export function isOnePointEach(lines: readonly StyledLine[]): boolean {
-  return lines.length > 0 && lines.every((line) => line.faint || line.count === 1);
+  return lines.some((line) => !line.faint) && lines.every((line) => line.faint || line.count === 1);
 }
 
 const LABELLED_BAR = 13;

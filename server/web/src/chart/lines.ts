@@ -1,27 +1,8 @@
 // A chart's lines as the server sends them; internal/analysis/metrics/encode.go has the format.
-
-export interface Identity {
-  run: string;
-  quantity: number;
-  label?: string;
-  faint?: boolean;
-  members?: number;
-  count: number;
-  superseded?: number;
-  banded?: boolean;
-  writers?: boolean;
-  arrival?: boolean;
-  restarts?: number[];
-  diverged?: number[];
-}
+import type { WireLine } from "../core/wire";
 
 type ColumnName = "x" | "y" | "raw" | "step" | "wall" | "low" | "high" | "n";
-export type WireLine = Identity & { wallBase: number } & Partial<Record<ColumnName, string>>;
-
-export interface WireChart {
-  notes: string[];
-  lines: WireLine[];
-}
+export type Identity = Omit<WireLine, ColumnName | "wallBase">;
 
 export type Numbers = Float32Array | Float64Array | Int32Array;
 

@@ -1,34 +1,12 @@
 import { useComputed, useSignal } from "@preact/signals";
 import { categoryColor } from "../core/palette";
 import { useQuery } from "../core/query";
+import type { MetricsQuantity, MetricsSpec, WireChart } from "../core/wire";
 import { groupColor, runColor } from "../runs/groups";
-import { type RunSpec, shownByName } from "../runs/model";
-import type { Range } from "./axis";
-import { DASHES, decodeLine, type Line, type StyledLine, type WireChart } from "./lines";
+import { shownByName } from "../runs/model";
+import { DASHES, decodeLine, type Line, type StyledLine } from "./lines";
 
-export interface Quantity {
-  tag?: string;
-  expression?: string;
-  low?: string;
-  high?: string;
-}
-
-/** See metrics.Spec. */
-export interface ChartSpec {
-  runs: RunSpec[];
-  quantities: Quantity[];
-  aliases?: Record<string, string[]>;
-  x?: string;
-  xTag?: string;
-  logX?: boolean;
-  range?: Range | null;
-  width?: number;
-  smoothing?: { kind: string; weight?: number; window?: number };
-  center?: string;
-  band?: string;
-}
-
-export const quantityName = ({ tag, expression }: Quantity) => tag ?? expression ?? "";
+export const quantityName = ({ tag, expression }: MetricsQuantity) => tag ?? expression ?? "";
 
 /** Colour tells runs apart, and dashes a run's tags and attempts. */
 export function styleLines(lines: readonly Line[], names: readonly string[], palette = categoryColor): StyledLine[] {
@@ -49,11 +27,11 @@ export function styleLines(lines: readonly Line[], names: readonly string[], pal
 const HEAVY_ROWS = 4000;
 
 /** A chart's lines, kept current. A null spec asks for nothing. */
-export function useLines(spec: ChartSpec | null) {
+export function useLines(spec: MetricsSpec | null) {
   const wire = useSignal<WireChart | undefined>(undefined);
   const decoded = useComputed(() => wire.value?.lines.map(decodeLine) ?? []);
   const rows = decoded.peek().reduce((sum, line) => sum + line.x.length, 0);
-  const { data, error, loading } = useQuery<WireChart>("metrics.chart", spec, { restMs: rows > HEAVY_ROWS ? 1000 : 0 });
+  const { data, error, loading } = useQuery("metrics.chart", spec, { restMs: rows > HEAVY_ROWS ? 1000 : 0 });
   wire.value = data;
   const names = useSignal("[]");
   if (spec) names.value = JSON.stringify(spec.quantities.map(quantityName));

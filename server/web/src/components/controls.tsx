@@ -78,9 +78,14 @@ export function Segmented<T extends string>({ label, value, options, onChange }:
   );
 }
 
-export function Checkbox(props: { label: ComponentChildren; checked: boolean; onChange: (checked: boolean) => void }) {
+export function Checkbox(props: {
+  label: ComponentChildren;
+  title?: string;
+  checked: boolean;
+  onChange: (checked: boolean) => void;
+}) {
   return (
-    <label class="checkbox">
+    <label class="checkbox" title={props.title}>
       <input
         type="checkbox"
         checked={props.checked}

@@ -1,48 +1,10 @@
 import { batch, computed, signal } from "@preact/signals";
 import { naturalCompare } from "./format";
 import { call, connection, Refusal } from "./rpc";
-
-export interface Problem {
-  path: string;
-  offset: number;
-  cause: string;
-  remedy: string;
-}
-
-export interface Run {
-  name: string;
-  /** Survives a move; "" until the run has a record. */
-  key: string;
-  version: number;
-  start: number;
-  latest: number;
-  step: string;
-  notFinite?: string;
-  /** The run that a writer split this one off from. */
-  parent?: string;
-}
-
-export interface BoardState {
-  id: string;
-  title: string;
-  server: string;
-  readOnly: boolean;
-  roots: { name: string; path: string }[];
-  version: number;
-  shape: string;
-  now: number;
-  loading: boolean;
-  bytes: number;
-  unread: number;
-  empty: string;
-  tabs: string[];
-  problems: Problem[];
-  runCount: number;
-  runs: Run[];
-}
+import type { RunsJoin, WorkspaceBoardState, WorkspaceRunState } from "./wire";
 
 /** Null until the first answer. Its `runs` are only the latest changes; use `runs`. */
-export const board = signal<BoardState | null>(null);
+export const board = signal<WorkspaceBoardState | null>(null);
 export const boardError = signal("");
 export const boardVersion = computed(() => board.value?.version ?? 0);
 /** Changes when runs or tags come or go. */
@@ -50,10 +12,13 @@ export const boardShape = computed(() => board.value?.shape ?? "");
 export const readOnly = computed(() => board.value?.readOnly ?? true);
 
 /** Every run, by name. */
-export const runs = signal<ReadonlyMap<string, Run>>(new Map());
+export const runs = signal<ReadonlyMap<string, WorkspaceRunState>>(new Map());
 const unsortedNames = signal<readonly string[]>([]);
 /** In natural order; changes only when runs come or go. Thousands take a while, so they are sorted only for a reader. */
 export const runNames = computed<readonly string[]>(() => unsortedNames.value.toSorted(naturalCompare));
+
+/** The runs that can be shown as one. It changes only when they do. */
+export const offeredJoins = signal<readonly RunsJoin[]>([]);
 
 export const pageVisible = signal(!document.hidden);
 document.addEventListener("visibilitychange", () => {
@@ -68,7 +33,7 @@ export function serverNow(): number {
 }
 
 /** Takes a state in, and reports false if runs have gone, which only a full list shows. */
-export function acceptState(state: BoardState, full: boolean): boolean {
+export function acceptState(state: WorkspaceBoardState, full: boolean): boolean {
   const merged = new Map(full ? [] : runs.value);
   for (const run of state.runs) merged.set(run.name, run);
   if (merged.size !== state.runCount) return false;
@@ -77,6 +42,7 @@ export function acceptState(state: BoardState, full: boolean): boolean {
   batch(() => {
     if (state.runs.length || !sameNames) runs.value = merged;
     if (!sameNames) unsortedNames.value = [...merged.keys()];
+    if (JSON.stringify(state.joins) !== JSON.stringify(offeredJoins.value)) offeredJoins.value = state.joins;
     board.value = state;
     boardError.value = "";
   });
@@ -98,7 +64,7 @@ export async function followBoard(): Promise<void> {
   while (connection.value !== "offline") {
     await whenVisible();
     try {
-      const state = await call<BoardState>("board.state", { since });
+      const state = await call("board.state", { since });
       const started = performance.now();
       const complete = acceptState(state, since === 0);
       since = complete ? state.version : 0;

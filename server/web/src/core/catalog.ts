@@ -2,25 +2,14 @@ import { computed } from "@preact/signals";
 import { boardShape } from "./board";
 import { naturalCompare } from "./format";
 import { sharedQuery } from "./query";
+import type { RunsCatalogTag } from "./wire";
 
-interface WireCatalog {
-  runs: string[];
-  sets: number[][];
-  tags: (Omit<TagInfo, "runs"> & { set: number })[];
-}
-
-export interface TagInfo {
-  tag: string;
-  kind: string;
+export interface TagInfo extends RunsCatalogTag {
   /** The runs that have it. */
   runs: ReadonlySet<string>;
-  samples?: number;
-  displayName?: string;
-  /** Markdown. */
-  description?: string;
 }
 
-const query = sharedQuery<WireCatalog>("board.tags", () => ({}), { refreshOn: () => boardShape.value });
+const query = sharedQuery("board.tags", () => ({}), { refreshOn: () => boardShape.value });
 const wire = computed(() => query.value.data);
 
 export const catalogReady = computed(() => wire.value !== undefined);

@@ -1,4 +1,5 @@
-import { fileLink } from "./rpc";
+import { type FileParams, fileLink } from "./rpc";
+import type { Files } from "./wire";
 
 function save(href: string, fileName: string): void {
   Object.assign(document.createElement("a"), { href, download: fileName }).click();
@@ -12,7 +13,7 @@ export function download(fileName: string, data: Blob | string, type = "text/pla
 }
 
 /** Saves one of the server's files. */
-export async function downloadFile(name: string, params: unknown): Promise<void> {
+export async function downloadFile<F extends keyof Files>(name: F, params: FileParams<F>): Promise<void> {
   save(await fileLink(name, params), "");
 }
 

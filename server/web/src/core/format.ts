@@ -16,9 +16,6 @@ export function naturalCompare(a: string, b: string): number {
   return collator.compare(a, b) || (a < b ? -1 : Number(a > b));
 }
 
-/** A number from the server, which spells NaN and the infinities as strings. */
-export type JsonNumber = number | "NaN" | "Infinity" | "-Infinity";
-
 /** A value with the given significant digits. Integers print in full. */
 export function formatNumber(value: number, digits = 4): string {
   if (!Number.isFinite(value)) return Number.isNaN(value) ? "NaN" : value > 0 ? "∞" : "-∞";

@@ -1,7 +1,7 @@
 import { computed, effect, type ReadonlySignal, signal, untracked } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import { boardVersion, pageVisible } from "./board";
-import { ConnectionLost, connectionCount, messageOf, send } from "./rpc";
+import { ConnectionLost, connectionCount, type Method, messageOf, type Params, type Result, send } from "./rpc";
 
 export interface QueryState<T> {
   /** The latest result. It stays while the next is on its way. */
@@ -88,20 +88,24 @@ class Query<T> {
 }
 
 /** Calls a method, and again whenever the board or the parameters change. Null parameters ask for nothing. */
-export function useQuery<T>(method: string, params: unknown, options?: QueryOptions): QueryState<T> {
-  const query = useMemo(() => new Query<T>(), []);
+export function useQuery<M extends Method>(
+  method: M,
+  params: Params<M> | null,
+  options?: QueryOptions,
+): QueryState<Result<M>> {
+  const query = useMemo(() => new Query<Result<M>>(), []);
   useEffect(() => query.set(method, params, options));
   useEffect(() => () => query.stop(), [query]);
   return query.state.value;
 }
 
 /** A query shared by several components. It runs while something reads its signal. */
-export function sharedQuery<T>(
-  method: string,
-  params: () => unknown,
+export function sharedQuery<M extends Method>(
+  method: M,
+  params: () => Params<M> | null,
   options?: QueryOptions,
-): ReadonlySignal<QueryState<T>> {
-  const query = new Query<T>();
+): ReadonlySignal<QueryState<Result<M>>> {
+  const query = new Query<Result<M>>();
   let stop: (() => void) | undefined;
   let watched = false;
   const sync = () => {

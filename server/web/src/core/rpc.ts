@@ -1,4 +1,17 @@
 import { signal } from "@preact/signals";
+import type { Files, Methods } from "./wire";
+
+/** Go reads a parameter that is missing or null as its zero value. */
+type Loose<T> = T extends readonly (infer Item)[]
+  ? readonly Loose<Item>[]
+  : T extends object
+    ? { [Key in keyof T]?: Loose<T[Key]> | null }
+    : T;
+
+export type Method = keyof Methods;
+export type Params<M extends Method> = Loose<Methods[M]["params"]>;
+export type Result<M extends Method> = Methods[M]["result"];
+export type FileParams<F extends keyof Files> = Loose<Files[F]>;
 
 export type Connection = "connecting" | "live" | "lost" | "denied" | "offline";
 
@@ -50,13 +63,13 @@ export function send(request: Request): Promise<Answer> {
 }
 
 /** Calls a method of the server on this page's board. */
-export async function call<T>(method: string, params: unknown = {}, signal?: AbortSignal): Promise<T> {
-  return (await send({ method, params, signal })).result as T;
+export async function call<M extends Method>(method: M, params?: Params<M>, signal?: AbortSignal): Promise<Result<M>> {
+  return (await send({ method, params: params ?? {}, signal })).result as Result<M>;
 }
 
 /** Returns a signed URL for one of the server's files. */
-export function fileLink(name: string, params: unknown): Promise<string> {
-  return call<string>("board.link", { name, params });
+export function fileLink<F extends keyof Files>(name: F, params: FileParams<F>): Promise<string> {
+  return call("board.link", { name, params });
 }
 
 export function messageOf(error: unknown): string {

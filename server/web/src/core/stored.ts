@@ -2,28 +2,24 @@
 import { computed, effect, signal } from "@preact/signals";
 import { pageVisible } from "./board";
 import { call, connectionCount } from "./rpc";
-
-interface Contents {
-  values: Record<string, unknown>;
-  problems: string[];
-}
+import type { SavedContents } from "./wire";
 
 const REFRESH_MS = 15_000;
 
-const contents = signal<Contents | null>(null);
+const contents = signal<SavedContents | null>(null);
 export const storedValues = computed(() => contents.value?.values ?? {});
 export const storedProblems = computed(() => contents.value?.problems ?? []);
 export const storedReady = computed(() => contents.value !== null);
 
 let writes = 0;
 
-function accept(next: Contents): void {
+function accept(next: SavedContents): void {
   if (JSON.stringify(next) !== JSON.stringify(contents.peek())) contents.value = next;
 }
 
 async function refresh(): Promise<void> {
   const before = writes;
-  const next = await call<Contents>("views.read").catch(() => null);
+  const next = await call("views.read").catch(() => null);
   if (next && before === writes) accept(next);
 }
 
@@ -41,5 +37,5 @@ export function followStored(): void {
 /** Stores values by key; null removes one. */
 export async function store(values: Record<string, unknown>): Promise<void> {
   writes++;
-  accept(await call<Contents>("views.write", values));
+  accept(await call("views.write", values));
 }

@@ -1,4 +1,4 @@
-import { call } from "./rpc";
+import { call, type Method } from "./rpc";
 
 const PART = 4 << 20;
 
@@ -21,10 +21,10 @@ function toBase64(part: Blob): Promise<string> {
 }
 
 /** Sends a file through an upload method, in parts that fit a request, and returns its key. */
-export async function upload(method: string, file: Blob): Promise<string> {
+export async function upload(method: Extract<Method, `${string}.upload`>, file: Blob): Promise<string> {
   let key = "";
   for (let at = 0; at < file.size || !key; at += PART) {
-    key = await call<string>(method, { file: key, data: await toBase64(file.slice(at, at + PART)) });
+    key = await call(method, { file: key, data: await toBase64(file.slice(at, at + PART)) });
   }
   return key;
 }

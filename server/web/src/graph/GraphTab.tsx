@@ -8,9 +8,9 @@ import { naturalCompare } from "../core/format";
 import { useQuery } from "../core/query";
 import { call } from "../core/rpc";
 import { pickFile, upload } from "../core/upload";
+import type { ListedGraph } from "../core/wire";
 import { GraphView } from "./GraphView";
 import { colourBy, name, openedFile, profileTag, run, switchGraph } from "./settings";
-import type { Logged } from "./types";
 import { layoutWorker } from "./usePicture";
 
 const TITLES: Record<string, string> = {
@@ -19,13 +19,13 @@ const TITLES: Record<string, string> = {
   graph_keras_model: "Keras layers",
 };
 
-const nameOf = ({ kind, tag }: Logged) => `${kind}:${tag}`;
-const titleOf = ({ kind, tag }: Logged) =>
+const nameOf = ({ kind, tag }: ListedGraph) => `${kind}:${tag}`;
+const titleOf = ({ kind, tag }: ListedGraph) =>
   (tag.startsWith("__") || tag === "keras" ? TITLES[kind] : undefined) ?? `${TITLES[kind] ?? "Trace"}: ${tag}`;
 
 async function openFile(): Promise<void> {
   const file = await pickFile();
-  const key = await call<string>("graph.openFile", { file: await upload("graph.upload", file) });
+  const key = await call("graph.openFile", { file: await upload("graph.upload", file) });
   switchGraph(() => (openedFile.value = { key, name: file.name }));
 }
 
@@ -36,7 +36,7 @@ function chooseProfile(tag: string): void {
 
 export function GraphTab() {
   useEffect(() => void layoutWorker(), []);
-  const { data: graphs, error } = useQuery<Logged[]>("graph.list", {});
+  const { data: graphs, error } = useQuery("graph.list", {});
   if (error) return <EmptyState title="The graphs cannot be listed">{error}</EmptyState>;
   if (!graphs?.length) return <Loading />;
 

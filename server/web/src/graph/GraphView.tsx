@@ -6,6 +6,7 @@ import { EmptyState, Loading, Notice, Toolbar } from "../components/layout";
 import { MenuItem, Popover } from "../components/overlays";
 import { plural } from "../core/format";
 import { useQuery } from "../core/query";
+import type { GraphOverview, GraphPlace } from "../core/wire";
 import { type ColourBy, colouring } from "./colours";
 import { Drawing } from "./Drawing";
 import { FIXED, NodeDetails, SearchResults } from "./Inspector";
@@ -13,7 +14,7 @@ import { ColourLegend, Key } from "./Legend";
 import { Stage } from "./Stage";
 import { savePicture } from "./save";
 import { colourBy, moved, open, reveal, selected, toggled, tracing } from "./settings";
-import type { GraphRef, Overview, Place, Scope } from "./types";
+import type { GraphRef } from "./types";
 import { usePicture } from "./usePicture";
 
 interface GraphViewProps {
@@ -24,7 +25,7 @@ interface GraphViewProps {
   actions: ComponentChildren;
 }
 
-function colourOptions(overview?: Overview): Option<ColourBy>[] {
+function colourOptions(overview?: GraphOverview): Option<ColourBy>[] {
   const options: [ColourBy, string, unknown][] = [
     ["structure", "Structure", true],
     ["device", "Device", overview?.devices.length],
@@ -39,20 +40,16 @@ function colourOptions(overview?: Overview): Option<ColourBy>[] {
 export function GraphView({ graph, name, pickers, actions }: GraphViewProps) {
   const [query, setQuery] = useState("");
   const [hues] = useState(() => new Map<number, number>());
-  const { data: overview, error: loadError } = useQuery<Overview>("graph.overview", graph, FIXED);
-  const opened = useQuery<Scope[]>("graph.scopes", open.value && { ...graph, ids: [0, ...open.value] }, FIXED);
+  const { data: overview, error: loadError } = useQuery("graph.overview", graph, FIXED);
+  const opened = useQuery("graph.scopes", open.value && { ...graph, ids: [0, ...open.value] }, FIXED);
   const scopes = open.value ? (opened.loading ? undefined : opened.data) : overview?.scopes;
   const { picture, error: layoutError } = usePicture(scopes, moved.value);
   const isTracing = tracing.value && selected.value > 0;
-  const upstream = useQuery<number[]>(
-    "graph.upstream",
-    isTracing ? { ...graph, id: selected.value } : null,
-    FIXED,
-  ).data;
+  const upstream = useQuery("graph.upstream", isTracing ? { ...graph, id: selected.value } : null, FIXED).data;
   const traced = useMemo(() => upstream && new Set(upstream), [upstream]);
 
   const openIds = open.value ?? overview?.scopes.slice(1).map(({ id }) => id) ?? [];
-  const onPick = (place: Place) => reveal(place, openIds);
+  const onPick = (place: GraphPlace) => reveal(place, openIds);
   const options = colourOptions(overview);
   const by = options.some(([value]) => value === colourBy.value) ? colourBy.value : "structure";
   const colours = overview && picture && colouring(by, overview, picture.boxes, hues);

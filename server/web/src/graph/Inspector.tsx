@@ -5,19 +5,20 @@ import { Badge, Button, Checkbox } from "../components/controls";
 import { Notice } from "../components/layout";
 import { formatBytes, formatCount, plural } from "../core/format";
 import { useQuery } from "../core/query";
+import type { GraphPeers, GraphPlace } from "../core/wire";
 import { formatMicros } from "./colours";
 import { moved, selected, toggled, tracing } from "./settings";
-import type { Details, GraphRef, Listed, Peer, Place } from "./types";
+import type { GraphRef } from "./types";
 
 /** A graph's answers depend on its parameters alone. */
 export const FIXED = { refreshOn: () => 0 };
 
 interface PanelProps {
   graph: GraphRef;
-  onPick: (place: Place) => void;
+  onPick: (place: GraphPlace) => void;
 }
 
-function PlaceList({ title, places, onPick }: { title: string; places: Listed<Peer>; onPick: PanelProps["onPick"] }) {
+function PlaceList({ title, places, onPick }: { title: string; places: GraphPeers; onPick: PanelProps["onPick"] }) {
   if (!places.total) return null;
   return (
     <section class="side-section" aria-label={title}>
@@ -57,7 +58,7 @@ function PlaceList({ title, places, onPick }: { title: string; places: Listed<Pe
 }
 
 export function SearchResults({ graph, query, onPick }: PanelProps & { query: string }) {
-  const { data, error } = useQuery<Listed<Place>>("graph.search", { ...graph, query }, FIXED);
+  const { data, error } = useQuery("graph.search", { ...graph, query }, FIXED);
   return (
     <div class="graph-matches">
       {error && <Notice tone="bad">{error}</Notice>}
@@ -83,7 +84,7 @@ function Facts({ rows }: { rows: [string, ComponentChildren][] }) {
 }
 
 export function NodeDetails({ graph, onPick }: PanelProps) {
-  const { data: node, error } = useQuery<Details>("graph.details", { ...graph, id: selected.value }, FIXED);
+  const { data: node, error } = useQuery("graph.details", { ...graph, id: selected.value }, FIXED);
   if (error) return <Notice tone="bad">{error}</Notice>;
   if (!node) return null;
   const aside = Boolean(node.aside) !== moved.value.includes(node.id);

@@ -1,8 +1,8 @@
 import { formatBytes, formatDuration } from "../core/format";
 import { categoryColor, PALETTE_SIZE } from "../core/palette";
+import type { GraphNode, GraphOverview } from "../core/wire";
 import type { Box } from "./picture";
 import type { colourBy } from "./settings";
-import type { GraphNode, Overview } from "./types";
 
 export type ColourBy = typeof colourBy.value;
 
@@ -61,7 +61,7 @@ function byStructure(boxes: Box[], hues: Map<number, number>): Colouring {
   };
 }
 
-export function colouring(by: ColourBy, overview: Overview, boxes: Box[], hues: Map<number, number>): Colouring {
+export function colouring(by: ColourBy, overview: GraphOverview, boxes: Box[], hues: Map<number, number>): Colouring {
   switch (by) {
     case "structure":
       return byStructure(boxes, hues);

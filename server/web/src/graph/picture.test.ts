@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
+import type { GraphScope } from "../core/wire";
 import { layOutFlow } from "./flow";
 import { type Box, drawPicture } from "./picture";
-import { BORDER, type Point, type Scope } from "./types";
+import { BORDER, type Point } from "./types";
 
-function scope(id: number, ids: number[], links: [number, number][]): Scope {
+function scope(id: number, ids: number[], links: [number, number][]): GraphScope {
   return {
     id,
     nodes: ids.map((id) => ({ id, kind: "scope", label: `box ${id}`, count: 1, structure: 0 })),
@@ -11,7 +12,7 @@ function scope(id: number, ids: number[], links: [number, number][]): Scope {
   };
 }
 
-const draw = (...scopes: Scope[]) =>
+const draw = (...scopes: GraphScope[]) =>
   drawPicture({
     scopes: new Map(scopes.map((s) => [s.id, s])),
     moved: new Set(),

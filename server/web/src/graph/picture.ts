@@ -1,7 +1,8 @@
 // Nests the layouts of the open scopes into one picture. Closed scopes cost nothing.
 
+import type { GraphLink, GraphNode, GraphScope } from "../core/wire";
 import type { Flow, FlowRequest } from "./flow";
-import { BORDER, type GraphNode, type Link, type Point, type Rect, type Scope, type Size } from "./types";
+import { BORDER, type Point, type Rect, type Size } from "./types";
 
 export const HEADER = 26;
 const BOX_HEIGHT = 38;
@@ -22,7 +23,7 @@ export interface Box extends Rect {
 
 export interface Edge {
   key: string;
-  link: Link;
+  link: GraphLink;
   points: Point[];
   /** It touches a box that is set aside, so it is drawn only while an end is selected. */
   quiet: boolean;
@@ -39,7 +40,7 @@ export interface Picture extends Size {
 
 export interface PictureInput {
   /** The root and the open scopes. */
-  scopes: ReadonlyMap<number, Scope>;
+  scopes: ReadonlyMap<number, GraphScope>;
   /** Nodes that the user moved out of the flow, or back into it. */
   moved: ReadonlySet<number>;
   measure: (text: string) => number;
@@ -78,7 +79,7 @@ async function pieceOf(input: PictureInput, node: GraphNode): Promise<Piece> {
   return { width, height: subtitleOf(node) ? BOX_HEIGHT : 28, entry: width / 2, exit: width / 2 };
 }
 
-async function openPiece(input: PictureInput, scope: Scope, minWidth: number): Promise<Piece> {
+async function openPiece(input: PictureInput, scope: GraphScope, minWidth: number): Promise<Piece> {
   const isAside = (node: GraphNode) => Boolean(node.aside) !== input.moved.has(node.id);
   const parts = await Promise.all(scope.nodes.map(async (node) => ({ node, ...(await pieceOf(input, node)) })));
   const [shown, aside] = [parts.filter(({ node }) => !isAside(node)), parts.filter(({ node }) => isAside(node))];

@@ -1,6 +1,6 @@
 import { batch, signal } from "@preact/signals";
 import { viewChoice, viewSetting } from "../core/view";
-import type { Place } from "./types";
+import type { GraphPlace } from "../core/wire";
 
 const areIds = (ids: unknown) => Array.isArray(ids) && ids.every(Number.isInteger);
 
@@ -37,7 +37,7 @@ export function switchGraph(change: () => void): void {
 export const toggled = (ids: number[], id: number) => (ids.includes(id) ? ids.filter((i) => i !== id) : [...ids, id]);
 
 /** Opens the way to a node and selects it. */
-export function reveal(place: Place, alreadyOpen: number[]): void {
+export function reveal(place: GraphPlace, alreadyOpen: number[]): void {
   batch(() => {
     open.value = [...new Set([...alreadyOpen, ...place.ancestors])];
     selected.value = wanted.value = place.id;

@@ -1,9 +1,9 @@
 import { useEffect, useState } from "preact/hooks";
 import { messageOf } from "../core/rpc";
 import { themeColors } from "../core/theme";
+import type { GraphScope } from "../core/wire";
 import type { Flow, FlowRequest } from "./flow";
 import { drawPicture, type Picture } from "./picture";
-import type { Scope } from "./types";
 
 const KEPT_FLOWS = 500;
 
@@ -56,7 +56,7 @@ function textMeasure(): (text: string) => number {
 }
 
 /** The picture of the given scopes. The last one stays while the next is laid out. */
-export function usePicture(scopes: Scope[] | undefined, moved: number[]): { picture?: Picture; error?: string } {
+export function usePicture(scopes: GraphScope[] | undefined, moved: number[]): { picture?: Picture; error?: string } {
   const [state, setState] = useState({});
   useEffect(() => {
     if (!scopes) return;

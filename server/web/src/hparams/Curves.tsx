@@ -11,13 +11,13 @@ import { EmptyState, Loading, Notice } from "../components/layout";
 import { scalarTags } from "../core/catalog";
 import { useSize } from "../core/hooks";
 import { themeColors } from "../core/theme";
+import type { HparamsMetric, HparamsTrialRow, RunsSpec } from "../core/wire";
 import { runColor } from "../runs/groups";
-import { type RunSpec, shownByFolder, specOf } from "../runs/model";
+import { shownByFolder, specOf } from "../runs/model";
 import { metrics } from "./model";
-import type { Metric, Trial } from "./types";
 
 /** The run that holds a trial's curve of a metric, as the workspace shows it. */
-export function runOf(trial: Trial, { group, tag }: Metric): RunSpec | undefined {
+export function runOf(trial: HparamsTrialRow, { group, tag }: HparamsMetric): RunsSpec | undefined {
   const having = scalarTags.value.get(tag)?.runs;
   const name = trial.runs
     .filter((run) => having?.has(run) && (!group || `/${run}`.endsWith(`/${group}`)))
@@ -29,7 +29,7 @@ export function runOf(trial: Trial, { group, tag }: Metric): RunSpec | undefined
 }
 
 /** A large sweep has more runs than there are colours, so dashes tell those that share one apart. */
-export function looksOf(trials: Trial[], metric: Metric) {
+export function looksOf(trials: HparamsTrialRow[], metric: HparamsMetric) {
   const looks = new Map<string, { color: string; dash?: readonly number[] }>();
   for (const name of new Set(trials.flatMap((trial) => runOf(trial, metric)?.name ?? []))) {
     const color = runColor(name);
@@ -40,7 +40,7 @@ export function looksOf(trials: Trial[], metric: Metric) {
 }
 
 /** One metric of some trials, by step and unsmoothed, so that it agrees with the table. */
-export function Curves(props: { trials: Trial[]; metric: Metric; onMetric(name: string): void }) {
+export function Curves(props: { trials: HparamsTrialRow[]; metric: HparamsMetric; onMetric(name: string): void }) {
   const { metric } = props;
   const ref = useRef<HTMLDivElement>(null);
   const size = useSize(ref);

@@ -5,6 +5,7 @@ import { Button } from "../components/controls";
 import { Card } from "../components/layout";
 import { formatCount } from "../core/format";
 import { isStringList, tab, viewSetting } from "../core/view";
+import type { HparamsMetric, HparamsTrialRow } from "../core/wire";
 import { runColor } from "../runs/groups";
 import { shownByFolder } from "../runs/model";
 import { runFilter, selectOnly } from "../runs/selection";
@@ -12,13 +13,13 @@ import { Curves, looksOf, runOf } from "./Curves";
 import * as model from "./model";
 import { hovered, selection } from "./settings";
 import { cellText, listedRows } from "./TrialsCard";
-import type { Field, Metric, Trial } from "./types";
+import type { Field } from "./types";
 
 const MAX_CURVES = 50;
 const MAX_COMPARED = 12;
 const curveNames = viewSetting<string[]>("hparams.curves", [], isStringList);
 
-function openInMetrics(trials: Trial[]): void {
+function openInMetrics(trials: HparamsTrialRow[]): void {
   const names = trials.flatMap(({ runs }) => runs.flatMap((name) => shownByFolder.value.get(name)?.name ?? []));
   batch(() => {
     selectOnly([...new Set(names)]);
@@ -28,7 +29,7 @@ function openInMetrics(trials: Trial[]): void {
 }
 
 /** The objective and a training loss, until the user picks others. */
-function curveMetrics(): Metric[] {
+function curveMetrics(): HparamsMetric[] {
   const all = model.metrics.value;
   const named = (name?: string) => all.find((metric) => metric.name === name);
   const first = named(curveNames.value[0]) ?? named(model.objectiveMeasure.value?.metric);
@@ -37,12 +38,12 @@ function curveMetrics(): Metric[] {
   return [first ?? [], named(curveNames.value[1]) ?? loss ?? others[0] ?? []].flat();
 }
 
-function sourceOf({ sources }: Trial, { id }: Field): string {
+function sourceOf({ sources }: HparamsTrialRow, { id }: Field): string {
   return (sources.find(({ keys }) => keys?.includes(id.slice("h:".length))) ?? sources[sources.length - 1]).name;
 }
 
 /** For one row, all of its values and their sources; for several, only what differs. */
-function Comparison({ selected, metric }: { selected: number[]; metric?: Metric }) {
+function Comparison({ selected, metric }: { selected: number[]; metric?: HparamsMetric }) {
   const rows = selected.slice(0, MAX_COMPARED);
   const alone = rows.length === 1;
   const differs = ({ values }: Field) =>

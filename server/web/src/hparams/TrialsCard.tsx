@@ -6,11 +6,12 @@ import { Card, EmptyState } from "../components/layout";
 import { Popover } from "../components/overlays";
 import { type Column, sortRows, Table } from "../components/Table";
 import { formatCount, formatNumber, plural } from "../core/format";
+import type { HparamsTrialRow } from "../core/wire";
 import { colourOf } from "./colours";
 import { formatValue } from "./fields";
 import * as model from "./model";
 import { brushing, goalOf, hovered, sort } from "./settings";
-import type { Field, Trial } from "./types";
+import type { Field } from "./types";
 
 /** More would make the view's link too long to share. */
 const MAX_SELECTED = 500;
@@ -45,7 +46,7 @@ function fieldColumn(field: Field): Column<number> {
   };
 }
 
-const sourcesOf = (some: Trial[]) =>
+const sourcesOf = (some: HparamsTrialRow[]) =>
   [...new Set(some.flatMap(({ sources }) => sources.map(({ name }) => name)))].join(", ");
 
 function NameCell({ row }: { row: number }) {

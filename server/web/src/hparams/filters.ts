@@ -1,13 +1,14 @@
 import { matcher } from "../core/format";
+import type { SettingValue } from "../core/wire";
 import { compareValues, formatValue } from "./fields";
-import type { Field, Value } from "./types";
+import type { Field } from "./types";
 
 /** A row passes if it meets every condition that is set. */
 export interface Filter {
   /** Inclusive bounds, in the order of compareValues. */
-  from?: Value;
-  to?: Value;
-  oneOf?: Value[];
+  from?: SettingValue;
+  to?: SettingValue;
+  oneOf?: SettingValue[];
   pattern?: string;
   /** Also keep rows without a value. */
   missing?: boolean;
@@ -27,7 +28,7 @@ export function areFilters(filters: Filters): boolean {
 export const isBounded = (filter?: Filter) => filter?.from !== undefined || filter?.to !== undefined;
 export const isEmpty = (filter: Filter) => !isBounded(filter) && !filter.oneOf && !filter.pattern;
 
-export function passes({ from, to, oneOf, pattern, missing }: Filter): (value: Value | undefined) => boolean {
+export function passes({ from, to, oneOf, pattern, missing }: Filter): (value: SettingValue | undefined) => boolean {
   const [matches, allowed] = [pattern ? matcher(pattern) : undefined, oneOf && new Set(oneOf)];
   // Bounds that are numbers admit only numbers, though text sorts above them.
   const numbersOnly = typeof (from ?? 0) === "number" && typeof (to ?? 0) === "number" && (from ?? to) !== undefined;

@@ -1,8 +1,8 @@
 // Writes a table as JSON and LaTeX; core/download.ts has CSV.
 import { formatNumber } from "../core/format";
-import type { Value } from "./types";
+import type { SettingValue } from "../core/wire";
 
-export type Cells = (Value | undefined)[];
+export type Cells = (SettingValue | undefined)[];
 
 /** The shape of TensorBoard's download. Numbers that JSON lacks are strings, and missing values null. */
 export function toJson([header, ...rows]: Cells[]): string {
@@ -23,7 +23,7 @@ const ESCAPES: Record<string, string> = {
   "*": "{*}",
 };
 
-function latexCell(value: Value | undefined): string {
+function latexCell(value: SettingValue | undefined): string {
   if (value === undefined) return "--";
   if (typeof value === "number" && !Number.isNaN(value)) {
     const text = formatNumber(value).replace(/e(-?\d+)/, "\\cdot 10^{$1}");

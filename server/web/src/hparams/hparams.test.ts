@@ -1,38 +1,39 @@
 import { expect, test } from "vitest";
-import { groupTrials, guessGoal, hparamField, metricField, rankMetrics } from "./fields";
+import type { HparamsColumn, HparamsTrialRow, SettingValue } from "../core/wire";
+import { groupTrials, hparamField, metricField, rankMetrics } from "./fields";
 import { areFilters, type Filter, passes } from "./filters";
 import { seededRandom } from "./forest";
 import { toJson, toLatex } from "./formats";
 import { paretoFront } from "./pareto";
 import { guessScale, makeAxis, SCALE_KINDS } from "./scales";
-import type { Trial, Value, WireColumn } from "./types";
+import { goalOf, setGoal } from "./settings";
 
-function columnOf(name: string, values: (Value | undefined)[]): WireColumn {
+function columnOf(name: string, values: (SettingValue | undefined)[]): HparamsColumn {
   const levels = [...new Set(values.flatMap((value) => value ?? []))].sort((a, b) => Number(a) - Number(b));
-  return { name, levels, codes: values.map((value) => levels.indexOf(value as Value)) };
+  return { name, levels, codes: values.map((value) => levels.indexOf(value as SettingValue)) };
 }
 
-const fieldOf = (values: (Value | undefined)[]) =>
+const fieldOf = (values: (SettingValue | undefined)[]) =>
   hparamField(
     columnOf("x", values),
     values.map((_, index) => ({ name: "", trials: [index] })),
   );
 
 test("trials that differ only in seed and output folder make one row, with mean, deviation and n", () => {
-  const trials = ["a/seed=1", "a/seed=2", "a/seed=3", "b", "c"].map((name) => ({ name }) as Trial);
+  const trials = ["a/seed=1", "a/seed=2", "a/seed=3", "b", "c"].map(
+    (name, at) => ({ name, seedFamily: at < 3 ? "a" : undefined }) as HparamsTrialRow,
+  );
   const columns = [
     columnOf("optimizer", ["adam", "adam", "adam", "sgd", undefined]),
-    columnOf("trainer.randomSeed", [1, 2, 3, 1, 1]),
-    columnOf("output_dir", ["1", "2", "3", "4", "5"]),
+    { ...columnOf("trainer.randomSeed", [1, 2, 3, 1, 1]), role: "seed" },
+    { ...columnOf("output_dir", ["1", "2", "3", "4", "5"]), role: "label" },
   ];
   const rows = groupTrials(trials, columns, "seed");
-  expect(rows.map(({ name, trials }) => `${name} ${trials}`)).toEqual(["a/seed=* 0,1,2", "b 3", "c 4"]);
+  expect(rows.map(({ name, trials }) => `${name} ${trials}`)).toEqual(["a 0,1,2", "b 3", "c 4"]);
   const field = metricField({ metric: "loss", statistic: "last" }, [], [1, 3, Number.NaN, Number.NaN, undefined], rows);
   expect(field.values).toEqual([2, Number.NaN, undefined]);
   expect(field.spread?.[0]).toEqual({ deviation: Math.SQRT2, n: 2 });
-  for (const name of ["model_name", "speed", "seed_ratio"]) {
-    expect(groupTrials(trials, [columnOf(name, ["v", "w", "x", "y", "z"])], "seed")).toHaveLength(5);
-  }
+  expect(groupTrials(trials, [columnOf("seed", [1, 2, 3, 4, 5])], "seed")).toHaveLength(5); // The role decides, not the name.
 });
 
 test("filters handle mixed and missing values", () => {
@@ -59,7 +60,7 @@ test.each(SCALE_KINDS)("a brush on a %s axis keeps the rows that lie under it", 
   expect(axis.bounds(0.5, 1)?.to).toBeUndefined();
 });
 
-test("scales, goals and the objective are guessed", () => {
+test("scales and the objective are guessed", () => {
   expect(
     [
       [1e-4, 1e-3, 1e-2],
@@ -67,17 +68,11 @@ test("scales, goals and the objective are guessed", () => {
       [0, 1, 1000],
     ].map((values) => guessScale(fieldOf(values))),
   ).toEqual(["log", "linear", "linear"]);
-  expect(["val_loss", "eval/WER", "valMSE", "accuracy", "power"].map(guessGoal)).toEqual([
-    "low",
-    "low",
-    "low",
-    "high",
-    "high",
-  ]);
   const metrics = ["epoch", "train_loss", "val_loss", "eval/runtime"].map((name) => ({
     name,
     tag: name,
     group: "",
+    goal: "min" as const,
     trials: 3,
   }));
   expect(
@@ -85,6 +80,14 @@ test("scales, goals and the objective are guessed", () => {
       .map(({ name }) => name)
       .slice(0, 2),
   ).toEqual(["val_loss", "train_loss"]);
+});
+
+test("a metric's better end is the server's, until the user chooses the other", () => {
+  const metrics = [{ name: "loss", tag: "loss", group: "", trials: 1, goal: "max" as const }];
+  const field = metricField({ metric: "loss", statistic: "last" }, metrics, [], []);
+  expect(goalOf(field)).toBe("high");
+  setGoal(field, "low");
+  expect(goalOf(field)).toBe("low");
 });
 
 test("the Pareto front is the rows that nothing dominates", () => {

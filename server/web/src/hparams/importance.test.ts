@@ -1,11 +1,12 @@
 import { expect, test } from "vitest";
+import type { SettingValue } from "../core/wire";
 import { seededRandom } from "./forest";
 import { rankHParams } from "./importance";
-import type { Field, Goal, Value } from "./types";
+import type { Field, Goal } from "./types";
 
-type Settings = Record<string, Value | undefined>;
+type Settings = Record<string, SettingValue | undefined>;
 
-function fieldOf(id: string, values: (Value | undefined)[]): Field {
+function fieldOf(id: string, values: (SettingValue | undefined)[]): Field {
   return { id, title: id, values, levels: [], numeric: values.every((value) => typeof (value ?? 0) === "number") };
 }
 

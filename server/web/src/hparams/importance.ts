@@ -1,8 +1,9 @@
 // Ranks hyperparameters by how much a metric depends on them. docs/hparams.md states the method.
 import { bisectLeft, bisectRight, mean } from "d3-array";
+import type { SettingValue } from "../core/wire";
 import { formatValue } from "./fields";
 import { type Feature, MAX_BINS, scoreFeatures } from "./forest";
-import type { Field, Goal, Value } from "./types";
+import type { Field, Goal } from "./types";
 
 export const MIN_TRIALS = 10;
 /** Below this share of explained variance, no effect counts as clear. */
@@ -43,12 +44,12 @@ function ranksOf(values: number[], goal: Goal): Float64Array {
 }
 
 /** Bin 0 holds missing values. Numbers get bins of about equal counts, and other values one each, the commonest first. */
-function binned(values: (Value | undefined)[], limit: number): Feature & { distinct: number } {
-  const counts = new Map<Value | undefined, number>();
+function binned(values: (SettingValue | undefined)[], limit: number): Feature & { distinct: number } {
+  const counts = new Map<SettingValue | undefined, number>();
   for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
   const numbers = Float64Array.from([...counts.keys()].filter((value) => typeof value === "number")).sort();
   const others = [...counts].filter(([value]) => value !== undefined && typeof value !== "number");
-  const binOf = new Map<Value | undefined, number>();
+  const binOf = new Map<SettingValue | undefined, number>();
   const room = limit - Math.min(others.length, limit >> 1);
   const total = numbers.reduce((sum, value) => sum + (counts.get(value) ?? 0), 0);
   let below = 0;
@@ -64,7 +65,7 @@ function binned(values: (Value | undefined)[], limit: number): Feature & { disti
   return { bins, ordered: numbers.length > others.length, distinct: counts.size };
 }
 
-function trendOf(values: (Value | undefined)[], ranks: Float64Array, numeric: boolean) {
+function trendOf(values: (SettingValue | undefined)[], ranks: Float64Array, numeric: boolean) {
   const { bins } = binned(values, numeric ? trendBins(values.length) : MAX_BINS - 1);
   const members = Array.from({ length: MAX_BINS }, (): number[] => []);
   for (let row = 0; row < bins.length; row++) members[bins[row]].push(row);

@@ -4,18 +4,20 @@ import { boardShape, boardVersion, runs, serverNow } from "../core/board";
 import { matcher } from "../core/format";
 import { type QueryState, sharedQuery } from "../core/query";
 import { own } from "../core/view";
-import { joins, RUNNING_SECONDS, runModes, shownRuns, specOf } from "../runs/model";
+import type { HparamsMetricValues, HparamsTrialRow } from "../core/wire";
+import { chosenJoins } from "../runs/joins";
+import { runModes, shownRuns, specOf } from "../runs/model";
 import { groupTrials, hparamField, measureId, metricField, rankMetrics, textField, varies } from "./fields";
 import { passes } from "./filters";
 import { type Axis, makeAxis } from "./scales";
 import * as settings from "./settings";
-import type { Field, Measure, MetricValues, Trial, TrialTable } from "./types";
+import type { Field, Measure } from "./types";
 
 /** Side files can change without the board's doing so. */
 const REFRESH = { pollMs: 20_000, restMs: 1000 };
 
 function choices() {
-  if (!joins.value.length && !Object.keys(runModes.value).length) return {};
+  if (!chosenJoins.value.length && !Object.keys(runModes.value).length) return {};
   const chosen = shownRuns.value.map(specOf).filter(({ joined, mode }) => joined || mode);
   return chosen.length ? { runs: chosen.map(({ name, joined, mode }) => ({ name, joined, mode })) } : {};
 }
@@ -23,7 +25,7 @@ function choices() {
 /** Beyond this many runs, the table is asked for when runs or tags come, and not with every point. */
 const MANY_RUNS = 500;
 
-export const tableQuery = sharedQuery<TrialTable>("hparams.table", choices, {
+export const tableQuery = sharedQuery("hparams.table", choices, {
   ...REFRESH,
   refreshOn: () => (runs.value.size > MANY_RUNS ? boardShape.value : boardVersion.value),
 });
@@ -73,14 +75,16 @@ export const keptMeasures = computed(
   () => settings.chosenMeasures.value?.filter(isKnown) ?? metrics.value.slice(0, 3).map(({ name }) => lastOf(name)),
 );
 
-const measured = new Map<string, { query: ReadonlySignal<QueryState<MetricValues>>; field: ReadonlySignal<Field> }>();
-const queries = new Map<string, ReadonlySignal<QueryState<MetricValues>>>();
+const measured = new Map<
+  string,
+  { query: ReadonlySignal<QueryState<HparamsMetricValues>>; field: ReadonlySignal<Field> }
+>();
+const queries = new Map<string, ReadonlySignal<QueryState<HparamsMetricValues>>>();
 
 function follow(measure: Measure) {
   const { metric, at, statistic } = measure;
   const [id, key] = [measureId(measure), JSON.stringify([metric, at])];
-  const query =
-    queries.get(key) ?? sharedQuery<MetricValues>("hparams.values", () => ({ ...choices(), metric, at }), REFRESH);
+  const query = queries.get(key) ?? sharedQuery("hparams.values", () => ({ ...choices(), metric, at }), REFRESH);
   const answer = computed(() => query.value.data);
   const field = computed(() => {
     // The answer may be of a later moment than the table, so names match them up.
@@ -112,9 +116,10 @@ export const metricsReady = computed(() => followed.value.every(({ query }) => q
 export const metricError = computed(() => followed.value.map(({ query }) => query.value.error).find(Boolean));
 
 /** PyTorch's writers state success as a trial starts, so events after that mean that it still runs. */
-function statusOf({ status, ended = 0, runs: names }: Trial): string {
-  const latest = Math.max(...names.map((name) => runs.value.get(name)?.latest ?? 0));
-  const active = serverNow() - latest < RUNNING_SECONDS && latest > ended + 1;
+function statusOf({ status, ended = 0, runs: names }: HparamsTrialRow): string {
+  const active = names
+    .flatMap((name) => runs.value.get(name) ?? [])
+    .some(({ latest, runningUntil }) => serverNow() < runningUntil && latest > ended + 1);
   if (status === "failure") return "failed";
   if (status === "running" || active) return "running";
   return status === "success" ? "finished" : "unknown";

@@ -3,9 +3,10 @@ import { bisectLeft, bisectRight } from "d3-array";
 import { scaleLinear } from "d3-scale";
 import { makeScale, padded, ticksOf } from "../chart/axis";
 import { digitsToTellApart } from "../core/format";
+import type { SettingValue } from "../core/wire";
 import { compareValues, formatValue } from "./fields";
 import type { Filter } from "./filters";
-import type { Field, Value } from "./types";
+import type { Field } from "./types";
 
 export const SCALE_KINDS = ["linear", "log", "quantile"] as const;
 export type ScaleKind = (typeof SCALE_KINDS)[number];
@@ -36,7 +37,7 @@ function thinned<T>(all: readonly T[], count: number): T[] {
   return all.filter((_, index) => index % stride === 0);
 }
 
-function placesOf(field: Field, place: (value: Value) => number) {
+function placesOf(field: Field, place: (value: SettingValue) => number) {
   const places = new Float32Array(field.values.length);
   field.values.forEach((value, row) => {
     places[row] = value === undefined ? Number.NaN : place(value);
@@ -47,7 +48,7 @@ function placesOf(field: Field, place: (value: Value) => number) {
 function levelAxis(field: Field): Axis {
   const { levels } = field;
   const places = new Map(levels.map((level, index) => [level, (index + 0.5) / levels.length]));
-  const below = (bound: Value, orEqual: number) =>
+  const below = (bound: SettingValue, orEqual: number) =>
     levels.filter((level) => compareValues(level, bound) < orEqual).length / levels.length;
   return {
     ...placesOf(field, (value) => places.get(value) ?? Number.NaN),
@@ -110,7 +111,7 @@ export function makeAxis(field: Field, chosen?: ScaleKind): Axis {
     while (digits < 17 && !(Math.abs(toPixel(Number(exact.toPrecision(digits))) - place) < 0.002)) digits++;
     return Number(exact.toPrecision(digits));
   };
-  const edge = (bound: Value | undefined, open: number) =>
+  const edge = (bound: SettingValue | undefined, open: number) =>
     typeof bound === "number" ? Math.max(0, Math.min(1, toPixel(bound) || 0)) : open;
   return {
     ...placesOf(field, (value) => toPixel(value as number)),

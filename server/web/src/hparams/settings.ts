@@ -1,6 +1,5 @@
 import { signal } from "@preact/signals";
 import { isStringList, own, viewChoice, viewSetting } from "../core/view";
-import { guessGoal } from "./fields";
 import { areFilters, type Filter, type Filters, isEmpty } from "./filters";
 import type { ScaleKind } from "./scales";
 import { type Field, type Goal, type Measure, STATISTICS } from "./types";
@@ -50,7 +49,7 @@ const goalKey = ({ measure, id }: Field) => (measure ? `m:${measure.metric}` : i
 export function goalOf(field: Field): Goal {
   const chosen = own(goals.value, goalKey(field));
   if (chosen === "low" || chosen === "high") return chosen;
-  return field.measure ? guessGoal(field.measure.metric) : "low";
+  return field.goal === "max" ? "high" : "low";
 }
 
 export function setGoal(field: Field, goal: Goal): void {

@@ -8,9 +8,10 @@ import { readOnly } from "../core/board";
 import { formatTime } from "../core/format";
 import { useQuery } from "../core/query";
 import { messageOf } from "../core/rpc";
-import { dialogOpen, editLinks, type Link, linkList } from "./state";
+import type { LogdirlinkLink } from "../core/wire";
+import { dialogOpen, editLinks, linkList } from "./state";
 
-function LinkRow({ name, target, gone, lastSeen }: Link) {
+function LinkRow({ name, target, gone, lastSeen }: LogdirlinkLink) {
   return (
     <li class={gone ? "links-row gone" : "links-row"}>
       <Icon icon={gone ? FolderX : Folder} size={16} />
@@ -32,7 +33,7 @@ function AddFolder({ root }: { root: string }) {
   const [path, setPath] = useState("");
   const [error, setError] = useState("");
   const input = useRef<HTMLInputElement>(null);
-  const suggestions = useQuery<string[]>("links.suggest", { path }, { refreshOn: () => 0 }).data ?? [];
+  const suggestions = useQuery("links.suggest", { path }, { refreshOn: () => 0 }).data ?? [];
   const edit = (next: string) => {
     setPath(next);
     setError("");

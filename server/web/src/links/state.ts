@@ -3,29 +3,12 @@ import { board } from "../core/board";
 import { sharedQuery } from "../core/query";
 import { call, connection } from "../core/rpc";
 
-export interface Link {
-  name: string;
-  target: string;
-  gone: boolean;
-  lastSeen?: string;
-}
-
-interface LinkList {
-  /** False for a board that shows something other than the folder of links. */
-  shown: boolean;
-  canAdd: boolean;
-  folder: string;
-  root: string;
-  notice: string;
-  links: Link[];
-}
-
 export const dialogOpen = signal(false);
 const edits = signal(0);
 const served = computed(() => board.value !== null && connection.value !== "offline");
 
 // Not on every new point: the server looks at each link's target to answer.
-const query = sharedQuery<LinkList>("links.list", () => (served.value ? {} : null), {
+const query = sharedQuery("links.list", () => (served.value ? {} : null), {
   refreshOn: () => [board.value?.runCount, board.value?.problems.length, dialogOpen.value, edits.value].join(),
 });
 

@@ -11,14 +11,6 @@ import { StepBar } from "./StepBar";
 import { type Sample, SampleAtStep, type SampleProps, useSamples } from "./samples";
 import { Fault, Tiles } from "./Tiles";
 
-interface Clip {
-  label: string;
-  rate: number;
-  channels: number;
-  seconds: number;
-  peaks: number[];
-}
-
 function outline(peaks: readonly number[]): string {
   const columns = peaks.length / 2;
   const edge = (side: number) =>
@@ -32,7 +24,7 @@ let sounding: HTMLAudioElement | undefined;
 function Player({ sample, color, onPlaying }: { sample: Sample; color: string; onPlaying(playing: boolean): void }) {
   const ref = useRef<HTMLAudioElement>(null);
   const url = fileUrl(sample.list, sample.index, sample.address.sample);
-  const { data: clip, error } = useQuery<Clip>("media.clip", sample.address, { refreshOn: () => 0 });
+  const { data: clip, error } = useQuery("media.clip", sample.address, { refreshOn: () => 0 });
   const [playing, setPlaying] = useState(false);
   const [time, setTime] = useState(0);
   const [duration, setDuration] = useState(0);

@@ -11,23 +11,17 @@ import { Badge, Button, Checkbox, Select } from "../components/controls";
 import { Notice } from "../components/layout";
 import { formatCount } from "../core/format";
 import { own } from "../core/view";
+import type { MediaHistograms } from "../core/wire";
 import { runColor } from "../runs/groups";
 import type { ShownRun } from "../runs/model";
 import { hoveredRun } from "../runs/selection";
-import { chooseStep, chosenStep, type Timeline, useRuns, useRunsQuery } from "./data";
-import { type Slice, VIEWS, type View } from "./histogramScenes";
+import { chooseStep, chosenStep, useRuns, useRunsQuery } from "./data";
+import { VIEWS, type View } from "./histogramScenes";
 import { Plot } from "./Plot";
 import { Legend } from "./RunsTable";
 import { StepBar } from "./StepBar";
 import { histogramView, showOutliers } from "./settings";
 import { Caption, Fault, Pending, Tiles, useTiles } from "./Tiles";
-
-/** See media.Histograms. */
-interface Answer {
-  values: Range;
-  clipped: boolean;
-  runs: Record<string, { slices: Slice[]; count: number; problem?: string }>;
-}
 
 type ViewName = keyof typeof VIEWS;
 
@@ -59,12 +53,14 @@ function useZoom({ id }: CardSpec, view: View) {
     if (change?.x) setters[view.x](change.x);
     if (change?.y) setters[view.y](change.y);
   };
-  const values = yRange?.every(Number.isFinite) ? yRange : undefined;
+  const values = yRange?.every(Number.isFinite) ? (yRange as Range) : undefined;
   return { counts, values, time: (shared ? zoom.value : xRange) ?? undefined, onZoom };
 }
 
-function timeRange(answer: Answer): Range {
-  const [low = 0, high = 0] = extent(Object.values(answer.runs).flatMap(({ slices }) => slices.map(({ x }) => x)));
+function timeRange(answer: MediaHistograms): Range {
+  const [low = 0, high = 0] = extent(
+    Object.values(answer.runs).flatMap(({ slices }) => slices.map(({ x }) => Number(x))),
+  );
   return low < high ? [low, high] : [low - 1, high + 1];
 }
 
@@ -74,9 +70,9 @@ function Histograms({ card, expanded, view }: CardProps & { view: View }) {
   const grid = useTiles(runs, { least: { width: 150, height: 92 }, aspect: 1.7 });
   const { counts, values, time, onZoom } = useZoom(card, view);
   const [step, single] = [chosenStep(card), view.steps === 1 && overlaid];
-  const timeline = useRunsQuery<Timeline>("media.steps", card, single ? runs : []);
+  const timeline = useRunsQuery("media.steps", card, single ? runs : []);
   const detail = expanded && view.steps > 1 && runs.length <= 8 ? 2 : 1;
-  const { data, error, loading } = useRunsQuery<Answer>("media.histograms", card, overlaid ? runs : grid.runsInView, {
+  const { data, error, loading } = useRunsQuery("media.histograms", card, overlaid ? runs : grid.runsInView, {
     x: timeAxis(),
     range: time,
     steps: view.steps * detail,
@@ -86,7 +82,7 @@ function Histograms({ card, expanded, view }: CardProps & { view: View }) {
     outliers: showOutliers.value,
   });
 
-  const plot = (shown: readonly ShownRun[], answer: Answer) => {
+  const plot = (shown: readonly ShownRun[], answer: MediaHistograms) => {
     const hovered = shown.length > 1 && shown.find(({ name }) => name === hoveredRun.value);
     const stacks = shown.map((run) => ({
       run,
@@ -112,7 +108,7 @@ function Histograms({ card, expanded, view }: CardProps & { view: View }) {
       />
     );
   };
-  const tileOf = (run: ShownRun, answer: Answer) => {
+  const tileOf = (run: ShownRun, answer: MediaHistograms) => {
     const { slices, problem } = own(answer.runs, run.name) ?? {};
     return (
       <>

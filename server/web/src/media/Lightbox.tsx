@@ -7,7 +7,7 @@ import { download } from "../core/download";
 import { ARROWS, followDrag, offsetIn, useWheelZoom, ZOOM_KEYS } from "../core/gestures";
 import { px, type Size, useSize } from "../core/hooks";
 import { own } from "../core/view";
-import { fileUrl, type Listing, useRunsQuery } from "./data";
+import { fileUrl, useRunsQuery } from "./data";
 import { Picture } from "./Picture";
 import { StepBar } from "./StepBar";
 import { type Sample, SampleAtStep } from "./samples";
@@ -146,7 +146,7 @@ interface LightboxProps {
 /** The zoom stays as steps and runs change, so that one spot can be compared. */
 export function Lightbox({ card, steps, place, back, count, onMove, onClose }: LightboxProps) {
   const [viewpoint, setViewpoint] = useState<Viewpoint>();
-  const { data, error } = useRunsQuery<Record<string, Listing>>("media.list", card, [place.run]);
+  const { data, error } = useRunsQuery("media.list", card, [place.run]);
   const move = (by: number) => () => onMove((place.index + by + count) % count);
   return (
     <Dialog title={card.title} size="full" onClose={onClose}>

@@ -8,15 +8,13 @@ import { formatCount, plural } from "../core/format";
 import { ARROWS, followDrag, ZOOM_KEYS } from "../core/gestures";
 import { useSize } from "../core/hooks";
 import { useQuery } from "../core/query";
+import type { MediaMesh } from "../core/wire";
 import { runColor } from "../runs/groups";
 import { type Bounds, boundsOf, type Camera, HOME, type Mesh, rasterize } from "./raster";
 import { StepBar } from "./StepBar";
 import { type Sample, SampleAtStep, useSamples } from "./samples";
 import { keepFraming, shareViewpoint } from "./settings";
 import { Fault, Tiles } from "./Tiles";
-
-/** Base64; see media.Mesh. */
-type WireMesh = Record<keyof Mesh, string | null>;
 
 function bytesOf(encoded: string | null) {
   const text = atob(encoded ?? "");
@@ -25,7 +23,7 @@ function bytesOf(encoded: string | null) {
   return bytes;
 }
 
-const decode = ({ vertices, faces, colors }: WireMesh): Mesh => ({
+const decode = ({ vertices, faces, colors }: MediaMesh): Mesh => ({
   vertices: new Float32Array(bytesOf(vertices).buffer),
   faces: new Int32Array(bytesOf(faces).buffer),
   colors: bytesOf(colors),
@@ -55,7 +53,7 @@ function MeshView({ sample, color, expanded }: { sample: Sample; color: string; 
   const size = useSize(ref);
   const ownCamera = useSignal(sharedCamera.peek());
   const camera = shareViewpoint.value ? sharedCamera : ownCamera;
-  const { data, error, loading } = useQuery<WireMesh>("media.mesh", sample.address, { refreshOn: () => 0 });
+  const { data, error, loading } = useQuery("media.mesh", sample.address, { refreshOn: () => 0 });
   const mesh = useMemo(() => data && decode(data), [data]);
   const fitted = useMemo(() => mesh && boundsOf(mesh.vertices), [mesh]);
   const bounds = useRef<Bounds | undefined>(undefined);

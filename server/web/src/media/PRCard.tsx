@@ -7,14 +7,15 @@ import type { Zoom } from "../chart/gestures";
 import type { Shape } from "../chart/shapes";
 import { Button } from "../components/controls";
 import { Notice } from "../components/layout";
-import { formatCount, formatNumber, type JsonNumber } from "../core/format";
+import { formatCount, formatNumber } from "../core/format";
 import type { Size } from "../core/hooks";
 import type { ThemeColors } from "../core/theme";
 import { own } from "../core/view";
+import type { MediaPRCurve } from "../core/wire";
 import { runColor } from "../runs/groups";
 import type { ShownRun } from "../runs/model";
 import { hoveredRun } from "../runs/selection";
-import { chosenStep, countUpTo, sentence, type Timeline, useRuns, useRunsQuery } from "./data";
+import { chosenStep, countUpTo, sentence, useRuns, useRunsQuery } from "./data";
 import { frame, line, type Scene, within } from "./frame";
 import { Plot } from "./Plot";
 import { RunSliders } from "./RunSliders";
@@ -22,29 +23,11 @@ import { Legend, RunsTable } from "./RunsTable";
 import { StepBar } from "./StepBar";
 import { Pending } from "./Tiles";
 
-/** See media.PRCurve. */
-interface Curve {
-  thresholds: number[];
-  precision: JsonNumber[];
-  recall: JsonNumber[];
-  true_positives: number[];
-  false_positives: number[];
-  true_negatives: number[];
-  false_negatives: number[];
-}
-
-interface RunCurve {
-  step: string;
-  curve?: Curve;
-  area: JsonNumber;
-  problem?: string;
-}
-
 interface Drawn {
   run: ShownRun;
   color: string;
   step: string;
-  curve: Curve;
+  curve: MediaPRCurve;
 }
 
 const HEAD = ["Step", "Threshold", "Precision", "Recall", "TP", "FP", "TN", "FN"];
@@ -108,11 +91,11 @@ function prScene(all: Drawn[], zoom: Zoom, hovered: string | undefined, size: Si
 export function PRCard({ card, expanded }: CardProps) {
   const runs = useRuns(card);
   const [zoom, setZoom] = useState<Zoom>({});
-  const timeline = useRunsQuery<Timeline>("media.steps", card, runs);
+  const timeline = useRunsQuery("media.steps", card, runs);
   const at = chosenStep(card);
   const [runAt, setRunAt] = useState<Record<string, number>>();
   useEffect(() => setRunAt(undefined), [at]);
-  const { data, error, loading } = useRunsQuery<Record<string, RunCurve>>("media.prCurves", card, runs, { at, runAt });
+  const { data, error, loading } = useRunsQuery("media.prCurves", card, runs, { at, runAt });
   const steps = timeline.data?.steps ?? [];
   const drawn = runs.flatMap((run): Drawn[] => {
     const { curve, step = "" } = own(data, run.name) ?? {};

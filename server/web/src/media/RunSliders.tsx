@@ -4,7 +4,7 @@ import { Slider } from "../components/controls";
 import { formatCount, formatDuration, formatTime } from "../core/format";
 import { own } from "../core/view";
 import type { ShownRun } from "../runs/model";
-import { countUpTo, type Listing, useRunsQuery } from "./data";
+import { countUpTo, useRunsQuery } from "./data";
 import { RunName } from "./Tiles";
 
 const MOST_RUNS = 64;
@@ -20,7 +20,7 @@ interface RunSlidersProps {
 /** A legend in which each run has its own step, so that runs can be compared at their best. */
 export function RunSliders({ card, runs, note, stepOf, onChoose }: RunSlidersProps) {
   const listed = runs.slice(0, MOST_RUNS);
-  const { data } = useRunsQuery<Record<string, Listing>>("media.list", card, listed);
+  const { data } = useRunsQuery("media.list", card, listed);
   return (
     <ul class="media-sliders number">
       {listed.map((run) => {

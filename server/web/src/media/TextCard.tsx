@@ -9,26 +9,19 @@ import { useVirtual } from "../components/virtual";
 import { formatCount, formatTime } from "../core/format";
 import { px } from "../core/hooks";
 import { useQuery } from "../core/query";
+import type { MediaTextEntry } from "../core/wire";
 import type { ShownRun } from "../runs/model";
 import { chosenStep, following, runParam, useRuns } from "./data";
 import { useHighlight } from "./highlight";
 import { rawText } from "./settings";
-import { type Entry, EntryBody, type Picked, TextDiff, WholeText } from "./TextDialogs";
+import { EntryBody, type Picked, TextDiff, WholeText } from "./TextDialogs";
 import { Caption, Pending, Tiles, useTiles } from "./Tiles";
-
-/** See media.TextPage. */
-interface Page {
-  total: number;
-  offset: number;
-  entries: Entry[];
-  place: number;
-}
 
 /** Three blocks are asked for: the one at the top of the view, and those around it. */
 const BLOCK = 30;
 const USUAL_HEIGHT = 56;
 
-function EntryHead({ entry, chosen, onPick }: { entry: Entry; chosen: boolean; onPick(): void }) {
+function EntryHead({ entry, chosen, onPick }: { entry: MediaTextEntry; chosen: boolean; onPick(): void }) {
   // Scrolling renders every frame, and dates are slow to format.
   const time = useMemo(() => formatTime(Number(entry.wall)), [entry.wall]);
   return (
@@ -66,11 +59,11 @@ function EntryList({ card, run, search, picked, onPick, onOpen }: ListProps) {
   const list = { run: runParam(run), tag: card.title, search };
   const offset = Math.max(Math.floor((items[0]?.index ?? 0) / BLOCK) - 1, 0) * BLOCK;
   const request = { ...list, offset, count: 3 * BLOCK, raw: rawText.value };
-  const { data, error } = useQuery<Page>("media.texts", active ? request : null, following([run]));
+  const { data, error } = useQuery("media.texts", active ? request : null, following([run]));
   useEffect(() => setTotal(data?.total ?? 0), [data?.total]);
 
   // The list follows the chosen step when that changes, and is otherwise the reader's.
-  const found = useQuery<Page>("media.texts", active && step !== null ? { ...list, at: step } : null, {
+  const found = useQuery("media.texts", active && step !== null ? { ...list, at: step } : null, {
     refreshOn: () => 0,
   });
   const place = step === null ? 0 : found.data && found.data.place + Math.max(total - found.data.total, 0);

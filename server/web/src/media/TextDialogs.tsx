@@ -1,43 +1,28 @@
 import { useMemo, useState } from "preact/hooks";
 import { Notice } from "../components/layout";
 import { Dialog } from "../components/overlays";
-import { formatCount, type JsonNumber, plural } from "../core/format";
+import { formatCount, plural } from "../core/format";
 import { useQuery } from "../core/query";
+import type { MediaTextEntry } from "../core/wire";
 import type { ShownRun } from "../runs/model";
 import { runParam } from "./data";
 import { difference } from "./difference";
 import { rawText } from "./settings";
 import { Fault, Pending, RunName } from "./Tiles";
 
-/** See media.TextEntry. */
-export interface Entry {
-  step: string;
-  wall: JsonNumber;
-  key: string;
-  /** The server has sanitised it. */
-  html?: string;
-  text?: string;
-  shortened?: boolean;
-  error?: string;
-}
-
 export interface Picked {
   run: ShownRun;
-  entry: Entry;
+  entry: MediaTextEntry;
 }
 
-export function EntryBody({ entry }: { entry: Entry }) {
+export function EntryBody({ entry }: { entry: MediaTextEntry }) {
   if (entry.error) return <Fault cause={entry.error} />;
   if (!entry.html) return <pre class="media-raw">{entry.text}</pre>;
   return <div class="markdown media-markdown" dangerouslySetInnerHTML={{ __html: entry.html }} />;
 }
 
 function useWhole(tag: string, { run, entry: { step, key } }: Picked, raw: boolean) {
-  const { data, error } = useQuery<Entry>(
-    "media.text",
-    { run: runParam(run), tag, step, key, raw },
-    { refreshOn: () => 0 },
-  );
+  const { data, error } = useQuery("media.text", { run: runParam(run), tag, step, key, raw }, { refreshOn: () => 0 });
   return { data: data?.error ? undefined : data, error: error ?? data?.error };
 }
 

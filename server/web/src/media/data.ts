@@ -4,8 +4,9 @@ import { useCardActive } from "../cards/CardFrame";
 import type { CardSpec } from "../cards/cards";
 import { linked, linkedSteps, optionsOf, setOptions } from "../cards/settings";
 import { runs as serverRuns } from "../core/board";
-import type { JsonNumber } from "../core/format";
 import { type QueryOptions, useQuery } from "../core/query";
+import type { Method, Params } from "../core/rpc";
+import type { MediaListing } from "../core/wire";
 import { hasTag, type ShownRun, specOf } from "../runs/model";
 import { selectedRuns } from "../runs/selection";
 
@@ -15,7 +16,7 @@ export function useRuns({ info }: CardSpec): ShownRun[] {
   return useMemo(() => selected.filter((run) => having && hasTag(run, having)), [selected, having]);
 }
 
-/** A run in a request; see media.Run. */
+/** A run in a request. */
 export function runParam(run: ShownRun) {
   const { name, joined, mode } = specOf(run);
   return { name, joined, mode };
@@ -31,25 +32,19 @@ export function following(runs: readonly ShownRun[]): QueryOptions {
 }
 
 /** Calls a method about the card's tag in some runs, while the card is in view. */
-export function useRunsQuery<T>(method: string, card: CardSpec, runs: readonly ShownRun[], params: object = {}) {
+export function useRunsQuery<M extends Method>(
+  method: M,
+  card: CardSpec,
+  runs: readonly ShownRun[],
+  params?: Params<M>,
+) {
   const wanted = useCardActive() && runs.length > 0;
   const request = wanted ? { kind: card.kind, tag: card.title, runs: runs.map(runParam), ...params } : null;
-  return useQuery<T>(method, request, following(runs));
+  return useQuery(method, request as Params<M> | null, following(runs));
 }
 
-export interface Timeline {
-  steps: string[];
-  samples: Record<string, number>;
-}
-
-/** A run's values by step; see media.Listing. */
-export interface Listing {
-  steps: string[];
-  walls: JsonNumber[];
-  samples: number[];
-  keys: string[];
-  leftOut: number;
-  link: string;
+/** A run's values by step. */
+export interface Listing extends MediaListing {
   /** A report has no link, and holds each sample itself. */
   urls?: string[][];
 }

@@ -2,26 +2,18 @@
 import { least, max, quantile, range } from "d3-array";
 import { padded, type Range, type Scale, type Unit } from "../chart/axis";
 import { rectangle, type Shape } from "../chart/shapes";
-import { formatCount, formatNumber, type JsonNumber } from "../core/format";
+import { formatCount, formatNumber } from "../core/format";
 import type { Size } from "../core/hooks";
 import type { ThemeColors } from "../core/theme";
+import type { MediaSlice } from "../core/wire";
 import type { ShownRun } from "../runs/model";
 import { type Axis, type Frame, frame, line, type Scene, within } from "./frame";
 import { RunsTable } from "./RunsTable";
 
-/** See media.Slice. */
-export interface Slice {
-  step: string;
-  x: number;
-  total: JsonNumber;
-  percentiles: JsonNumber[];
-  counts: number[] | null;
-}
-
 export interface Stack {
   run: ShownRun;
   color: string;
-  slices: Slice[];
+  slices: MediaSlice[];
   /** Set while another run is highlighted. */
   faded?: boolean;
 }
@@ -37,24 +29,24 @@ export interface Histograms {
 
 type Draw = (data: Histograms, size: Size, colors: ThemeColors) => Scene;
 
-const countsOf = (slice: Slice) => slice.counts ?? [];
-const stepText = (slice: Slice) => formatCount(BigInt(slice.step));
+const countsOf = (slice: MediaSlice) => slice.counts ?? [];
+const stepText = (slice: MediaSlice) => formatCount(BigInt(slice.step));
 const valueAxis = ({ values }: Histograms): Axis => ({ domain: values, unit: "number" });
 const timeAxis = ({ time, timeUnit }: Histograms): Axis => ({ domain: time, unit: timeUnit });
 const countAxis = (domain: Range): Axis => ({ domain, unit: domain[1] - domain[0] >= 5 ? "count" : "number" });
-const upTo = (slices: Slice[], step: number) => slices.findLast((slice) => Number(slice.step) <= step);
-const nearest = (slices: Slice[], time: Scale, pixel: number) =>
-  least(slices, (slice) => Math.abs(time.toPixel(slice.x) - pixel));
+const upTo = (slices: MediaSlice[], step: number) => slices.findLast((slice) => Number(slice.step) <= step);
+const nearest = (slices: MediaSlice[], time: Scale, pixel: number) =>
+  least(slices, (slice) => Math.abs(time.toPixel(Number(slice.x)) - pixel));
 
 /** The tallest bin, unless that is in one of a few steps that dwarf the others, as an all-zero start does. */
-function usualPeak(slices: Slice[]): number {
+function usualPeak(slices: MediaSlice[]): number {
   const peaks = slices.map((slice) => max(countsOf(slice)) ?? 0).filter(Boolean);
   const usual = peaks.length >= 3 ? (quantile(peaks, 0.5) ?? 0) : Infinity;
   return max(peaks.filter((peak) => peak <= 4 * usual)) ?? 1;
 }
 
 /** The bins' tops from left to right, from and to the floor. */
-function profile(slice: Slice, { plot }: Frame, level: (count: number) => number): number[] {
+function profile(slice: MediaSlice, { plot }: Frame, level: (count: number) => number): number[] {
   const counts = countsOf(slice);
   const width = (plot.right - plot.left) / counts.length;
   const tops = counts.flatMap((count, bin) => [plot.left + (bin + 0.5) * width, level(count)]);
@@ -68,14 +60,14 @@ function withoutFlatEnds(points: number[]): number[] {
   return first < 0 ? [] : points.slice(first - 3, points.findLastIndex(raised) + 3);
 }
 
-function binAt(slice: Slice, { values: [low, high] }: Histograms, value: number) {
+function binAt(slice: MediaSlice, { values: [low, high] }: Histograms, value: number) {
   const bins = countsOf(slice).length;
   const index = Math.max(0, Math.min(bins - 1, Math.floor(((value / 2 - low / 2) / (high / 2 - low / 2)) * bins)));
   const edge = (at: number) => low * (1 - at / bins) + high * (at / bins);
   return { from: edge(index), to: edge(index + 1), middle: edge(index + 0.5), count: countsOf(slice)[index] ?? 0 };
 }
 
-function binTip(data: Histograms, hits: { stack: Stack; slice: Slice }[], value: number) {
+function binTip(data: Histograms, hits: { stack: Stack; slice: MediaSlice }[], value: number) {
   const rows = hits.map(({ stack, slice }) => {
     const { from, to, count } = binAt(slice, data, value);
     const share = `${formatNumber((100 * count) / Number(slice.total) || 0, 3)}%`;
@@ -92,12 +84,12 @@ function profileProbe(
   data: Histograms,
   box: Frame,
   colors: ThemeColors,
-  level: (slice: Slice, count: number) => number,
+  level: (slice: MediaSlice, count: number) => number,
 ) {
   const all = data.stacks.flatMap((stack) => stack.slices.map((slice) => ({ stack, slice })));
   return (x: number, y: number) => {
     const value = box.x.toValue(x);
-    const top = (slice: Slice) => level(slice, binAt(slice, data, value).count);
+    const top = (slice: MediaSlice) => level(slice, binAt(slice, data, value).count);
     const hits = all.toSorted((a, b) => Math.abs(top(a.slice) - y) - Math.abs(top(b.slice) - y));
     if (!hits.length) return undefined;
     const { slice } = hits[0];
@@ -111,7 +103,12 @@ function profileProbe(
   };
 }
 
-function profileMark({ slices }: Stack, box: Frame, color: string, level: (slice: Slice, count: number) => number) {
+function profileMark(
+  { slices }: Stack,
+  box: Frame,
+  color: string,
+  level: (slice: MediaSlice, count: number) => number,
+) {
   return (step: number) => {
     const slice = upTo(slices, step);
     return slice
@@ -132,7 +129,8 @@ const ridge: Draw = (data, size, colors) => {
   const rise = (size.height - 24) * 0.4;
   const box = frame(size, valueAxis(data), timeAxis(data), colors, rise);
   const peak = usualPeak(stack.slices);
-  const level = (slice: Slice, count: number) => box.y.toPixel(slice.x) - rise * Math.min(count / peak, 2.5);
+  const level = (slice: MediaSlice, count: number) =>
+    box.y.toPixel(Number(slice.x)) - rise * Math.min(count / peak, 2.5);
   // Close outlines are fainter, or they would merge into a block.
   const strength = Math.max(0.3, Math.min((size.height - 24 - rise) / stack.slices.length / 5, 1));
   const shapes = stack.slices.flatMap((slice, index): Shape[] => {
@@ -154,7 +152,7 @@ const overlay: Draw = (data, size, colors) => {
   const [stack] = data.stacks;
   const domain = data.counts ?? [0, usualPeak(stack.slices) * 1.05];
   const box = frame(size, valueAxis(data), countAxis(domain), colors);
-  const level = (_: Slice, count: number) => box.y.toPixel(count);
+  const level = (_: MediaSlice, count: number) => box.y.toPixel(count);
   const shapes = stack.slices.map((slice, index) => {
     const age = (index + 1) / stack.slices.length;
     return line(profile(slice, box, box.y.toPixel), stack.color, age === 1 ? 2 : 1, age === 1 ? 1 : 0.12 + 0.5 * age);
@@ -183,18 +181,18 @@ const upright = ({ plot }: Frame, x: number, color: string) => line([x, plot.top
 function stepMark({ stacks }: Histograms, box: Frame, colors: ThemeColors) {
   return (step: number) => {
     const slice = upTo(stacks[0].slices, step);
-    return slice ? [upright(box, box.x.toPixel(slice.x), colors.accent)] : [];
+    return slice ? [upright(box, box.x.toPixel(Number(slice.x)), colors.accent)] : [];
   };
 }
 
 const heat: Draw = (data, size, colors) => {
   const [stack] = data.stacks;
-  const slices = stack.slices.toSorted((a, b) => a.x - b.x);
+  const slices = stack.slices.toSorted((a, b) => Number(a.x) - Number(b.x));
   const margin = slices.length > 1 ? 0.5 / (slices.length - 1) : 0;
   const box = frame(size, { ...timeAxis(data), domain: padded(data.time, margin, false) }, valueAxis(data), colors);
   const { plot } = box;
   const peak = usualPeak(slices);
-  const at = slices.map((slice) => box.x.toPixel(slice.x));
+  const at = slices.map((slice) => box.x.toPixel(Number(slice.x)));
   const edge = (index: number) => {
     if (at.length === 1) return index ? plot.right : plot.left;
     const [before, after] = [at[index - 1] ?? 2 * at[0] - at[1], at[index] ?? 2 * at[index - 1] - at[index - 2]];
@@ -237,12 +235,15 @@ const bands: Draw = (data, size, colors) => {
   const box = frame(size, timeAxis(data), { domain: padded(data.values, 0.02, false), unit: "number" }, colors);
   const several = data.stacks.length > 1;
   const shapes = data.stacks.flatMap(({ slices, color, faded }): Shape[] => {
-    const level = (slice: Slice, rank: number) =>
+    const level = (slice: MediaSlice, rank: number) =>
       box.y.toPixel(Math.max(-Number.MAX_VALUE, Math.min(Number(slice.percentiles[rank]), Number.MAX_VALUE)));
     // A lone step is drawn as a bar.
     const trace = (rank: number) =>
       slices.flatMap((slice) =>
-        (slices.length > 1 ? [0] : [-14, 14]).map((shift) => [box.x.toPixel(slice.x) + shift, level(slice, rank)]),
+        (slices.length > 1 ? [0] : [-14, 14]).map((shift) => [
+          box.x.toPixel(Number(slice.x)) + shift,
+          level(slice, rank),
+        ]),
       );
     const fills = (faded ? [] : several ? [1, 2] : range(MEDIAN)).map((rank): Shape => {
       const points = [...trace(rank), ...trace(2 * MEDIAN - rank).reverse()].flat();
@@ -267,7 +268,7 @@ const bands: Draw = (data, size, colors) => {
     }));
     return (
       closest && {
-        shapes: [upright(box, box.x.toPixel(closest.x), colors.muted)],
+        shapes: [upright(box, box.x.toPixel(Number(closest.x)), colors.muted)],
         tip: <RunsTable head={["Step", "Min", "16%", "Median", "84%", "Max"]} rows={rows} />,
         step: Number(closest.step),
       }

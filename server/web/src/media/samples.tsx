@@ -6,15 +6,15 @@ import type { CardSpec } from "../cards/cards";
 import { Button } from "../components/controls";
 import { formatCount, formatTime } from "../core/format";
 import { own } from "../core/view";
-import { chosenStep, countUpTo, type Listing, runParam, type Timeline, useRuns, useRunsQuery } from "./data";
+import { chosenStep, countUpTo, type Listing, runParam, useRuns, useRunsQuery } from "./data";
 import { Caption, type Place, useTiles } from "./Tiles";
 import type { TileRules } from "./tiling";
 
 export function useSamples(card: CardSpec, rules: TileRules) {
   const runs = useRuns(card);
-  const timeline = useRunsQuery<Timeline>("media.steps", card, runs);
+  const timeline = useRunsQuery("media.steps", card, runs);
   const grid = useTiles(runs, rules, timeline.data?.samples);
-  const lists = useRunsQuery<Record<string, Listing>>("media.list", card, timeline.data ? grid.runsInView : []);
+  const lists = useRunsQuery("media.list", card, timeline.data ? grid.runsInView : []);
   return {
     steps: timeline.data?.steps,
     tiles: { grid, error: timeline.error ?? lists.error, ready: Boolean(timeline.data) },

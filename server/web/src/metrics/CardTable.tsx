@@ -3,10 +3,11 @@ import { useMemo } from "preact/hooks";
 import type { Range } from "../chart/axis";
 import { LineKey, relativeText, stepText, valueAt, wallAt } from "../chart/ChartTooltip";
 import type { StyledLine } from "../chart/lines";
-import { type ChartSpec, useLines } from "../chart/useLines";
+import { useLines } from "../chart/useLines";
 import { type Column, Table } from "../components/Table";
 import { digitsToTellApart, formatNumber, formatTime } from "../core/format";
 import { isStringList, viewSetting } from "../core/view";
+import type { MetricsSpec } from "../core/wire";
 import { hoveredRun } from "../runs/selection";
 
 export const VALUE_COLUMNS = {
@@ -45,10 +46,10 @@ function rowOf(line: StyledLine, steps?: Range | null): Row {
 }
 
 /** Each line's exact values: at the chosen step, over the chosen range, or at its end. */
-export function CardTable({ spec, steps }: { spec: ChartSpec | null; steps?: Range | null }) {
+export function CardTable({ spec, steps }: { spec: MetricsSpec | null; steps?: Range | null }) {
   // One column that spans the steps holds just the points that are needed.
   const { lines } = useLines(
-    spec && { ...spec, logX: false, width: 1, range: steps && [steps[0] - 0.25, steps[1] + 0.25] },
+    spec && { ...spec, logX: false, width: 1, range: steps ? [steps[0] - 0.25, steps[1] + 0.25] : undefined },
   );
   const rows = useMemo(() => lines.filter(({ faint }) => !faint).map((line) => rowOf(line, steps)), [lines, steps]);
   const digits = digitsToTellApart(rows.map(valueAt));

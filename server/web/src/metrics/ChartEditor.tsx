@@ -29,7 +29,7 @@ function Editor({ start }: { start: Partial<OwnChart> }) {
   const change = (changes: Partial<OwnChart>) => setChart((old) => ({ ...old, ...changes }));
   const close = () => (editedChart.value = null);
   const card = ownCard(chart);
-  const check = useQuery<{ notes: string[] }>("metrics.chart", {
+  const check = useQuery("metrics.chart", {
     runs: selectedSpecs().slice(0, 50),
     quantities: card.quantities,
     aliases: aliases.value,

@@ -8,8 +8,9 @@ import { type Column, sortRows, Table } from "../components/Table";
 import { TagPicker } from "../components/TagPicker";
 import { scalarTags } from "../core/catalog";
 import { download, toCsv } from "../core/download";
-import { digitsToTellApart, formatNumber, type JsonNumber, matcher } from "../core/format";
+import { digitsToTellApart, formatNumber, matcher } from "../core/format";
 import { useQuery } from "../core/query";
+import type { Result } from "../core/rpc";
 import { isStringList, own, toggled, viewSetting } from "../core/view";
 import { runColor } from "../runs/groups";
 import { hparamNames, hparamOf } from "../runs/hparams";
@@ -20,7 +21,6 @@ import { hoveredRun, selectedRuns } from "../runs/selection";
 
 const STATISTICS = ["last", "min", "max"] as const;
 type Statistic = (typeof STATISTICS)[number];
-type Summaries = Record<string, Record<string, Record<Statistic, JsonNumber>>>;
 
 const orAutomatic = (value: string[] | null) => value === null || isStringList(value);
 const tableTags = viewSetting<string[] | null>("tableTags", null, orAutomatic);
@@ -39,7 +39,7 @@ function commonestTags(): string[] {
 }
 
 function metricColumn(
-  data: Summaries | undefined,
+  data: Result<"metrics.summary"> | undefined,
   runs: readonly ShownRun[],
   tag: string,
   statistic: Statistic,
@@ -76,7 +76,7 @@ export function RunTable() {
   const allTags = [...scalarTags.value.keys()];
   const tags = tableTags.value ?? commonestTags();
   const hparams = tableHParams.value ?? hparamNames.value.varying.slice(0, 3);
-  const { data, error } = useQuery<Summaries>(
+  const { data, error } = useQuery(
     "metrics.summary",
     { runs: runs.map(specOf), tags, aliases: aliases.value },
     { restMs: 1000 },
@@ -177,7 +177,7 @@ export function RunTable() {
         sort={tableSort.value}
         onSort={(sort) => (tableSort.value = sort)}
         selected={({ name }) => name === baseline.value}
-        onRowClick={({ name }) => (openedRun.value = name)}
+        onRowClick={({ folders }) => (openedRun.value = folders[0])}
         onRowHover={(run) => (hoveredRun.value = run?.name ?? null)}
       />
     </section>

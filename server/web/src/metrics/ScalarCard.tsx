@@ -21,16 +21,17 @@ import { figureSvg } from "../chart/figure";
 import type { Zoom } from "../chart/gestures";
 import { LineChart } from "../chart/LineChart";
 import { type Axes, lineScene, xExtent } from "../chart/lineScene";
-import { decodeLine, type WireChart } from "../chart/lines";
-import { type ChartSpec, quantityName, styleLines, useLines } from "../chart/useLines";
+import { decodeLine } from "../chart/lines";
+import { quantityName, styleLines, useLines } from "../chart/useLines";
 import { Button, Checkbox, TextField } from "../components/controls";
 import { EmptyState, Loading, Notice } from "../components/layout";
 import { MenuItem } from "../components/overlays";
 import { download, downloadFile, svgToPng } from "../core/download";
 import { useSize } from "../core/hooks";
-import { LIGHT_PALETTE } from "../core/palette";
 import { call, connection } from "../core/rpc";
 import { themeColors } from "../core/theme";
+import type { MetricsSpec } from "../core/wire";
+import { LIGHT_PALETTE } from "../core/wire";
 import { CardTable } from "./CardTable";
 import { editedChart } from "./ChartEditor";
 import { ChartLegend, ChartRemarks } from "./ChartRemarks";
@@ -40,8 +41,8 @@ import { describeSpec, selectedSpecs, workspaceSpec } from "./chartSpec";
 const WIDTH_STEP = 50;
 const FIGURE_COLUMNS = 1200;
 
-async function saveFigure(card: CardSpec, spec: ChartSpec, axes: Axes, format: "svg" | "png"): Promise<void> {
-  const chart = await call<WireChart>("metrics.chart", { ...spec, range: axes.xRange, width: FIGURE_COLUMNS });
+async function saveFigure(card: CardSpec, spec: MetricsSpec, axes: Axes, format: "svg" | "png"): Promise<void> {
+  const chart = await call("metrics.chart", { ...spec, range: axes.xRange, width: FIGURE_COLUMNS });
   const names = spec.quantities.map(quantityName);
   const lines = styleLines(chart.lines.map(decodeLine), names, (n) => LIGHT_PALETTE[n % LIGHT_PALETTE.length]);
   const svg = figureSvg(lines, axes, {
@@ -53,7 +54,7 @@ async function saveFigure(card: CardSpec, spec: ChartSpec, axes: Axes, format: "
   download(`${card.title}.${format}`, format === "svg" ? svg : await svgToPng(svg, 4), "image/svg+xml");
 }
 
-function ChartMenu({ card, spec, axes }: { card: CardSpec; spec: ChartSpec; axes: Axes }) {
+function ChartMenu({ card, spec, axes }: { card: CardSpec; spec: MetricsSpec; axes: Axes }) {
   const { id, own } = card;
   const limit = (end: 0 | 1) => (text: string) => {
     const range: [number | null, number | null] = [...(axes.yRange ?? [null, null])];

@@ -1,11 +1,11 @@
 import { aliases, logX, smoothing, xAxis, xAxisInfo } from "../cards/settings";
-import type { ChartSpec, Quantity } from "../chart/useLines";
+import type { MetricsQuantity, MetricsSpec, RunsSpec } from "../core/wire";
 import { groupBand, groupCenter, groupOfRun } from "../runs/groups";
-import { hasTag, type RunSpec, specOf } from "../runs/model";
+import { hasTag, specOf } from "../runs/model";
 import { selectedRuns } from "../runs/selection";
 
 /** The selected runs as the server is asked for them; with `having`, only those that have a tag. */
-export function selectedSpecs(having?: ReadonlySet<string>): RunSpec[] {
+export function selectedSpecs(having?: ReadonlySet<string>): RunsSpec[] {
   const grouped = groupCenter.value !== "none";
   return selectedRuns.value
     .filter((run) => !having || hasTag(run, having))
@@ -13,7 +13,7 @@ export function selectedSpecs(having?: ReadonlySet<string>): RunSpec[] {
 }
 
 /** A request for quantities under the workspace's settings. */
-export function workspaceSpec(quantities: Quantity[], runs: RunSpec[]): ChartSpec {
+export function workspaceSpec(quantities: MetricsQuantity[], runs: RunsSpec[]): MetricsSpec {
   const grouped = runs.some((run) => run.group);
   return {
     runs,
@@ -35,7 +35,7 @@ export const BANDS = [
 ] as const;
 
 /** How the curves were made, for a figure's caption. */
-export function describeSpec({ smoothing: how, center, band }: ChartSpec): string {
+export function describeSpec({ smoothing: how, center, band }: MetricsSpec): string {
   const smoothed = {
     ema: how?.weight && `Smoothed with weight ${how.weight}.`,
     mean: (how?.window ?? 0) > 1 && `Running mean of ${how?.window} points.`,

@@ -2,10 +2,11 @@ import { useMemo } from "preact/hooks";
 import { Select, Swatch } from "../components/controls";
 import { Notice } from "../components/layout";
 import type { Column } from "../components/Table";
+import type { ProfileChange, ProfileComparison } from "../core/wire";
 import { causeParts, DataTable, figure, PartsBar, Pending, Reading, text } from "./parts";
 import { baselineName, comparedBy, useCapture, useProfile } from "./state";
 import { GroupingChoice } from "./tables";
-import type { Change, Comparison, Target } from "./types";
+import type { Target } from "./types";
 import { formatMs, formatPercent, share, signed, sum } from "./units";
 
 function Difference({ ms }: { ms: number }) {
@@ -14,7 +15,7 @@ function Difference({ ms }: { ms: number }) {
   );
 }
 
-function headline({ baseline, current, perStep }: Comparison) {
+function headline({ baseline, current, perStep }: ProfileComparison) {
   const [before, after] = [sum(baseline.mean), sum(current.mean)];
   const times = `${formatMs(before)} → ${formatMs(after)}`;
   if (!perStep) return "One of the two has no steps, so operations are compared over the whole captures.";
@@ -23,7 +24,7 @@ function headline({ baseline, current, perStep }: Comparison) {
   return `A step takes ${change} ${after > before ? "longer" : "less time"}: ${times}.`;
 }
 
-function Causes({ comparison }: { comparison: Comparison }) {
+function Causes({ comparison }: { comparison: ProfileComparison }) {
   const sides = [comparison.baseline, comparison.current];
   const [before, after] = sides.map((side) => causeParts(comparison.causes, side.mean));
   const longest = Math.max(...sides.map((side) => sum(side.mean)));
@@ -61,8 +62,8 @@ function Causes({ comparison }: { comparison: Comparison }) {
   );
 }
 
-function changeColumns(perStep: boolean): Column<Change>[] {
-  const difference = (row: Change) => row.currentMs - row.baselineMs;
+function changeColumns(perStep: boolean): Column<ProfileChange>[] {
+  const difference = (row: ProfileChange) => row.currentMs - row.baselineMs;
   return [
     text("name", perStep ? "Operation (self time a step)" : "Operation (self time)", (row) => row.name, 250),
     text("side", "Side", (row) => row.side, 60),
@@ -86,7 +87,7 @@ function changeColumns(perStep: boolean): Column<Change>[] {
 function Against({ target, baseline, captures }: { target: Target; baseline: string; captures: string[] }) {
   const { opened, reading, error } = useCapture(baseline);
   const params = opened ? { baseline, baselineVersion: opened.version, by: comparedBy.value } : null;
-  const query = useProfile<Comparison>("compare", target, params);
+  const query = useProfile("profile.compare", target, params);
   const comparison = opened && query.data;
   const columns = useMemo(() => changeColumns(comparison?.perStep ?? true), [comparison?.perStep]);
   return (

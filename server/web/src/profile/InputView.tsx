@@ -3,12 +3,13 @@ import { Badge } from "../components/controls";
 import { Card, EmptyState } from "../components/layout";
 import { type Column, Table } from "../components/Table";
 import { formatCount } from "../core/format";
+import type { ProfileOverview, ProfileStage } from "../core/wire";
 import { CAUSE_COLORS, INPUT_CAUSES, OTHER_CAUSE } from "./colors";
 import { AdviceList, verdictTone } from "./OverviewView";
 import { figure, Meter, type Part, PartsBar, PartsLegend, Pending, text } from "./parts";
 import { StepChart } from "./StepChart";
 import { useProfile } from "./state";
-import type { Overview, Stage, Target } from "./types";
+import type { Target } from "./types";
 import { formatMs, share, sum } from "./units";
 
 const [WAITING, TRANSFER] = INPUT_CAUSES;
@@ -24,11 +25,11 @@ function waitingAgainstWork(causes: number[]): Part[] {
   ];
 }
 
-function Stages({ stages }: { stages: Stage[] }) {
+function Stages({ stages }: { stages: ProfileStage[] }) {
   const blocked = sum(stages.map((stage) => stage.blockingMs));
   // Without `value` a column does not sort, which keeps the tree in order.
-  const plain = (column: Column<Stage>) => ({ ...column, value: undefined });
-  const columns: Column<Stage>[] = [
+  const plain = (column: Column<ProfileStage>) => ({ ...column, value: undefined });
+  const columns: Column<ProfileStage>[] = [
     {
       id: "stage",
       title: "Stage",
@@ -65,7 +66,7 @@ function Stages({ stages }: { stages: Stage[] }) {
   );
 }
 
-function Loaders({ loaders }: { loaders: Overview["pipeline"]["loaders"] }) {
+function Loaders({ loaders }: { loaders: ProfileOverview["pipeline"]["loaders"] }) {
   const columns: Column<(typeof loaders)[number]>[] = [
     text("name", "Iterator", (loader) => loader.name, 200),
     text("where", "Loads in", (loader) => (loader.workers ? "workers" : "the training process"), 140),
@@ -82,7 +83,7 @@ function Loaders({ loaders }: { loaders: Overview["pipeline"]["loaders"] }) {
 }
 
 export function InputView({ target }: { target: Target }) {
-  const { data: overview, error } = useProfile<Overview>("overview", target);
+  const { data: overview, error } = useProfile("profile.overview", target);
   if (!overview) return <Pending error={error} />;
   const { stages, loaders, hostSplit } = overview.pipeline;
   if (!overview.inputPercent && stages.length + loaders.length === 0) {

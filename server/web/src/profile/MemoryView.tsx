@@ -9,16 +9,17 @@ import type { Column } from "../components/Table";
 import { download, toCsv } from "../core/download";
 import { formatBytes, formatCount } from "../core/format";
 import { useSize } from "../core/hooks";
+import type { ProfileAllocation, ProfileAllocator } from "../core/wire";
 import { DataTable, figure, Pending, shareColumn, text } from "./parts";
 import { useProfile } from "./state";
-import type { Allocation, Allocator, Target } from "./types";
+import type { Target } from "./types";
 import { formatNs, formatTick, share } from "./units";
 
-type Point = Allocator["curve"][number];
+type Point = ProfileAllocator["curve"][number];
 
 const MARGIN = { left: 62, right: 12, top: 20, bottom: 20 };
 
-function MemoryChart({ allocator, withReserved }: { allocator: Allocator; withReserved: boolean }) {
+function MemoryChart({ allocator, withReserved }: { allocator: ProfileAllocator; withReserved: boolean }) {
   const frame = useRef<HTMLDivElement>(null);
   const { width, height } = useSize(frame);
   const [hover, setHover] = useState<{ point: Point; x: number; y: number }>();
@@ -76,13 +77,13 @@ function MemoryChart({ allocator, withReserved }: { allocator: Allocator; withRe
 }
 
 export function MemoryView({ target }: { target: Target }) {
-  const { data: allocators, error } = useProfile<Allocator[]>("memory", target);
+  const { data: allocators, error } = useProfile("profile.memory", target);
   const [chosen, setChosen] = useState("");
   const [withReserved, setWithReserved] = useState(false);
   const allocator = allocators?.find(({ name }) => name === chosen) ?? allocators?.[0];
   const table = useMemo(() => {
     const rows = allocator?.atPeak ?? [];
-    const columns: Column<Allocation>[] = [
+    const columns: Column<ProfileAllocation>[] = [
       text("operation", "Held at the peak by", (row) => row.op, 240),
       text("shapes", "Shapes", (row) => row.shapes, 150),
       figure("blocks", "Blocks", (row) => row.count || null, formatCount, 64),

@@ -4,18 +4,19 @@ import { Badge, Button } from "../components/controls";
 import { Card, Notice } from "../components/layout";
 import { type Column, Table } from "../components/Table";
 import { formatCount, plural } from "../core/format";
+import type { ProfileAdvice, ProfileHostRow, ProfileOperation, ProfileOverview, ProfileSummary } from "../core/wire";
 import { causeParts, Figure, figure, Meter, PartsBar, PartsLegend, Pending, text } from "./parts";
 import { StepChart } from "./StepChart";
 import { showCapture, showInTimeline, useProfile, VIEWS, view } from "./state";
-import type { Advice, Host, Operation, Overview, Summary, Target } from "./types";
+import type { Target } from "./types";
 import { formatMs, formatPercent, sum } from "./units";
 
-export function verdictTone({ verdict }: Summary) {
+export function verdictTone({ verdict }: ProfileSummary) {
   if (!verdict) return "";
   return verdict.startsWith("highly") ? "bad" : verdict.startsWith("not") ? "good" : "warn";
 }
 
-function Headline({ overview }: { overview: Overview }) {
+function Headline({ overview }: { overview: ProfileOverview }) {
   const { meanStepMs, inputPercent, devices } = overview;
   return (
     <section class={`card profile-headline ${verdictTone(overview)}`}>
@@ -54,7 +55,7 @@ function Headline({ overview }: { overview: Overview }) {
   );
 }
 
-export function AdviceList({ advice }: { advice: Advice[] }) {
+export function AdviceList({ advice }: { advice: ProfileAdvice[] }) {
   return (
     <ul class="profile-advice">
       {advice.map((item) => {
@@ -76,9 +77,9 @@ export function AdviceList({ advice }: { advice: Advice[] }) {
   );
 }
 
-function Hosts({ overview, target }: { overview: Overview; target: Target }) {
+function Hosts({ overview, target }: { overview: ProfileOverview; target: Target }) {
   const longest = Math.max(...overview.hosts.map((host) => host.stepMs));
-  const columns: Column<Host>[] = [
+  const columns: Column<ProfileHostRow>[] = [
     {
       ...text("host", "Host", (host) => host.name, 190),
       render: (host) => (
@@ -112,8 +113,8 @@ function Hosts({ overview, target }: { overview: Overview; target: Target }) {
   );
 }
 
-function TopOperations({ overview: { top, events } }: { overview: Overview }) {
-  const columns: Column<Operation>[] = [
+function TopOperations({ overview: { top, events } }: { overview: ProfileOverview }) {
+  const columns: Column<ProfileOperation>[] = [
     text("name", "Operation", (op) => op.name, 290),
     figure("count", "Count", (op) => op.count, formatCount, 56),
     {
@@ -138,7 +139,7 @@ function TopOperations({ overview: { top, events } }: { overview: Overview }) {
 }
 
 export function OverviewView({ target, explanations }: { target: Target; explanations: string[] }) {
-  const { data: overview, error } = useProfile<Overview>("overview", target);
+  const { data: overview, error } = useProfile("profile.overview", target);
   const names = overview?.causes;
   const partsOf = useCallback((causes: number[]) => causeParts(names ?? [], causes), [names]);
   if (!overview) return <Pending error={error} />;

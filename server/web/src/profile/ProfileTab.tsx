@@ -4,6 +4,7 @@ import { Segmented, Select } from "../components/controls";
 import { Boundary, EmptyState, Loading, Notice, Progress, Toolbar } from "../components/layout";
 import { plural } from "../core/format";
 import { useQuery } from "../core/query";
+import type { CaptureList, CaptureState } from "../core/wire";
 import { CompareView } from "./CompareView";
 import { InputView } from "./InputView";
 import { MemoryView } from "./MemoryView";
@@ -12,7 +13,7 @@ import { Reading } from "./parts";
 import { captureName, hostName, showCapture, useCapture, VIEWS, type ViewName, view } from "./state";
 import { KernelsView, OperationsView } from "./tables";
 import { TimelineView } from "./timeline/TimelineView";
-import type { CaptureList, CaptureState, Target } from "./types";
+import type { Target } from "./types";
 
 const TITLES: Record<ViewName, string> = {
   overview: "Overview",
@@ -87,7 +88,7 @@ function Capture({ name, list }: { name: string; list: CaptureList }) {
 }
 
 export function ProfileTab() {
-  const { data: list, error } = useQuery<CaptureList>("profile.captures", {});
+  const { data: list, error } = useQuery("profile.captures", {});
   const names = list?.captures.map((capture) => capture.name) ?? [];
   const name = names.includes(captureName.value) ? captureName.value : names.at(-1);
   // Once chosen, the capture stays put when newer ones appear.

@@ -3,21 +3,21 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Tooltip } from "../components/overlays";
 import { prepareCanvas, useSize } from "../core/hooks";
 import { themeColors } from "../core/theme";
+import type { ProfileStep } from "../core/wire";
 import { type Part, PartsLegend } from "./parts";
 import { showInTimeline } from "./state";
 import { padded } from "./timeline/geometry";
-import type { Step } from "./types";
 import { formatMs, formatTick, sum } from "./units";
 
 const MARGIN = { left: 58, top: 8, bottom: 20 };
 const WIDEST_SLOT = 96;
 
 /** One stacked bar a step. Clicking a bar opens that step in the timeline. */
-export function StepChart({ steps, partsOf }: { steps: Step[]; partsOf: (causes: number[]) => Part[] }) {
+export function StepChart({ steps, partsOf }: { steps: ProfileStep[]; partsOf: (causes: number[]) => Part[] }) {
   const frame = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const size = useSize(frame);
-  const [hover, setHover] = useState<{ step: Step; x: number; y: number }>();
+  const [hover, setHover] = useState<{ step: ProfileStep; x: number; y: number }>();
   const slot = Math.min((size.width - MARGIN.left) / steps.length, WIDEST_SLOT);
   const colors = themeColors.value;
 
@@ -55,8 +55,9 @@ export function StepChart({ steps, partsOf }: { steps: Step[]; partsOf: (causes:
     });
   }, [steps, partsOf, size, slot, colors]);
 
-  const stepAt = (event: MouseEvent): Step | undefined => steps[Math.floor((event.offsetX - MARGIN.left) / slot)];
-  const open = (step?: Step) => {
+  const stepAt = (event: MouseEvent): ProfileStep | undefined =>
+    steps[Math.floor((event.offsetX - MARGIN.left) / slot)];
+  const open = (step?: ProfileStep) => {
     if (!step || step.end <= step.start) return;
     const { start, end } = padded(step, 0.03);
     showInTimeline("", [Math.round(start), Math.round(end)]);

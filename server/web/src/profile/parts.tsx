@@ -7,8 +7,9 @@ import { Loading, Notice } from "../components/layout";
 import { type Column, type Sort, sortRows, Table } from "../components/Table";
 import { download, toCsv } from "../core/download";
 import { formatBytes, formatCount, matcher, plural } from "../core/format";
+import type { CaptureState } from "../core/wire";
 import { CAUSE_COLORS } from "./colors";
-import type { CaptureState, Rows } from "./types";
+import type { Rows } from "./types";
 import { formatMs, formatPercent, share, sum } from "./units";
 
 export function Pending({ error }: { error?: string }) {

@@ -1,8 +1,10 @@
 import { batch } from "@preact/signals";
 import { useRef } from "preact/hooks";
 import { useQuery } from "../core/query";
+import type { Method, Params } from "../core/rpc";
 import { viewChoice, viewSetting } from "../core/view";
-import type { CaptureState, Target } from "./types";
+import type { CaptureState } from "../core/wire";
+import type { Target } from "./types";
 
 export const VIEWS = ["overview", "input", "operations", "kernels", "memory", "timeline", "compare"] as const;
 export type ViewName = (typeof VIEWS)[number];
@@ -44,7 +46,7 @@ const RECHECK_MS = 5000;
 /** Opens a capture. While a changed file is read again, `opened` stays what it was. Key the caller by the capture. */
 export function useCapture(capture: string) {
   const latest = useRef<{ opened?: CaptureState; reading: boolean }>({ reading: true }).current;
-  const { data, error } = useQuery<CaptureState>(
+  const { data, error } = useQuery(
     "profile.open",
     { capture },
     {
@@ -59,6 +61,7 @@ export function useCapture(capture: string) {
 }
 
 /** Asks about a capture, and again only when its files change. Null parameters ask for nothing. */
-export function useProfile<T>(method: string, target: Target, params: object | null = {}) {
-  return useQuery<T>(`profile.${method}`, params && { ...target, ...params }, { refreshOn: () => 0 });
+export function useProfile<M extends Method>(method: M, target: Target, params?: Params<M> | null) {
+  const request: object | null = params === null ? null : { ...target, ...params };
+  return useQuery(method, request as Params<M> | null, { refreshOn: () => 0 });
 }

@@ -3,9 +3,10 @@ import { useMemo, useState } from "preact/hooks";
 import { Segmented } from "../components/controls";
 import type { Column } from "../components/Table";
 import { formatBytes, formatCount } from "../core/format";
+import type { ProfileKernel, ProfileOperation } from "../core/wire";
 import { DataTable, figure, Pending, shareColumn, text } from "./parts";
 import { grouping, showInTimeline, useProfile } from "./state";
-import type { Kernel, Operation, Rows, Target } from "./types";
+import type { Target } from "./types";
 import { formatMs, share, sum } from "./units";
 
 const GROUPINGS = [
@@ -27,14 +28,14 @@ export function GroupingChoice({ setting, shapes }: { setting: Signal<string>; s
   );
 }
 
-function operationColumns(rows: Operation[], by: string): Column<Operation>[] {
+function operationColumns(rows: ProfileOperation[], by: string): Column<ProfileOperation>[] {
   const totalOn = (side: string) => sum(rows.filter((op) => op.side === side).map((op) => op.selfMs));
   const totals: Record<string, number> = { Host: totalOn("Host"), Device: totalOn("Device") };
   const typesDiffer = rows.filter((op) => op.type !== op.name).length > rows.length / 10;
   return [
     text("name", by === "type" ? "Type" : "Operation", (op) => op.name, 270),
-    ...(typesDiffer ? [text<Operation>("type", "Type", (op) => op.type, 130)] : []),
-    ...(by === "shapes" ? [text<Operation>("input_shapes", "Input shapes", (op) => op.shapes, 220)] : []),
+    ...(typesDiffer ? [text<ProfileOperation>("type", "Type", (op) => op.type, 130)] : []),
+    ...(by === "shapes" ? [text<ProfileOperation>("input_shapes", "Input shapes", (op) => op.shapes, 220)] : []),
     text("side", "Side", (op) => op.side, 60),
     figure("count", "Count", (op) => op.count, formatCount, 64),
     figure("self_ms", "Self", (op) => op.selfMs, formatMs),
@@ -47,7 +48,7 @@ function operationColumns(rows: Operation[], by: string): Column<Operation>[] {
 
 export function OperationsView({ target }: { target: Target }) {
   const by = grouping.value;
-  const { data, error } = useProfile<Rows<Operation>>("operations", target, { by });
+  const { data, error } = useProfile("profile.operations", target, { by });
   const [side, setSide] = useState("Both");
   const columns = useMemo(() => operationColumns(data?.rows ?? [], by), [data, by]);
   const shown = useMemo(
@@ -72,7 +73,7 @@ export function OperationsView({ target }: { target: Target }) {
   );
 }
 
-function kernelColumns(rows: Kernel[]): Column<Kernel>[] {
+function kernelColumns(rows: ProfileKernel[]): Column<ProfileKernel>[] {
   const total = sum(rows.map((kernel) => kernel.totalMs));
   const known = (value: number) => (value < 0 ? null : value);
   return [
@@ -103,7 +104,7 @@ function kernelColumns(rows: Kernel[]): Column<Kernel>[] {
 }
 
 export function KernelsView({ target }: { target: Target }) {
-  const { data, error } = useProfile<Rows<Kernel>>("kernels", target);
+  const { data, error } = useProfile("profile.kernels", target);
   const columns = useMemo(() => kernelColumns(data?.rows ?? []), [data]);
   if (!data) return <Pending error={error} />;
   return (

@@ -9,13 +9,14 @@ import { formatCount, plural } from "../core/format";
 import { categoryColor, PALETTE_SIZE } from "../core/palette";
 import { useQuery } from "../core/query";
 import { themeColors } from "../core/theme";
+import type { LoadedEmbedding, SheetColumn } from "../core/wire";
 import { classColumn, colouringOf, search, toTsv, withEdits } from "./columns";
 import { Bookmarks, OpenFiles } from "./Files";
 import { MethodBar, percent } from "./MethodBar";
 import { Legend, PointFacts, SidePanel } from "./Points";
 import { Scatter } from "./Scatter";
 import { edits, focus, isolated, picked, query, savedCloud, settings } from "./settings";
-import type { Column, Dataset, EmbeddingRef, Neighbour } from "./types";
+import type { EmbeddingRef } from "./types";
 import { Player, type Projection, useProjection } from "./useProjection";
 import { useScene, useSpriteImage } from "./useScene";
 
@@ -23,17 +24,17 @@ const NO_COLUMN = "-";
 
 interface EmbeddingViewProps {
   embedding: EmbeddingRef;
-  dataset: Dataset;
+  dataset: LoadedEmbedding;
   pickers: ComponentChildren;
   problems: string[];
 }
 
 /** The labels with the user's edits, and which of them colour and name the points. */
-function useColumns(dataset: Dataset, trusted: boolean) {
+function useColumns(dataset: LoadedEmbedding, trusted: boolean) {
   const columns = useMemo(() => {
     const logged = trusted ? dataset.columns : [];
     const added = [...edits.value.keys()].filter((name) => !logged.some((column) => column.name === name));
-    const blank = (name: string): Column => ({ name, values: new Array(dataset.points).fill("") });
+    const blank = (name: string): SheetColumn => ({ name, values: new Array(dataset.points).fill("") });
     return [...logged, ...added.map(blank)].map((column) => withEdits(column, edits.value.get(column.name)));
   }, [dataset, trusted, edits.value]);
   const numbers = useMemo(
@@ -60,7 +61,12 @@ function useColumns(dataset: Dataset, trusted: boolean) {
 }
 
 /** Says how much of the data the picture shows. */
-function caption(dataset: Dataset, wanted: number, { cloud, explained, loading }: Projection, dims: number): string {
+function caption(
+  dataset: LoadedEmbedding,
+  wanted: number,
+  { cloud, explained, loading }: Projection,
+  dims: number,
+): string {
   const parts = [
     wanted < dataset.points
       ? `${formatCount(wanted)} of ${plural(dataset.points, "point")}, isolated`
@@ -88,7 +94,7 @@ export function EmbeddingView({ embedding, dataset, pickers, problems }: Embeddi
   const projection = useProjection({ embedding, dataset, rows, label, classes: colour }, player);
 
   const near = { ...embedding, point, rows, count: settings.neighbours.value, metric: settings.metric.value };
-  const found = useQuery<Neighbour[]>("projector.neighbours", point < 0 ? null : near, {
+  const found = useQuery("projector.neighbours", point < 0 ? null : near, {
     refreshOn: () => dataset.key,
   });
   const neighbours = useMemo(

@@ -9,18 +9,19 @@ import { download } from "../core/download";
 import { useQuery } from "../core/query";
 import { call, messageOf } from "../core/rpc";
 import { pickFile, upload } from "../core/upload";
+import type { LoadedEmbedding } from "../core/wire";
 import { type Bookmark, capture, parseBookmarks, restore } from "./bookmarks";
 import { openedFiles, ownBookmarks, switchEmbedding } from "./settings";
-import type { Cloud, Dataset, EmbeddingRef } from "./types";
+import type { Cloud, EmbeddingRef } from "./types";
 
 interface BookmarksProps {
   embedding: EmbeddingRef;
-  dataset: Dataset;
+  dataset: LoadedEmbedding;
   cloud?: Cloud;
 }
 
 function BookmarkList({ embedding, dataset, cloud }: BookmarksProps) {
-  const logged = useQuery<string>("projector.bookmarks", "opened" in embedding ? null : embedding, {
+  const logged = useQuery("projector.bookmarks", "opened" in embedding ? null : embedding, {
     refreshOn: () => 0,
   });
   let [all, problem] = [ownBookmarks.value, logged.error];
@@ -81,7 +82,7 @@ function FilesDialog({ onClose }: { onClose: () => void }) {
       vectors: await upload("projector.upload", vectors),
       labels: labels && (await upload("projector.upload", labels)),
     };
-    const key = await call<string>("projector.openFiles", files);
+    const key = await call("projector.openFiles", files);
     switchEmbedding(() => (openedFiles.value = { key, name: vectors.name }));
     onClose();
   };

@@ -4,19 +4,19 @@ import { Fragment } from "preact";
 import { Badge, Button, SearchBox, Segmented, Swatch, TextField } from "../components/controls";
 import { Notice } from "../components/layout";
 import { formatCount, formatNumber, plural } from "../core/format";
+import type { LoadedEmbedding, ReduceNeighbour, SheetColumn } from "../core/wire";
 import { type Colouring, RAMP } from "./columns";
 import { METRICS, NumberSetting } from "./MethodBar";
 import { edits, focus, hovered, isolated, picked, query, reproject, select, settings } from "./settings";
-import type { Column, Dataset, Neighbour } from "./types";
 
 const MAX_LISTED = 200;
 /** In a narrow frame the legend starts folded, or it would cover points. */
 const STARTS_WIDE = innerWidth > 800;
 
 export interface PointsContext {
-  dataset: Dataset;
-  columns: Column[];
-  label: Column;
+  dataset: LoadedEmbedding;
+  columns: SheetColumn[];
+  label: SheetColumn;
   colouring?: Colouring;
   image?: HTMLImageElement | null;
 }
@@ -56,7 +56,7 @@ export function PointFacts({ row, ...context }: PointsContext & { row: number })
   );
 }
 
-export function Legend({ column, colouring }: { column: Column; colouring: Colouring }) {
+export function Legend({ column, colouring }: { column: SheetColumn; colouring: Colouring }) {
   const rowsOf = (name: string) => [...column.values.keys()].filter((row) => column.values[row] === name);
   return (
     <details class="stage-panel top left legend projector-legend" open={STARTS_WIDE}>
@@ -115,7 +115,7 @@ interface SidePanelProps extends PointsContext {
   /** What stands out: a point and its neighbours, or else a selection, or else the search's matches. */
   marked: readonly number[];
   point: number;
-  neighbours?: Neighbour[];
+  neighbours?: ReduceNeighbour[];
   error?: string;
 }
 

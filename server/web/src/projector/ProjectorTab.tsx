@@ -5,9 +5,10 @@ import { Button, Select, Slider } from "../components/controls";
 import { EmptyState, Loading, Toolbar } from "../components/layout";
 import { naturalCompare } from "../core/format";
 import { useQuery } from "../core/query";
+import type { LoadedEmbedding, ProjectorEmbedding } from "../core/wire";
 import { EmbeddingView } from "./EmbeddingView";
 import { openedFiles, run, savedCloud, step, switchEmbedding, title } from "./settings";
-import type { Dataset, Embedding, EmbeddingRef } from "./types";
+import type { EmbeddingRef } from "./types";
 
 /** Embeddings change without the board's noticing, so they are polled, and no more often than this. */
 const POLL = { refreshOn: () => 0, pollMs: 5000 };
@@ -31,10 +32,10 @@ function Loaded({
   pickers: ComponentChildren;
   problems: string[];
 }) {
-  const version = useQuery<string>("projector.version", embedding, POLL);
+  const version = useQuery("projector.version", embedding, POLL);
   const request = version.loading || !version.data ? null : { ...embedding, version: version.data };
-  const { data, error = version.error } = useQuery<Dataset>("projector.load", request, { refreshOn: () => 0 });
-  const shown = useRef<{ embedding: EmbeddingRef; dataset: Dataset }>(undefined);
+  const { data, error = version.error } = useQuery("projector.load", request, { refreshOn: () => 0 });
+  const shown = useRef<{ embedding: EmbeddingRef; dataset: LoadedEmbedding }>(undefined);
   if (data && data.key !== shown.current?.dataset.key) shown.current = { embedding: data.embedding, dataset: data };
   if (error || !shown.current) {
     return (
@@ -50,7 +51,7 @@ function Loaded({
   return <EmbeddingView {...shown.current} pickers={pickers} problems={problems} />;
 }
 
-function StepSlider({ steps, shown }: { steps: Embedding[]; shown: Embedding }) {
+function StepSlider({ steps, shown }: { steps: ProjectorEmbedding[]; shown: ProjectorEmbedding }) {
   const choose = (index: number) => {
     savedCloud.value = null;
     step.value = index === steps.length - 1 ? "" : (steps[index].step ?? "");
@@ -63,11 +64,7 @@ function StepSlider({ steps, shown }: { steps: Embedding[]; shown: Embedding }) 
 }
 
 function RunView({ name, runPicker }: { name: string; runPicker: ComponentChildren }) {
-  const { data, error } = useQuery<{ embeddings: Embedding[]; problems: string[] }>(
-    "projector.list",
-    { run: name },
-    POLL,
-  );
+  const { data, error } = useQuery("projector.list", { run: name }, POLL);
   if (!data?.embeddings.length) {
     const cause =
       error ?? (data && (data.problems.join("; ") || "Its config lists none, and it has no checkpoint with a matrix."));
@@ -106,7 +103,7 @@ function RunView({ name, runPicker }: { name: string; runPicker: ComponentChildr
 }
 
 export function ProjectorTab() {
-  const { data, error } = useQuery<string[]>("projector.runs", {});
+  const { data, error } = useQuery("projector.runs", {});
   const files = openedFiles.value;
   if (files) {
     const close = (

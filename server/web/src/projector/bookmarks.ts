@@ -2,9 +2,10 @@
 
 import { batch, type Signal } from "@preact/signals";
 import { applyView, currentView } from "../core/view";
+import type { LoadedEmbedding } from "../core/wire";
 import { type Camera, HOME } from "./camera";
 import { camera, focus, isolated, picked, savedCloud, select, settings } from "./settings";
-import type { Cloud, Dataset } from "./types";
+import type { Cloud } from "./types";
 
 export interface Bookmark {
   label?: string;
@@ -47,7 +48,7 @@ export function parseBookmarks(text: string): Bookmark[] {
   return parsed;
 }
 
-export function capture(label: string, dataset: Dataset, cloud?: Cloud): Bookmark {
+export function capture(label: string, dataset: LoadedEmbedding, cloud?: Cloud): Bookmark {
   const [method, dims] = [settings.method.value, Number(settings.dims.value)];
   const projections: Record<string, number>[] = [];
   if (cloud && (method === "tsne" || method === "umap")) {
@@ -103,7 +104,7 @@ function cloudOf(bookmark: Bookmark, points: number): Cloud | null {
   return rows.length ? { rows, positions: Float32Array.from(positions) } : null;
 }
 
-export function restore(bookmark: Bookmark, { points }: Dataset): void {
+export function restore(bookmark: Bookmark, { points }: LoadedEmbedding): void {
   const [madeFor = points] = listOf(bookmark.dataSetDimensions);
   if (madeFor !== points) throw new Error(`This bookmark is for ${madeFor} points, and the embedding has ${points}.`);
   const rowsOf = (rows?: number[]) =>

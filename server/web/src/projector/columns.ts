@@ -2,7 +2,7 @@
 
 import { scaleLinear } from "d3-scale";
 import { matcher, naturalCompare } from "../core/format";
-import type { Column } from "./types";
+import type { SheetColumn } from "../core/wire";
 
 /** More distinct numbers than this get a gradient. */
 const MAX_NUMERIC_CLASSES = 20;
@@ -30,7 +30,7 @@ function countsOf(values: string[]): Map<string, number> {
   return counts;
 }
 
-export function colouringOf({ values }: Column, palette: string[], neutral: string): Colouring {
+export function colouringOf({ values }: SheetColumn, palette: string[], neutral: string): Colouring {
   const counts = countsOf(values);
   const numbers = [...counts.keys()].map(Number).filter(Number.isFinite);
   if (numbers.length > MAX_NUMERIC_CLASSES && numbers.length >= 0.9 * counts.size) {
@@ -57,7 +57,7 @@ export function colouringOf({ values }: Column, palette: string[], neutral: stri
 }
 
 /** The first column that sorts the points into a few classes. */
-export function classColumn(columns: Column[], most: number): Column | undefined {
+export function classColumn(columns: SheetColumn[], most: number): SheetColumn | undefined {
   return columns.find(({ values }) => {
     const classes = countsOf(values).size;
     return classes > 1 && classes <= Math.min(most, values.length / 2);
@@ -65,13 +65,13 @@ export function classColumn(columns: Column[], most: number): Column | undefined
 }
 
 /** A number for each row's value, and -1 where it has none. */
-export function classesOf({ values }: Column): number[] {
+export function classesOf({ values }: SheetColumn): number[] {
   const numbers = new Map([...countsOf(values).keys()].map((value, index) => [value, index]));
   return values.map((value) => numbers.get(value) ?? -1);
 }
 
 /** The rows that match, with exact matches first. */
-export function search({ values }: Column, query: string, rows: Iterable<number> = values.keys()): number[] {
+export function search({ values }: SheetColumn, query: string, rows: Iterable<number> = values.keys()): number[] {
   if (!query) return [];
   const matches = matcher(query);
   const [exact, partial]: number[][] = [[], []];
@@ -82,12 +82,12 @@ export function search({ values }: Column, query: string, rows: Iterable<number>
   return exact.concat(partial);
 }
 
-export function withEdits(column: Column, edits?: ReadonlyMap<number, string>): Column {
+export function withEdits(column: SheetColumn, edits?: ReadonlyMap<number, string>): SheetColumn {
   return edits ? { ...column, values: column.values.map((value, row) => edits.get(row) ?? value) } : column;
 }
 
 /** A metadata file: it has a header only if it has several columns. No label becomes a spreadsheet formula. */
-export function toTsv(columns: Column[]): string {
+export function toTsv(columns: SheetColumn[]): string {
   const cell = (value: string) => {
     const text = /^[=+\-@]./.test(value) && Number.isNaN(Number(value)) ? `'${value}` : value;
     return /["\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;

@@ -2,9 +2,10 @@
 
 import type { Size } from "../core/hooks";
 import type { ThemeColors } from "../core/theme";
+import type { ProjectorSprite } from "../core/wire";
 import { type Camera, toScreen } from "./camera";
 import { DIMMED, MARKED, paintDots, paintOrder } from "./dots";
-import type { Cloud, SpriteGrid } from "./types";
+import type { Cloud } from "./types";
 
 /** With more points than this in view, sprites would be slow and hide each other. */
 export const MAX_SPRITES = 5000;
@@ -24,7 +25,7 @@ export interface Scene {
   labelled: number[];
   labelAll: boolean;
   labels: string[];
-  sprite?: SpriteGrid & { image: CanvasImageSource; framed: boolean };
+  sprite?: ProjectorSprite & { image: CanvasImageSource; framed: boolean };
   theme: ThemeColors;
 }
 

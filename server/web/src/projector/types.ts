@@ -1,49 +1,7 @@
-// What the projector.* methods take and return; internal/analysis/projector describes the fields.
-
+import type { ProjectorFrame } from "../core/wire";
 export type EmbeddingRef = { run: string; id: string } | { opened: string };
 
-export interface Embedding {
-  id: string;
-  title: string;
-  step?: string;
-}
-
-export interface Column {
-  name: string;
-  values: string[];
-}
-
-export interface SpriteGrid {
-  width: number;
-  height: number;
-  columns: number;
-}
-
-export interface Dataset {
-  /** Which embedding this is. */
-  embedding: EmbeddingRef;
-  key: string;
-  points: number;
-  total: number;
-  dims: number;
-  columns: Column[];
-  mismatched: boolean;
-  sprite: SpriteGrid | null;
-  spriteUrl?: string;
-  notes: string[];
-}
-
-export interface Neighbour {
-  index: number;
-  distance: number;
-}
-
-export interface Progress {
-  searching: boolean;
-  done: number;
-  total: number;
-  finished: boolean;
-}
+export type Progress = Omit<ProjectorFrame, "positions">;
 
 /** Points with a place in the picture. */
 export interface Cloud {

@@ -1,9 +1,10 @@
 import { signal } from "@preact/signals";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { call, connectionCount, messageOf } from "../core/rpc";
+import type { LoadedEmbedding, SheetColumn } from "../core/wire";
 import { classesOf, search } from "./columns";
 import { savedCloud, settings } from "./settings";
-import { type Cloud, type Column, type Dataset, decodePositions, type EmbeddingRef, type Progress } from "./types";
+import { type Cloud, decodePositions, type EmbeddingRef, type Progress } from "./types";
 
 export interface Projection {
   cloud?: Cloud;
@@ -35,7 +36,7 @@ export class Player {
 
   async play(params: object, abort: AbortSignal, show: (projection: Projection) => void): Promise<void> {
     this.paused.value = this.jolt = false;
-    const { id: job, rows } = await call<{ id: string; rows: number[] }>("projector.start", params, abort);
+    const { id: job, rows } = await call("projector.start", params, abort);
     abort.addEventListener("abort", () => {
       this.wake?.();
       call("projector.stop", { job }).catch(() => {}); // the server drops it soon in any case
@@ -43,7 +44,7 @@ export class Player {
     const nextFrame = () => {
       const perturb = this.jolt;
       this.jolt = false;
-      return call<Progress & { positions: string }>("projector.frame", { job, perturb }, abort);
+      return call("projector.frame", { job, perturb }, abort);
     };
     while (!abort.aborted) {
       const { positions, ...progress } = await nextFrame();
@@ -57,14 +58,14 @@ export class Player {
 
 interface Inputs {
   embedding: EmbeddingRef;
-  dataset: Dataset;
+  dataset: LoadedEmbedding;
   /** The isolated rows, or none for all. */
   rows: readonly number[];
-  label: Column;
-  classes?: Column;
+  label: SheetColumn;
+  classes?: SheetColumn;
 }
 
-function layoutParams(classes?: Column) {
+function layoutParams(classes?: SheetColumn) {
   const s = settings;
   const shared = {
     method: s.method.value,
@@ -84,13 +85,13 @@ function layoutParams(classes?: Column) {
 }
 
 /** An end that is some point's whole label means those points alone: "1" is not also "10". */
-function endRows(label: Column, end: string): number[] {
+function endRows(label: SheetColumn, end: string): number[] {
   const found = search(label, end);
   const exact = found.filter((row) => label.values[row] === end);
   return exact.length ? exact : found;
 }
 
-async function alongAxes(params: object, label: Column, ends: string[], abort: AbortSignal) {
+async function alongAxes(params: object, label: SheetColumn, ends: string[], abort: AbortSignal) {
   const [left, right, bottom, top] = ends.map((end) => endRows(label, end));
   const unmatched = ends.find((end, index) => end && ![left, right, bottom, top][index].length);
   if (unmatched) return { prompt: `No point's ${label.name} matches “${unmatched}”.` };
@@ -103,7 +104,7 @@ async function alongAxes(params: object, label: Column, ends: string[], abort: A
     { from: left, to: right },
     { from: bottom, to: top },
   ];
-  return { positions: await call<string>("projector.axes", { ...params, axes }, abort) };
+  return { positions: await call("projector.axes", { ...params, axes }, abort) };
 }
 
 /** Keeps a picture of the dataset in step with the settings. */
@@ -137,11 +138,7 @@ export function useProjection({ embedding, dataset, rows, label, classes }: Inpu
       if (isLayout)
         return player.play({ ...params, rows, classes: supervising && classesOf(supervising) }, abort, show);
       if (method === "pca") {
-        const { positions, explained } = await call<{ positions: string; explained: number[] }>(
-          "projector.pca",
-          { ...params, rows },
-          abort,
-        );
+        const { positions, explained } = await call("projector.pca", { ...params, rows }, abort);
         return show({ cloud: cloudOf(positions), explained });
       }
       const { positions, prompt } = await alongAxes({ ...params, rows }, label, settings.ends.value, abort);

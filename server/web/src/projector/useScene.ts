@@ -1,17 +1,18 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { themeColors } from "../core/theme";
+import type { LoadedEmbedding, SheetColumn } from "../core/wire";
 import { normalized } from "./camera";
 import type { Colouring } from "./columns";
 import { DIMMED, MARKED, NORMAL } from "./dots";
 import { packColour, type Scene } from "./paint";
 import { settings } from "./settings";
-import type { Cloud, Column, Dataset } from "./types";
+import type { Cloud } from "./types";
 
 /** A larger selection is not labelled, since that would cover it. */
 const MAX_LABELLED = 1000;
 
 /** The sprite's image once it has loaded, or null if it cannot. */
-export function useSpriteImage({ spriteUrl, key }: Dataset): HTMLImageElement | null | undefined {
+export function useSpriteImage({ spriteUrl, key }: LoadedEmbedding): HTMLImageElement | null | undefined {
   const [loaded, setLoaded] = useState<{ key: string; image: HTMLImageElement | null }>();
   useEffect(() => {
     if (!spriteUrl) return;
@@ -27,11 +28,11 @@ export function useSpriteImage({ spriteUrl, key }: Dataset): HTMLImageElement | 
 }
 
 interface SceneInputs {
-  dataset: Dataset;
+  dataset: LoadedEmbedding;
   cloud?: Cloud;
   dims: number;
   colouring?: Colouring;
-  label: Column;
+  label: SheetColumn;
   image?: HTMLImageElement | null;
   /** Rows that stand out, most important first. */
   marked: readonly number[];

@@ -2,7 +2,7 @@
 // On a reduced one, the points that were left out count as so many copies of their mean.
 import { bisector, deviation, mean, median } from "d3-array";
 import type { Range } from "../chart/axis";
-import type { ChartSpec } from "../chart/useLines";
+import type { MetricsSpec } from "../core/wire";
 import type { Row } from "./contents";
 
 /** Takes in a value so many times, and returns the result after the last. */
@@ -42,7 +42,7 @@ function runningMean(window: number): Smoother {
   };
 }
 
-function smootherOf({ kind, weight = 0, window = 0 }: NonNullable<ChartSpec["smoothing"]>): Smoother | undefined {
+function smootherOf({ kind, weight = 0, window = 0 }: NonNullable<MetricsSpec["smoothing"]>): Smoother | undefined {
   if (kind === "ema") return weight > 0 ? debiasedAverage(weight) : undefined;
   if (kind === "mean") return window > 1 ? runningMean(window) : undefined;
   if (kind !== "min" && kind !== "max") return undefined;
@@ -53,7 +53,7 @@ function smootherOf({ kind, weight = 0, window = 0 }: NonNullable<ChartSpec["smo
   };
 }
 
-export function smooth(rows: Row[], how: ChartSpec["smoothing"]): void {
+export function smooth(rows: Row[], how: MetricsSpec["smoothing"]): void {
   const take = how && smootherOf(how);
   if (!take) return;
   for (const row of rows) {
@@ -80,7 +80,7 @@ export function valueAt(rows: readonly Row[], x: number, column: "y" | "raw"): n
 }
 
 /** Keeps, of each pixel column and of either side of the range, the rows that decide how it looks. */
-export function reduce(rows: readonly Row[], { range, width, logX }: ChartSpec): Row[] {
+export function reduce(rows: readonly Row[], { range, width, logX }: MetricsSpec): Row[] {
   if (!rows.length) return [];
   const columns = width || 1000;
   const [from, to]: Range = range ?? [rows[0].x, rows[rows.length - 1].x];
@@ -118,7 +118,7 @@ export function reduce(rows: readonly Row[], { range, width, logX }: ChartSpec):
 const GROUP_WORK = 400_000;
 
 /** The group at every x that a member has. A member counts from its first point to its last. */
-export function combine(members: readonly Row[][], spec: ChartSpec): Row[] {
+export function combine(members: readonly Row[][], spec: MetricsSpec): Row[] {
   const all = members.flat().sort((a, b) => a.x - b.x);
   const placesOf = (rows: Row[]) => [...new Set(rows.map(({ x }) => x))];
   let grid = placesOf(all);

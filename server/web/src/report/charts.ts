@@ -1,13 +1,13 @@
 // Answers metrics.chart and metrics.summary from a report's curves.
-import type { Identity, WireChart, WireLine } from "../chart/lines";
-import type { ChartSpec, Quantity } from "../chart/useLines";
+import type { Identity } from "../chart/lines";
 import { plural } from "../core/format";
+import type { Result } from "../core/rpc";
 import { own } from "../core/view";
-import type { RunSpec } from "../runs/model";
+import type { MetricsQuantity, MetricsSpec, ReportContents, RunsSpec, WireChart, WireLine } from "../core/wire";
 import { combine, reduce, smooth, valueAt } from "./arithmetic";
-import type { Contents, Curve, Curves, Row } from "./contents";
+import type { Curve, Curves, Row } from "./contents";
 
-type Aliases = ChartSpec["aliases"];
+type Aliases = MetricsSpec["aliases"];
 
 function encode(numbers: Float64Array | BigInt64Array): string {
   const bytes = new Uint8Array(numbers.buffer);
@@ -25,7 +25,7 @@ function wireLine(identity: Identity, rows: Row[]): WireLine {
     ...identity,
     wallBase: 0,
     x: column("x"),
-    y: column("y"),
+    y: column("y") as string,
     raw: column("raw", smoothed),
     step: identity.members ? undefined : encode(BigInt64Array.from(rows, (row) => row.step)),
     wall: column("wall", !identity.members),
@@ -35,48 +35,30 @@ function wireLine(identity: Identity, rows: Row[]): WireLine {
   };
 }
 
-/** Joins the folders of a requeued job. Each supersedes the earlier ones from its first step on. */
-function join(parts: Curve[]): Curve[] {
-  const [whole, ...later] = parts
-    .filter(({ identity }) => !identity.faint)
-    .sort((a, b) => a.rows[0].wall - b.rows[0].wall);
-  const faint = parts.filter(({ identity }) => identity.faint);
-  for (const { identity, rows } of later) {
-    const hidden = whole.rows.filter((row) => row.step >= rows[0].step);
-    const count = hidden.reduce((sum, row) => sum + 1 + row.skipped, 0);
-    if (count) faint.push({ identity: { run: "", quantity: 0, faint: true, count }, rows: hidden });
-    whole.rows = [...whole.rows.slice(0, whole.rows.length - hidden.length), ...rows];
-    whole.identity = {
-      ...whole.identity,
-      count: Math.max(whole.identity.count - count, 0) + identity.count,
-      superseded: (whole.identity.superseded ?? 0) + (identity.superseded ?? 0) + count,
-      restarts: [...(whole.identity.restarts ?? []), rows[0].x, ...(identity.restarts ?? [])],
-      banded: whole.identity.banded && identity.banded,
-    };
-  }
-  return whole ? [whole, ...faint] : [];
-}
+const counts = ({ identity }: Curve) => !identity.faint;
 
 export class Charts {
   private readonly drawn: ReadonlySet<string>;
 
   constructor(
-    private readonly contents: Contents,
+    private readonly contents: ReportContents,
     private readonly curves: Curves,
   ) {
     this.drawn = new Set(contents.drawn);
   }
 
-  /** A run's curve, and then its superseded stretches. */
-  private find(run: RunSpec, { tag, expression }: Quantity, aliases: Aliases): Curve[] {
+  /** A run's curve, unless a restart superseded all of it, and its superseded stretches. A join has curves of its own. */
+  private find(run: RunsSpec, { tag, expression }: MetricsQuantity, aliases: Aliases): Curve[] {
     const names = [tag, ...(own(aliases, tag ?? "") ?? [])];
-    const inFolder = (folder: string) =>
-      names.map((name) => this.curves.find(folder, name, expression)).find((found) => found.length) ?? [];
-    return join((run.joined ?? [run.name]).flatMap(inFolder));
+    return names.map((name) => this.curves.find(run.name, name, expression)).find((found) => found.length) ?? [];
+  }
+
+  private countedRows(run: RunsSpec, tag: string | undefined, aliases: Aliases): Row[] | undefined {
+    return this.find(run, { tag }, aliases).find(counts)?.rows;
   }
 
   /** Seconds since a run's start, with or without the gaps in which no file was being written. */
-  private clock(run: RunSpec, running: boolean): (wall: number) => number {
+  private clock(run: RunsSpec, running: boolean): (wall: number) => number {
     const files = [...(run.joined ?? [run.name]), ...(run.folded ?? [])]
       .flatMap((folder) => own(this.contents.details, folder)?.files ?? [])
       .filter(({ start }) => start > 0)
@@ -92,9 +74,9 @@ export class Charts {
   }
 
   /** Gives each row's x, or undefined where the axis has none. */
-  private axis(run: RunSpec, spec: ChartSpec): (row: Row) => number | undefined {
+  private axis(run: RunsSpec, spec: MetricsSpec): (row: Pick<Row, "x" | "step" | "wall">) => number | undefined {
     if (spec.x === "tag") {
-      const rows = this.find(run, { tag: spec.xTag }, spec.aliases)[0]?.rows ?? [];
+      const rows = this.countedRows(run, spec.xTag, spec.aliases) ?? [];
       const steady = rows.map((row) => ({ ...row, skipped: 0 })); // An axis is interpolated, never held level.
       return (row) => valueAt(steady, Number(row.step), "raw");
     }
@@ -104,8 +86,8 @@ export class Charts {
     return (row) => clock(row.wall);
   }
 
-  private addMargins(curve: Curve, run: RunSpec, { low, high }: Quantity, spec: ChartSpec): void {
-    const [lows, highs] = [low, high].map((tag) => this.find(run, { tag }, spec.aliases)[0]?.rows);
+  private addMargins(curve: Curve, run: RunsSpec, { low, high }: MetricsQuantity, spec: MetricsSpec): void {
+    const [lows, highs] = [low, high].map((tag) => this.countedRows(run, tag, spec.aliases));
     if (!lows || !highs || curve.identity.faint) return;
     for (const rows of [lows, highs]) smooth(rows, spec.smoothing);
     curve.identity.banded = true;
@@ -115,7 +97,7 @@ export class Charts {
     });
   }
 
-  private linesOf(owner: RunSpec, index: number, spec: ChartSpec): Curve[] {
+  private linesOf(owner: RunsSpec, index: number, spec: MetricsSpec): Curve[] {
     const quantity = spec.quantities[index];
     const place = this.axis(owner, spec);
     return [owner, ...(owner.folded ?? []).map((name) => ({ name }))].flatMap((run) =>
@@ -123,10 +105,9 @@ export class Charts {
         if (curve.identity.faint && owner.group) return [];
         if (quantity.low) this.addMargins(curve, run, quantity, spec);
         if (!curve.identity.faint) smooth(curve.rows, spec.smoothing);
-        const restarts = curve.identity.restarts?.flatMap((step) => {
-          const row = curve.rows.find(({ x }) => x >= step);
-          return (row && place({ ...row, x: step, step: BigInt(step) })) ?? [];
-        });
+        const restarts = curve.identity.restarts?.flatMap(
+          (x, at) => place({ x, step: BigInt(x), wall: curve.restartWalls?.[at] ?? Number.NaN }) ?? [],
+        );
         for (const row of curve.rows) row.x = place(row) ?? Number.NaN;
         const rows = curve.rows.filter(({ x }) => Number.isFinite(x)).sort((a, b) => a.x - b.x);
         const label = run === owner ? undefined : own(this.contents.foldKeys, run.name);
@@ -137,10 +118,19 @@ export class Charts {
     );
   }
 
-  private notes({ runs, quantities }: ChartSpec, lines: readonly Curve[]): string[] {
+  private notes({ runs, quantities }: MetricsSpec, lines: readonly Curve[]): string[] {
     const missing = runs.filter((run) => !(run.joined ?? [run.name]).some((folder) => this.drawn.has(folder))).length;
     const computed = (index: number) => lines.some(({ identity }) => identity.quantity === index);
+    const hasCounted = new Set(lines.filter(counts).map(({ identity }) => `${identity.quantity} ${identity.run}`));
+    const superseded = lines
+      .map(({ identity }) => identity)
+      .filter(({ run, quantity }) => !hasCounted.has(`${quantity} ${run}`))
+      .map(({ run, quantity }) => {
+        const { tag, expression } = quantities[quantity];
+        return `A restart of ${run} superseded every point of "${tag ?? expression}".`;
+      });
     return [
+      ...new Set(superseded),
       missing > 0 && `This report has no curves of ${plural(missing, "selected run")}.`,
       runs.some(({ mode }) => mode) && "A report cannot draw attempts apart, or count superseded points.",
       quantities.some(({ expression }, index) => expression && !computed(index)) &&
@@ -148,7 +138,7 @@ export class Charts {
     ].filter((note) => note !== false);
   }
 
-  chart(spec: ChartSpec): WireChart {
+  chart(spec: MetricsSpec): WireChart {
     const lines: Curve[] = [];
     const groups = new Map<string, { line: Curve; members: Curve[] }>();
     for (const index of spec.quantities.keys()) {
@@ -179,13 +169,12 @@ export class Charts {
   }
 
   /** These are exact, since a curve's ends and extremes are always kept. */
-  summary({ runs, tags, aliases }: { runs: RunSpec[]; tags: string[]; aliases?: Aliases }) {
-    const ofTag = (run: RunSpec, tag: string) => {
+  summary({ runs, tags, aliases }: { runs: RunsSpec[]; tags: string[]; aliases?: Aliases }): Result<"metrics.summary"> {
+    const ofTag = (run: RunsSpec, tag: string) => {
       const reports = (run.folded ?? []).filter((name) => !own(this.contents.foldKeys, name)).map((name) => ({ name }));
-      const curve = [run, ...reports].flatMap((one) => this.find(one, { tag }, aliases))[0];
-      if (!curve) return [];
-      const { identity } = curve;
-      const rows = identity.arrival ? curve.rows.slice(-1) : curve.rows; // Of one step's values, the last counts.
+      const curve = [run, ...reports].flatMap((one) => this.find(one, { tag }, aliases)).at(0);
+      if (!curve || !counts(curve)) return [];
+      const { identity, rows } = curve;
       const extreme = (column: "low" | "high", sign: number) => {
         const points = rows.map((row) => ({ value: identity.writers ? row[column] : row.raw, step: row.step }));
         const finite = points.filter(({ value }) => Number.isFinite(value));

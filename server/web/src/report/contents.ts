@@ -1,34 +1,6 @@
 // What a report's file holds; internal/export/report writes it.
 import type { Identity } from "../chart/lines";
-import type { JsonNumber } from "../core/format";
-import type { View } from "../core/view";
-
-export interface Details {
-  paths: string[];
-  hosts: string[];
-  files: { start: number; latest: number }[];
-}
-
-export interface Frame {
-  step: string;
-  wall: JsonNumber;
-  urls: string[];
-}
-
-type Entry = Identity & { tag?: string; expression?: string; points: number };
-
-export interface Contents {
-  view: View;
-  notes: string[];
-  answers: Record<string, unknown>;
-  measured: Record<string, Record<string, unknown>>;
-  details: Record<string, Details>;
-  markdown: Record<string, string>;
-  images: Record<string, Record<string, Frame[]>>;
-  curves: Entry[];
-  foldKeys: Record<string, string>;
-  drawn: string[];
-}
+import type { ReportCurveEntry } from "../core/wire";
 
 /** A point of a line, as metrics.Row. */
 export interface Row {
@@ -49,10 +21,12 @@ export interface Row {
 
 export interface Curve {
   identity: Identity;
+  /** The time of each of the identity's restarts. */
+  restartWalls?: number[];
   rows: Row[];
 }
 
-type Placed = Entry & { start: number; bandStart: number };
+type Placed = ReportCurveEntry & { start: number; bandStart: number };
 
 const [POINT_COLUMNS, BAND_COLUMNS] = [5, 3];
 const keyOf = (run: string, tag = "", expression = "") => JSON.stringify([run, tag, expression]);
@@ -64,7 +38,7 @@ export class Curves {
   private readonly bandPoints: number = 0;
 
   constructor(
-    index: readonly Entry[],
+    index: readonly ReportCurveEntry[],
     private readonly planes: Uint8Array,
   ) {
     for (const entry of index) {
@@ -120,6 +94,7 @@ export class Curves {
     const { run, quantity, faint, count, superseded, banded, writers: parallel, arrival, restarts } = entry;
     return {
       identity: { run, quantity, faint, count, superseded, banded, writers: parallel, arrival, restarts },
+      restartWalls: entry.restartWalls,
       rows,
     };
   }

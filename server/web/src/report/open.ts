@@ -1,7 +1,7 @@
-import { acceptState, type BoardState } from "../core/board";
+import { acceptState } from "../core/board";
 import { connection, setTransport } from "../core/rpc";
 import { applyView, currentView } from "../core/view";
-import type { Contents } from "./contents";
+import type { ReportContents, WorkspaceBoardState } from "../core/wire";
 import { reportNotes } from "./Report";
 import { reportTransport } from "./transport";
 
@@ -16,12 +16,12 @@ function unpack(id: string): Response {
 
 /** Serves the page from the data in its own file. */
 export async function openReport(): Promise<void> {
-  const contents = (await unpack("report-contents").json()) as Contents;
+  const contents = (await unpack("report-contents").json()) as ReportContents;
   const planes = new Uint8Array(await unpack("report-points").arrayBuffer());
   setTransport(reportTransport(contents, planes));
   connection.value = "offline";
   reportNotes.value = contents.notes;
   // An address with a view in it is a reload, or a reader's own link.
   if (!Object.keys(currentView()).length) applyView(contents.view);
-  acceptState(contents.answers["board.state"] as BoardState, true);
+  acceptState(contents.answers["board.state"] as WorkspaceBoardState, true);
 }

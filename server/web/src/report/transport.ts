@@ -1,9 +1,9 @@
 // Stands in for the server, with what a report's file holds.
-import { Refusal, type Transport } from "../core/rpc";
+import { type Method, Refusal, type Result, type Transport } from "../core/rpc";
 import { own } from "../core/view";
-import type { RunSpec } from "../runs/model";
+import type { ReportContents, ReportFrame, RunsSpec } from "../core/wire";
 import { Charts } from "./charts";
-import { type Contents, Curves, type Frame } from "./contents";
+import { Curves } from "./contents";
 
 function refuse(message: string): never {
   throw new Refusal(message, 404);
@@ -11,7 +11,7 @@ function refuse(message: string): never {
 
 const byStep = (a: string, b: string) => Number(BigInt(a) - BigInt(b));
 
-function listing(frames: Frame[]) {
+function listing(frames: ReportFrame[]) {
   return {
     steps: frames.map(({ step }) => step),
     walls: frames.map(({ wall }) => wall),
@@ -23,18 +23,18 @@ function listing(frames: Frame[]) {
   };
 }
 
-export function reportTransport(contents: Contents, planes: Uint8Array): Transport {
+export function reportTransport(contents: ReportContents, planes: Uint8Array): Transport {
   const charts = new Charts(contents, new Curves(contents.curves, planes));
-  const listings = ({ tag, runs }: { tag: string; runs: RunSpec[] }) =>
+  const listings = ({ tag, runs }: { tag: string; runs: RunsSpec[] }) =>
     runs.map(({ name }) => {
       const frames = own(own(contents.images, tag), name) ?? [];
       return [name, listing([...frames].sort((a, b) => byStep(a.step, b.step)))] as const;
     });
-  const methods: Record<string, (params: never) => unknown> = {
+  const methods: { [M in Method]?: (params: never) => Result<M> } = {
     "metrics.chart": (spec) => charts.chart(spec),
     "metrics.summary": (params) => charts.summary(params),
     "metrics.markdown": ({ text }: { text: string }) => own(contents.markdown, text) ?? refuse("Not in this report."),
-    "metrics.run": ({ name, joined = [name] }: RunSpec) => {
+    "metrics.run": ({ name, joined = [name] }: RunsSpec) => {
       const parts = joined.flatMap((folder) => own(contents.details, folder) ?? []);
       const files = parts.flatMap((part) => part.files).sort((a, b) => a.start - b.start);
       const hosts = [...new Set(parts.flatMap((part) => part.hosts))];
@@ -55,7 +55,8 @@ export function reportTransport(contents: Contents, planes: Uint8Array): Transpo
     // Each answer is a task of its own, so that the page paints between charts and can drop those it no longer wants.
     await new Promise((resolve) => setTimeout(resolve));
     signal?.throwIfAborted();
-    const result = own(methods, method)?.(params as never) ?? own(contents.answers, method);
+    const result =
+      own<(params: never) => unknown>(methods, method)?.(params as never) ?? own<unknown>(contents.answers, method);
     return { result: result ?? refuse("This needs a running tbgo, and a report has none.") };
   };
 }

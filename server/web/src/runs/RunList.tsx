@@ -9,7 +9,9 @@ import { formatAge, formatCount, formatDuration, plural } from "../core/format";
 import { px } from "../core/hooks";
 import { toggled } from "../core/view";
 import { runColor } from "./groups";
-import { foldRuns, joinable, joins, type ShownRun, shownRuns, statusOf } from "./model";
+import { describeJoin, JoinChoices } from "./JoinChoices";
+import { chosenJoins } from "./joins";
+import { foldRuns, type ShownRun, shownRuns, statusOf } from "./model";
 import { openedRun } from "./RunPanel";
 import {
   hoveredRun,
@@ -83,7 +85,10 @@ function Row({ row, top }: { row: TreeRow; top: number }) {
     >
       {run ? (
         // biome-ignore lint/a11y/noLabelWithoutControl: Tick is the control
-        <label class="run-name" title={[run.title, run.labels.note].filter(Boolean).join("\n")}>
+        <label
+          class="run-name"
+          title={[run.title, run.labels.note, run.join && describeJoin(run.join)].filter(Boolean).join("\n")}
+        >
           <Tick label={run.title} names={names} color={runColor(run.name)} />
           <span class="ellipsis">{row.text}</span>
           {run.labels.note && <Icon icon={StickyNote} size={12} />}
@@ -107,7 +112,9 @@ function Row({ row, top }: { row: TreeRow; top: number }) {
       <span class="run-marks">{run ? <StatusMark run={run} /> : <span class="run-age">{names.length}</span>}</span>
       <span class="run-actions">
         <Button icon={Focus} title={`Show only ${row.text}`} onClick={() => solo(names)} />
-        {run && <Button icon={Info} title={`Details of ${run.title}`} onClick={() => (openedRun.value = run.name)} />}
+        {run && (
+          <Button icon={Info} title={`Details of ${run.title}`} onClick={() => (openedRun.value = run.folders[0])} />
+        )}
       </span>
     </li>
   );
@@ -116,7 +123,7 @@ function Row({ row, top }: { row: TreeRow; top: number }) {
 function ListOptions() {
   const hidden = shownRuns.value.filter((run) => run.labels.hidden).length;
   return (
-    <Popover title="Run list options" icon={ListFilter} pressed={joins.value.length > 0}>
+    <Popover title="Run list options" icon={ListFilter} pressed={chosenJoins.value.length > 0}>
       <Checkbox
         label={`List hidden runs (${hidden})`}
         checked={showHidden.value}
@@ -127,22 +134,7 @@ function ListOptions() {
         checked={foldRuns.value}
         onChange={(on) => (foldRuns.value = on)}
       />
-      {joinable.value.length > 0 && <h4>Join requeues as one run</h4>}
-      {joinable.value.length > 1 && (
-        <Checkbox
-          label="All of them"
-          checked={joinable.value.every((pattern) => joins.value.includes(pattern))}
-          onChange={(on) => (joins.value = on ? joinable.value : [])}
-        />
-      )}
-      {joinable.value.slice(0, 50).map((pattern) => (
-        <Checkbox
-          key={pattern}
-          label={pattern}
-          checked={joins.value.includes(pattern)}
-          onChange={() => (joins.value = toggled(joins.value, pattern))}
-        />
-      ))}
+      <JoinChoices />
       <hr />
       <p class="muted">
         The filter takes a regular expression, and conditions such as <code>lr&lt;0.1</code>.

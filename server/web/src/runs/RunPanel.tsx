@@ -4,51 +4,19 @@ import { Fragment } from "preact";
 import { Button, Checkbox, Select, TextField } from "../components/controls";
 import { Notice } from "../components/layout";
 import { attempt, Dialog, toast } from "../components/overlays";
-import { readOnly } from "../core/board";
+import { offeredJoins, readOnly } from "../core/board";
 import { copyText } from "../core/download";
 import { formatBytes, formatDuration, formatTime } from "../core/format";
 import { useQuery } from "../core/query";
-import { own, toggled } from "../core/view";
+import { own } from "../core/view";
+import type { MetricsDetails, MetricsExcerpt, RunsMode } from "../core/wire";
 import { runColor } from "./groups";
 import { hparamsOf } from "./hparams";
-import {
-  joinable,
-  joinPattern,
-  joins,
-  type RunMode,
-  runModes,
-  type ShownRun,
-  setLabel,
-  shownByFolder,
-  shownByName,
-  specOf,
-  statusOf,
-} from "./model";
+import { JoinChoice } from "./JoinChoices";
+import { runModes, type ShownRun, setLabel, shownByFolder, shownByName, specOf, statusOf } from "./model";
 
-/** The run whose panel is open. */
+/** The run whose panel is open. A joined run is known by a folder, so that its panel outlives the join. */
 export const openedRun = signal<string | null>(null);
-
-interface Excerpt {
-  name: string;
-  text: string;
-  cut: boolean;
-}
-
-interface Details {
-  paths: string[];
-  hosts: string[];
-  files: {
-    name: string;
-    host: string;
-    size: number;
-    start: number;
-    latest: number;
-    firstStep: string;
-    lastStep: string;
-  }[];
-  configs: Excerpt[];
-  outputs: Excerpt[];
-}
 
 export const RUN_MODES = [
   ["", "Latest attempt; writers as a mean"],
@@ -56,7 +24,7 @@ export const RUN_MODES = [
   ["attempts", "Separate attempts and writers"],
 ] as const;
 
-export function setRunMode(names: readonly string[], mode: RunMode): void {
+export function setRunMode(names: readonly string[], mode: RunsMode): void {
   const all = { ...runModes.value, ...Object.fromEntries(names.map((name) => [name, mode])) };
   runModes.value = Object.fromEntries(Object.entries(all).filter(([, value]) => value));
 }
@@ -105,7 +73,7 @@ function Labels({ run }: { run: ShownRun }) {
   );
 }
 
-function Attempts({ files }: { files: Details["files"] }) {
+function Attempts({ files }: { files: MetricsDetails["files"] }) {
   return (
     <table class="plain-table" aria-label="Attempts">
       <thead>
@@ -133,7 +101,7 @@ function Attempts({ files }: { files: Details["files"] }) {
   );
 }
 
-function FileText({ excerpt, tail }: { excerpt: Excerpt; tail?: boolean }) {
+function FileText({ excerpt, tail }: { excerpt: MetricsExcerpt; tail?: boolean }) {
   return (
     <details class="run-file" open={tail}>
       <summary>
@@ -148,14 +116,10 @@ function FileText({ excerpt, tail }: { excerpt: Excerpt; tail?: boolean }) {
 }
 
 function Panel({ run }: { run: ShownRun }) {
-  const { data, error } = useQuery<Details>("metrics.run", specOf(run), { pollMs: 3000, restMs: 1000 });
+  const { data, error } = useQuery("metrics.run", specOf(run), { pollMs: 3000, restMs: 1000 });
   const { running, age, step, notFinite } = statusOf(run);
-  const pattern = joinPattern(run.folders[0]);
+  const joins = offeredJoins.value.filter(({ runs }) => runs.some((name) => run.folders.includes(name)));
   const hparams = Object.entries(hparamsOf(run));
-  const join = () => {
-    openedRun.value = run.folders[0];
-    joins.value = toggled(joins.value, pattern);
-  };
   return (
     <Dialog title={run.title} size="large" onClose={() => (openedRun.value = null)}>
       <Labels run={run} />
@@ -190,9 +154,13 @@ function Panel({ run }: { run: ShownRun }) {
           options={RUN_MODES}
           onChange={(mode) => setRunMode([run.name], mode)}
         />
-        {joinable.value.includes(pattern) && (
-          <Checkbox label={`Join ${pattern} as one run`} checked={joins.value.includes(pattern)} onChange={join} />
-        )}
+        {joins.map((join) => (
+          <JoinChoice
+            key={join.name}
+            join={join}
+            label={`Join ${join.name} as one run${join.proven ? "" : ", with no sign of a resume"}`}
+          />
+        ))}
       </div>
       {data && <Attempts files={data.files} />}
       {hparams.length > 0 && (

@@ -2,7 +2,7 @@ import { computed } from "@preact/signals";
 import { naturalCompare } from "../core/format";
 import { categoryColor } from "../core/palette";
 import { currentView, viewChoice, viewSetting } from "../core/view";
-import { hparamOf } from "./hparams";
+import { hparamOf, hparamsReady } from "./hparams";
 import { type ShownRun, shownByName, shownRuns } from "./model";
 import { settled } from "./selection";
 
@@ -16,17 +16,13 @@ export const groupBand = viewChoice("groupBand", ["std", "sem", "minmax", "none"
 const { runColorGroup = "", groupBy: ownRule } = currentView();
 if (runColorGroup.startsWith("regex:") && !ownRule) [groupBy.value, groupCenter.value] = [runColorGroup, "none"];
 
-const SEED = /(^|[/,_-])(?:seed|rep|repeat|fold)[=_-]?\d+(?=$|[/,_-])/i;
-
 /** Whether names like lr=0.5/seed=3 make groups of seeds. */
-export const hasSeeds = computed(() => shownRuns.value.filter(({ name }) => SEED.test(name)).length > 1);
+export const hasSeeds = computed(() => shownRuns.value.filter(({ seedFamily }) => seedFamily).length > 1);
 
 function grouper(rule: string): (run: ShownRun) => string {
   const argument = rule.slice(rule.indexOf(":") + 1);
-  if (rule === "seed") {
-    return ({ name }) => (SEED.test(name) ? name.replace(SEED, "").replace(/^[/,_-]/, "") || "all seeds" : "");
-  }
-  if (rule.startsWith("level:")) return ({ name }) => name.split("/").at(Number(argument)) ?? "";
+  if (rule === "seed") return ({ seedFamily = "" }) => seedFamily;
+  if (/^level:[-+]?\d+$/.test(rule)) return ({ name }) => name.split("/").at(Number(argument)) ?? "";
   if (rule.startsWith("hparam:")) {
     return (run) => (hparamOf(run, argument) === undefined ? "" : `${argument}=${hparamOf(run, argument)}`);
   }
@@ -61,7 +57,8 @@ const slots = computed(() => {
     const key = group ? `group ${group}` : `run ${name}`;
     if (!assigned.has(key)) assigned.set(key, assigned.size);
   }
-  if (settled.value) slotsByRule.set(groupBy.value, assigned);
+  if (settled.value && (!groupBy.value.startsWith("hparam:") || hparamsReady.value))
+    slotsByRule.set(groupBy.value, assigned);
   return assigned;
 });
 

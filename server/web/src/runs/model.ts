@@ -1,12 +1,11 @@
 // Runs as the user sees them: with split-off runs folded in, requeues joined, and their labels.
 import { computed } from "@preact/signals";
-import { board, type Run, runNames, runs, serverNow } from "../core/board";
+import { board, runNames, runs, serverNow } from "../core/board";
 import { naturalCompare } from "../core/format";
 import { store, storedValues } from "../core/stored";
-import { isStringList, own, viewSetting } from "../core/view";
-
-/** "" shows the points that count. */
-export type RunMode = "" | "all" | "attempts";
+import { own, viewSetting } from "../core/view";
+import type { RunsJoin, RunsMode, RunsSpec, WorkspaceRunState } from "../core/wire";
+import { chosenJoins } from "./joins";
 
 export interface ShownRun {
   name: string;
@@ -15,6 +14,10 @@ export interface ShownRun {
   /** The server's runs that make it up: several if it is joined. */
   folders: string[];
   folded: string[];
+  join?: RunsJoin;
+  /** The other paths that lead to it. */
+  otherNames: readonly string[];
+  seedFamily?: string;
   start: number;
   labels: Labels;
 }
@@ -26,33 +29,15 @@ export interface Labels {
   hidden?: boolean;
 }
 
-/** A run in a request; see metrics.RunSpec. */
-export interface RunSpec {
-  name: string;
-  joined?: string[];
-  folded?: string[];
-  mode?: RunMode;
-  group?: string;
-}
-
-export const runModes = viewSetting<Record<string, RunMode>>("runModes", {});
-/** Patterns such as "exp/version_*" whose runs are shown as one. */
-export const joins = viewSetting<string[]>("joins", [], isStringList);
+export const runModes = viewSetting<Record<string, RunsMode>>("runModes", {});
 export const foldRuns = viewSetting("foldRuns", true);
-
-const REQUEUE = /(^|\/)((?:version|attempt|try|restart|job|slurm)[-_]?|)\d[\d_:.T-]*(?=\/|$)(?!.*\/version_\d)/;
-
-/** The name shared by the attempts of a job that was requeued into new folders, or "". */
-export function joinPattern(name: string): string {
-  return REQUEUE.test(name) ? name.replace(REQUEUE, "$1$2*") : "";
-}
 
 /** Changes only with what the list of runs depends on, and not with every new point. */
 const identities = computed(() =>
   JSON.stringify(
     runNames.value.map((name) => {
-      const { key, start, parent } = runs.value.get(name) as Run;
-      return [name, key, start, parent];
+      const { key, start, parent, otherNames, seedFamily } = runs.value.get(name) as WorkspaceRunState;
+      return [name, key, start, parent, otherNames, seedFamily];
     }),
   ),
 );
@@ -91,27 +76,26 @@ const rootName = computed(() => board.value?.roots[0]?.path.split("/").at(-1) ||
 export const shownRuns = computed<readonly ShownRun[]>(() => {
   void identities.value;
   const all = runs.peek();
-  const joined = new Set(joins.value);
-  const shownName = (name: string) => (joined.size && joined.has(joinPattern(name)) ? joinPattern(name) : name);
-  const foldsInto = ({ parent }: Run) =>
+  const listed = runNames.peek().map((name) => all.get(name) as WorkspaceRunState);
+  const foldsInto = ({ parent }: WorkspaceRunState) =>
     foldRuns.value && parent && all.has(parent) && !all.get(parent)?.parent && parent;
-  const byName = new Map<string, ShownRun>();
-  const listed = runNames.peek().map((name) => all.get(name) as Run);
-  for (const run of listed.filter((run) => !foldsInto(run))) {
-    const name = shownName(run.name);
-    const earlier = byName.get(name);
-    earlier?.folders.push(run.name);
-    if (earlier) continue;
-    const labels = labelsOf(run.name);
+  const byFolder = new Map<string, ShownRun>();
+  const add = (first: WorkspaceRunState, join?: RunsJoin) => {
+    const [{ name, seedFamily }, labels] = [join ?? first, labelsOf(first.name)];
     const title = labels.name ?? (name === "." ? rootName.value : name.replace(/\/\.$/, ""));
-    byName.set(name, { name, title, folders: [run.name], folded: [], start: run.start, labels });
+    const [folders, otherNames] = join ? [join.runs, []] : [[name], first.otherNames ?? []];
+    const run = { name, title, folders, folded: [], join, otherNames, seedFamily, start: first.start, labels };
+    for (const folder of folders) byFolder.set(folder, run);
+  };
+  for (const join of chosenJoins.value) {
+    const parts = join.runs.map((name) => all.get(name) as WorkspaceRunState);
+    if (!parts.some(foldsInto)) add(parts[0], join);
   }
-  for (const run of listed) {
-    const parent = foldsInto(run);
-    if (parent) byName.get(shownName(parent))?.folded.push(run.name);
-  }
-  const shown = [...byName.values()];
-  return joined.size ? shown.sort((a, b) => naturalCompare(a.name, b.name)) : shown;
+  const anyJoined = byFolder.size > 0;
+  for (const run of listed) if (!foldsInto(run) && !byFolder.has(run.name)) add(run);
+  for (const run of listed) byFolder.get(foldsInto(run) || "")?.folded.push(run.name);
+  const shown = [...new Set(byFolder.values())];
+  return anyJoined ? shown.sort((a, b) => naturalCompare(a.name, b.name)) : shown;
 });
 
 export const shownByName = computed(() => new Map(shownRuns.value.map((run) => [run.name, run])));
@@ -121,17 +105,10 @@ export const shownByFolder = computed(
   () => new Map(shownRuns.value.flatMap((run) => [...run.folders, ...run.folded].map((name) => [name, run] as const))),
 );
 
-/** Patterns that two or more runs share. */
-export const joinable = computed(() => {
-  const counts = new Map<string, number>();
-  for (const pattern of runNames.value.map(joinPattern)) counts.set(pattern, (counts.get(pattern) ?? 0) + 1);
-  return [...counts].filter(([pattern, count]) => pattern && count > 1).map(([pattern]) => pattern);
-});
-
-export function specOf(run: ShownRun): RunSpec {
+export function specOf(run: ShownRun): RunsSpec {
   return {
     name: run.name,
-    joined: run.folders[0] === run.name ? undefined : run.folders,
+    joined: run.join?.runs,
     folded: run.folded.length ? run.folded : undefined,
     mode: own(runModes.value, run.name) || undefined,
   };
@@ -140,9 +117,6 @@ export function specOf(run: ShownRun): RunSpec {
 export function hasTag(run: ShownRun, runsWithTag: ReadonlySet<string>): boolean {
   return run.folders.some((name) => runsWithTag.has(name)) || run.folded.some((name) => runsWithTag.has(name));
 }
-
-/** Writers flush every two minutes by default. */
-export const RUNNING_SECONDS = 300;
 
 export interface RunStatus {
   running: boolean;
@@ -154,10 +128,10 @@ export interface RunStatus {
 
 export function statusOf(run: ShownRun): RunStatus {
   const parts = run.folders.flatMap((name) => runs.value.get(name) ?? []);
-  const newest = parts.reduce<Run | undefined>((a, b) => (a && a.latest > b.latest ? a : b), undefined);
+  const newest = parts.reduce<WorkspaceRunState | undefined>((a, b) => (a && a.latest > b.latest ? a : b), undefined);
   const age = newest?.latest ? Math.max(serverNow() - newest.latest, 0) : undefined;
   return {
-    running: age !== undefined && age < RUNNING_SECONDS,
+    running: serverNow() < (newest?.runningUntil ?? 0),
     age,
     step: newest?.step ?? "0",
     notFinite: newest?.notFinite,

@@ -1,14 +1,17 @@
 import { expect, test } from "vitest";
-import { acceptState, type BoardState } from "../core/board";
-import { groupBy, groupNames, runColor } from "./groups";
-import { joinPattern, shownRuns } from "./model";
-import { RECENT_RUNS, runFilter, selectedRuns, setChecked } from "./selection";
+import { acceptState } from "../core/board";
+import { applyView, currentView } from "../core/view";
+import type { RunsJoin, WorkspaceBoardState } from "../core/wire";
+import { runColor } from "./groups";
+import { setJoined } from "./joins";
+import { shownRuns } from "./model";
+import { RECENT_RUNS, selectedRuns, setChecked } from "./selection";
 import { treeRows } from "./tree";
 
-function show(names: string[]) {
-  const runs = names.map((name, start) => ({ name, key: name, start: start + 1, latest: 0, version: 1, step: "0" }));
+function show(names: string[], joins: RunsJoin[] = [], otherNames: Record<string, string[]> = {}) {
+  const runs = names.map((name, at) => ({ name, key: name, start: at + 1, otherNames: otherNames[name] }));
   acceptState(
-    { runs, runCount: runs.length, loading: false, roots: [], tabs: [], now: 0 } as unknown as BoardState,
+    { runs, runCount: runs.length, joins, loading: false, roots: [], now: 0 } as unknown as WorkspaceBoardState,
     true,
   );
 }
@@ -27,25 +30,33 @@ test("of many runs the newest start out checked, and a new one displaces none", 
   expect(runColor("r99")).toBe(color);
 });
 
-test("runs group, filter and nest by their names", () => {
+test("runs nest by their names", () => {
   show(["x/lr=0.5/seed=1", "x/lr=0.5/seed=2", "x/lr=0.05/seed=1", "y_seed3_big"]);
-  const groups = (rule: string) => {
-    groupBy.value = rule;
-    return groupNames.value;
-  };
-  expect(groups("seed")).toEqual(["x/lr=0.05", "x/lr=0.5", "y_big"]);
-  expect(groups("level:2")).toEqual(["seed=1", "seed=2"]);
-  expect(groups("regex:lr=([^/]+)")).toEqual(["0.05", "0.5"]);
-  expect(groups("regex:(")).toEqual([]);
-  expect(groups("hparam:lr")).toEqual(["lr=0.05", "lr=0.5"]);
-  runFilter.value = "^x lr>0.1 seed!=1";
-  expect(selected()).toEqual(["x/lr=0.5/seed=2"]);
   const rows = treeRows(shownRuns.value, new Set()).map(({ depth, text }) => `${depth} ${text}`);
   expect(rows).toEqual(["0 x", "1 lr=0.05/seed=1", "1 lr=0.5", "2 seed=1", "2 seed=2", "0 y_seed3_big"]);
 });
 
-test("requeue folders are recognised, and seeds are not", () => {
-  expect(["version_3", "2024/version_0/train", "exp/20240101-1200", "exp/seed=3", "exp/run7"].map(joinPattern)).toEqual(
-    ["version_*", "2024/version_*/train", "exp/*", "", ""],
-  );
+test("a run that is checked under another of its names can be unchecked", () => {
+  show(["a", "b", "c"], [], { a: ["link"] });
+  applyView({ runs: JSON.stringify({ base: "none", on: ["link", "b"] }) });
+  expect(selected()).toEqual(["a", "b"]);
+  setChecked(["a"], false);
+  expect(selected()).toEqual(["b"]);
+});
+
+test("ticking a join displaces those that overlap it, and unticking one leaves the rest of its pattern", () => {
+  const join = (name: string, runs: string[], proven = true) => ({ name, pattern: "v*", runs, proven, evidence: "" });
+  const [all, first, second] = [
+    join("w*", ["v1", "v2", "v3"], false),
+    join("v0+", ["v0", "v1"]),
+    join("v3+", ["v3", "v4"]),
+  ];
+  show(["v0", "v1", "v2", "v3", "v4"], [first, second, all]);
+  applyView({ joins: JSON.stringify(["v*", "unread_*"]) });
+  expect(selected()).toEqual(["v0+", "v2", "v3+"]);
+  setJoined([first], false);
+  expect(selected()).toEqual(["v0", "v1", "v2", "v3+"]);
+  setJoined([all], true);
+  expect(selected()).toEqual(["v0", "v4", "w*"]);
+  expect(JSON.parse(currentView().joins)).toEqual(["unread_*", "w*"]);
 });

@@ -3,7 +3,7 @@ import { board } from "../core/board";
 import { matcher } from "../core/format";
 import { isStringList, viewSetting } from "../core/view";
 import { hparamNames, hparamOf } from "./hparams";
-import { type ShownRun, shownRuns } from "./model";
+import { type ShownRun, shownByName, shownRuns } from "./model";
 
 export const runFilter = viewSetting<string>("runFilter", "");
 export const showHidden = viewSetting("showHidden", false);
@@ -43,13 +43,13 @@ function parseFilter(filter: string): (run: ShownRun) => boolean {
     conditions.push((run) => {
       const value = hparamOf(run, name);
       if (operator in COMPARISONS) return typeof value === "number" && COMPARISONS[operator](value, Number(wanted));
-      const equal = String(value).toLowerCase() === wanted.toLowerCase() || value === Number(wanted);
+      const equal = value?.toString().toLowerCase() === wanted.toLowerCase() || value === Number(wanted);
       return equal === (operator === "=");
     });
     return false;
   });
   const matches = matcher(words.join(" ").trim());
-  return (run) => (matches(run.name) || matches(run.title)) && conditions.every((holds) => holds(run));
+  return (run) => [run.name, run.title, ...run.otherNames].some(matches) && conditions.every((holds) => holds(run));
 }
 
 /** The runs in the list. */
@@ -79,11 +79,16 @@ const leftOut = computed<ReadonlySet<string>>(() => {
   return names;
 });
 
+/** A stored choice may know a run by another of its paths. */
+const allNamesOf = (name: string) => [name, ...(shownByName.value.get(name)?.otherNames ?? [])];
+
 export const isChecked = computed(() => {
   const { base } = selection.value;
   const [on, off] = [new Set(selection.value.on), new Set(selection.value.off)];
   const older = base === "recent" && !runFilter.value ? leftOut.value : undefined;
-  return (name: string) => on.has(name) || (!off.has(name) && base !== "none" && !older?.has(name));
+  void shownByName.value;
+  const isAmong = (names: Set<string>, name: string) => allNamesOf(name).some((one) => names.has(one));
+  return (name: string) => isAmong(on, name) || (!isAmong(off, name) && base !== "none" && !older?.has(name));
 });
 
 /** Whether runs are unchecked only because there are many. */
@@ -97,7 +102,7 @@ export const selectedRuns = computed(() =>
 );
 
 export function setChecked(names: readonly string[], checked: boolean): void {
-  const changed = new Set(names);
+  const changed = new Set(names.flatMap(allNamesOf));
   if (shownRuns.value.every((run) => changed.has(run.name) || run.labels.hidden)) {
     selection.value = { base: checked ? "all" : "none" };
     return;

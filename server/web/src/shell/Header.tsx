@@ -4,12 +4,13 @@ import { useState } from "preact/hooks";
 import { Button } from "../components/controls";
 import { Progress } from "../components/layout";
 import { Dialog, MenuItem, Popover, toast } from "../components/overlays";
-import { board, type Problem } from "../core/board";
+import { board } from "../core/board";
 import { copyText } from "../core/download";
 import { formatBytes, formatCount, plural } from "../core/format";
 import { type Connection, connection } from "../core/rpc";
 import { dark, themeChoice } from "../core/theme";
 import { tab, viewUrl } from "../core/view";
+import type { FormatProblem } from "../core/wire";
 import { LinksButton } from "../links/Links";
 import { ReportOffer } from "../report/Report";
 import { TABS } from "./tabs";
@@ -27,7 +28,7 @@ effect(() => {
   document.title = board.value?.title || (folder ? `${folder} · tbgo` : "tbgo");
 });
 
-function Problems({ problems }: { problems: Problem[] }) {
+function Problems({ problems }: { problems: FormatProblem[] }) {
   const [open, setOpen] = useState(false);
   return (
     <span class="problems-button">

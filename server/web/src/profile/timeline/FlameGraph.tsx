@@ -1,18 +1,18 @@
 import { useState } from "preact/hooks";
 import { plural } from "../../core/format";
 import { dark } from "../../core/theme";
+import type { ProfileFrame } from "../../core/wire";
 import { nameColor, SPAN_TEXT } from "../colors";
-import type { Frame } from "../types";
 import { formatNs, formatPercent, share } from "../units";
 
 interface BranchProps {
-  frame: Frame;
+  frame: ProfileFrame;
   /** Its share of its parent's width, in percent. */
   width: number;
   /** The frames that lead from this one down to the one in focus. */
-  toFocus: Frame[];
+  toFocus: ProfileFrame[];
   whole: number;
-  onFocus: (path: Frame[]) => void;
+  onFocus: (path: ProfileFrame[]) => void;
 }
 
 function Branch({ frame, width, toFocus: [next, ...rest], whole, onFocus }: BranchProps) {
@@ -44,8 +44,8 @@ function Branch({ frame, width, toFocus: [next, ...rest], whole, onFocus }: Bran
 }
 
 /** Callers above their callees, as wide as their time. Clicking a frame gives it the full width. */
-export function FlameGraph({ root }: { root: Frame }) {
-  const [focus, setFocus] = useState({ root, path: [] as Frame[] });
+export function FlameGraph({ root }: { root: ProfileFrame }) {
+  const [focus, setFocus] = useState({ root, path: [] as ProfileFrame[] });
   return (
     <div class="profile-flame">
       <Branch

@@ -5,23 +5,32 @@ import { Notice } from "../../components/layout";
 import { attempt } from "../../components/overlays";
 import { formatCount } from "../../core/format";
 import { call } from "../../core/rpc";
+import type { ProfileLayout, ProfileMatch, ProfilePlace } from "../../core/wire";
 import { Pending } from "../parts";
 import { timelineQuery, useProfile } from "../state";
-import type { Details, Layout, Match, Place, Target } from "../types";
+import type { Target } from "../types";
 import type { Area } from "./draw";
 import { Camera, useKeys } from "./navigation";
 import { DetailsPanel, SelectionPanel } from "./panels";
 import { TrackCanvas } from "./TrackCanvas";
 
-function Search({ target, camera, onFound }: { target: Target; camera: Camera; onFound: (place: Place) => void }) {
+function Search({
+  target,
+  camera,
+  onFound,
+}: {
+  target: Target;
+  camera: Camera;
+  onFound: (place: ProfilePlace) => void;
+}) {
   const query = timelineQuery.value;
-  const [current, setCurrent] = useState<Match>();
-  const { data: first, loading } = useProfile<Match>("search", target, query ? { query } : null);
+  const [current, setCurrent] = useState<ProfileMatch>();
+  const { data: first, loading } = useProfile("profile.search", target, query ? { query } : null);
   useEffect(() => setCurrent(undefined), [query]);
   const go = (backward: boolean) =>
     attempt(async () => {
       const place = current?.place ?? { start: Math.floor(camera.range.start) - 1 };
-      const match = await call<Match>("profile.search", { ...target, query, place, backward });
+      const match = await call("profile.search", { ...target, query, place, backward });
       setCurrent(match);
       if (match.place) onFound(match.place);
     });
@@ -54,17 +63,17 @@ function Search({ target, camera, onFound }: { target: Target; camera: Camera; o
   );
 }
 
-function Timeline({ target, layout }: { target: Target; layout: Layout }) {
+function Timeline({ target, layout }: { target: Target; layout: ProfileLayout }) {
   const camera = useMemo(() => new Camera(layout), [layout]);
   const [place, setPlace] = useState<{ track: number; span: number } | null>(null);
   const [area, setArea] = useState<Area | null>(null);
-  const details = useProfile<Details>("details", target, place && { place }).data;
+  const details = useProfile("profile.details", target, place && { place }).data;
   const picked = place ? details : undefined;
   const pick = (next: typeof place) => {
     setPlace(next && { track: next.track, span: next.span });
     setArea(null);
   };
-  const follow = (next: Place) => {
+  const follow = (next: ProfilePlace) => {
     pick(next);
     camera.reveal(next);
   };
@@ -133,6 +142,6 @@ function Timeline({ target, layout }: { target: Target; layout: Layout }) {
 }
 
 export function TimelineView({ target }: { target: Target }) {
-  const { data: layout, error } = useProfile<Layout>("layout", target);
+  const { data: layout, error } = useProfile("profile.layout", target);
   return layout ? <Timeline target={target} layout={layout} /> : <Pending error={error} />;
 }

@@ -4,8 +4,9 @@ import { Tooltip } from "../../components/overlays";
 import { plural } from "../../core/format";
 import { prepareCanvas, useSize } from "../../core/hooks";
 import { dark, themeColors } from "../../core/theme";
+import type { ProfileDetails } from "../../core/wire";
 import { timelineQuery, useProfile } from "../state";
-import type { Details, Target, Viewport } from "../types";
+import type { Target } from "../types";
 import { formatNs } from "../units";
 import { type Area, draw } from "./draw";
 import { type Box, bandsWithin, boxAt, fetchWindow, ROW, RULER, rowTop, stackBands, tracksOf } from "./geometry";
@@ -14,7 +15,7 @@ import type { Camera } from "./navigation";
 interface Props {
   target: Target;
   camera: Camera;
-  picked: Details | undefined;
+  picked: ProfileDetails | undefined;
   area: Area | null;
   onPick: (box: Box | null) => void;
   onArea: (area: Area) => void;
@@ -39,8 +40,8 @@ export function TrackCanvas({ target, camera, picked, area, onPick, onArea }: Pr
   const plot = width - gutter;
   const page = Math.floor(scroll / PAGE) * PAGE;
   const tracks = tracksOf(bandsWithin(bands, page - PAGE / 2, page + height + 1.5 * PAGE));
-  const { data: viewport, error } = useProfile<Viewport>(
-    "viewport",
+  const { data: viewport, error } = useProfile(
+    "profile.viewport",
     target,
     plot > 0 ? { ...fetchWindow(range, plot), tracks } : null,
   );

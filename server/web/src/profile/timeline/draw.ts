@@ -1,8 +1,8 @@
 import { scaleLinear } from "d3-scale";
 import { formatCount } from "../../core/format";
 import type { ThemeColors } from "../../core/theme";
+import type { ProfileDetails, ProfileLayout, ProfilePlace, ProfileViewport } from "../../core/wire";
 import { nameColor, SPAN_TEXT } from "../colors";
-import type { Details, Layout, Place, Viewport } from "../types";
 import { formatNs, formatTick } from "../units";
 import { type Band, bandsWithin, type Range, ROW, RULER, rowTop } from "./geometry";
 
@@ -15,11 +15,11 @@ export type Scene = {
   gutter: number;
   scroll: number;
   range: Range;
-  layout: Layout;
+  layout: ProfileLayout;
   bands: Band[];
-  viewport: Viewport | undefined;
+  viewport: ProfileViewport | undefined;
   query: string;
-  picked: Details | undefined;
+  picked: ProfileDetails | undefined;
   area: Area | null;
   palette: ThemeColors;
   dark: boolean;
@@ -121,7 +121,7 @@ function drawArea(pen: Pen, scene: Scene, visible: Band[], scale: Scale) {
 function drawPicked(pen: Pen, scene: Scene, scale: Scale) {
   const { picked, palette } = scene;
   if (!picked) return;
-  const topOf = (place: Place) => {
+  const topOf = (place: ProfilePlace) => {
     const band = scene.bands.find((candidate) => candidate.track === place.track);
     return band && rowTop(band, place.row);
   };

@@ -1,4 +1,4 @@
-import type { Layout, Track, Viewport } from "../types";
+import type { ProfileLayout, ProfileTrackInfo, ProfileViewport } from "../../core/wire";
 
 export const ROW = 17;
 export const RULER = 38;
@@ -16,7 +16,7 @@ export type Band = { key: string; title: string; top: number; height: number; fo
 
 export type Box = { track: number; row: number; span: number; name: string; count: number } & Range;
 
-export function stackBands(tracks: Track[], folded: ReadonlySet<string>): Band[] {
+export function stackBands(tracks: ProfileTrackInfo[], folded: ReadonlySet<string>): Band[] {
   const bands: Band[] = [];
   let top = 0;
   const add = (band: Band) => {
@@ -45,7 +45,7 @@ export const rowTop = (band: Band, row: number) =>
   band.top + 2 + ROW * (band.track === null ? 0 : Math.min(row, band.rows - 1));
 
 /** Keeps a range near the capture and wide enough to draw. */
-export function confine({ start, end }: Range, layout: Layout): Range {
+export function confine({ start, end }: Range, layout: ProfileLayout): Range {
   const whole = Math.max(layout.duration, NARROWEST_NS);
   const margin = whole * 0.01;
   const width = Math.min(Math.max(end - start, NARROWEST_NS), whole + 2 * margin);
@@ -79,7 +79,7 @@ export function fetchWindow({ start, end }: Range, width: number) {
 }
 
 /** Finds the box nearest to a time, within `slack` nanoseconds. */
-export function boxAt(viewport: Viewport, track: number, row: number, time: number, slack: number): Box | null {
+export function boxAt(viewport: ProfileViewport, track: number, row: number, time: number, slack: number): Box | null {
   const boxes = viewport.tracks.find((view) => view.track === track)?.rows[row] ?? [];
   let found: Box | null = null;
   let nearest = slack;

@@ -1,6 +1,6 @@
 import { useEffect } from "preact/hooks";
+import type { ProfileLayout } from "../../core/wire";
 import { timelineRange } from "../state";
-import type { Layout } from "../types";
 import { confine, padded, pan, type Range, zoom } from "./geometry";
 
 /** Reads and moves the stretch of time on screen, which lives in the URL. */
@@ -8,7 +8,7 @@ export class Camera {
   /** Where zooming holds still, from 0 (left) to 1. It follows the pointer. */
   anchor = 0.5;
 
-  constructor(readonly layout: Layout) {}
+  constructor(readonly layout: ProfileLayout) {}
 
   get range(): Range {
     const [start = -Infinity, end = Infinity] = timelineRange.value;

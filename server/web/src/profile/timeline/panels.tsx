@@ -6,9 +6,10 @@ import { useMemo, useState } from "preact/hooks";
 import { Button, Segmented } from "../../components/controls";
 import type { Column } from "../../components/Table";
 import { formatCount, plural } from "../../core/format";
+import type { ProfileDetails, ProfileLayout, ProfilePlace, ProfileSelectionRow } from "../../core/wire";
 import { DataTable, figure, Pending, text } from "../parts";
 import { timelineQuery, useProfile } from "../state";
-import type { Details, Layout, Place, Selection, SelectionRow, Target } from "../types";
+import type { Target } from "../types";
 import { formatNs, formatTick } from "../units";
 import type { Area } from "./draw";
 import { FlameGraph } from "./FlameGraph";
@@ -39,9 +40,9 @@ function Facts({ facts }: { facts: { key: string; value: ComponentChildren }[] }
 }
 
 interface DetailsProps {
-  details: Details;
-  layout: Layout;
-  onFollow: (place: Place) => void;
+  details: ProfileDetails;
+  layout: ProfileLayout;
+  onFollow: (place: ProfilePlace) => void;
   onClose: () => void;
 }
 
@@ -83,7 +84,7 @@ export function DetailsPanel({ details, layout, onFollow, onClose }: DetailsProp
   );
 }
 
-const SELECTION_COLUMNS: Column<SelectionRow>[] = [
+const SELECTION_COLUMNS: Column<ProfileSelectionRow>[] = [
   text("name", "Name", (row) => row.name, 320),
   figure("count", "Count", (row) => row.count, formatCount, 64),
   figure("self_ns", "Self", (row) => row.self, formatNs),
@@ -92,7 +93,7 @@ const SELECTION_COLUMNS: Column<SelectionRow>[] = [
 ];
 
 export function SelectionPanel({ target, area, onClose }: { target: Target; area: Area; onClose: () => void }) {
-  const { data: selection, error } = useProfile<Selection>("select", target, area);
+  const { data: selection, error } = useProfile("profile.select", target, area);
   const [shown, setShown] = useState("Flame graph");
   const rows = useMemo(() => selection && { rows: selection.rows, total: selection.names }, [selection]);
   const head = (
@@ -120,7 +121,7 @@ export function SelectionPanel({ target, area, onClose }: { target: Target; area
           }}
         />
       ) : (
-        <FlameGraph root={selection.flame} />
+        selection.flame && <FlameGraph root={selection.flame} />
       )}
     </Panel>
   );

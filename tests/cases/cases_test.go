@@ -1,0 +1,219 @@
+// Package cases holds Go and the page to the same answers, where both must compute them because a report has no
+// server. server/web/src/cases.test.ts runs the same tables.
+//
+// workspace.json lists boards. A run's name, steps and config say what to write, and runs start in the order of the
+// list. Its facts and the board's joins are what Go must derive from that, and what the page is given. Each case is a
+// view and some of its outcomes. curves.json has smoothing and group arithmetic.
+package cases
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"tbgo/internal/analysis/metrics"
+	"tbgo/internal/api"
+	"tbgo/internal/format/setting"
+	"tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/runs"
+	"tbgo/internal/util/jsonnum"
+	"tbgo/internal/watch"
+	"tbgo/internal/workspace"
+)
+
+type board struct {
+	About string
+	Tags  []string
+	Runs  []struct {
+		Name   string
+		Steps  [2]int64
+		Config json.RawMessage
+		Facts  facts
+	}
+	Joins []runs.Join
+	Cases []struct {
+		About string
+		View  map[string]json.RawMessage
+		Want  map[string]json.RawMessage
+	}
+}
+
+type facts struct {
+	Settings           setting.Values
+	OtherNames         []string
+	Parent, SeedFamily string
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func decodeStrictly[T any](t *testing.T, text []byte) (value T) {
+	t.Helper()
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	check(t, decoder.Decode(&value))
+	return value
+}
+
+func readTable[T any](t *testing.T, name string) []T {
+	text, err := os.ReadFile(name)
+	check(t, err)
+	return decodeStrictly[[]T](t, text)
+}
+
+func load(t *testing.T, dir string) *runs.Snapshot {
+	library := watch.NewLibrary(watch.Options{Once: true})
+	t.Cleanup(library.Close)
+	snapshot, err := library.Open(runs.Root{Path: dir}).Loaded(t.Context())
+	check(t, err)
+	return snapshot
+}
+
+func (b board) write(t *testing.T) string {
+	dir, tags := t.TempDir(), b.Tags
+	if tags == nil {
+		tags = []string{"loss"}
+	}
+	for i, run := range b.Runs {
+		folder := filepath.Join(dir, run.Name)
+		for _, tag := range tags {
+			eventtest.Append(t, filepath.Join(folder, eventtest.FileName), eventtest.Points(tag, run.Steps[0], cmp.Or(run.Steps[1], 10), int64(1000*i)))
+		}
+		if run.Config != nil {
+			eventtest.Write(t, filepath.Join(folder, "config.json"), run.Config)
+		}
+		for _, name := range run.Facts.OtherNames {
+			link := filepath.Join(dir, name)
+			check(t, os.MkdirAll(filepath.Dir(link), 0o755))
+			check(t, os.Symlink(folder, link))
+		}
+	}
+	return dir
+}
+
+func (b board) checkFacts(t *testing.T, snapshot *runs.Snapshot) {
+	state, settings := workspace.StateOf(snapshot, 0), snapshot.SettingsByRun()
+	got := map[string]facts{}
+	for _, run := range state.Runs {
+		got[run.Name] = facts{Settings: settings[run.Name], OtherNames: run.OtherNames, Parent: run.Parent, SeedFamily: run.SeedFamily}
+	}
+	for _, run := range b.Runs {
+		if found, exists := got[run.Name]; !exists || !reflect.DeepEqual(found, run.Facts) {
+			t.Errorf("%s: got %+v, want %+v", run.Name, found, run.Facts)
+		}
+	}
+	for i := range state.Joins {
+		state.Joins[i].Evidence = ""
+	}
+	if want := append([]runs.Join{}, b.Joins...); !reflect.DeepEqual(state.Joins, want) {
+		t.Errorf("got the joins %+v, want %+v", state.Joins, want)
+	}
+}
+
+func outcomes(w *workspace.Workspace) map[string][]any {
+	all := map[string][]any{"runs": {}}
+	for _, run := range w.Selected() {
+		for name, value := range map[string]any{
+			"runs": run.Name, "folders": run.Folders, "groups": run.Group, "colors": slices.Index(workspace.Palette, run.Color),
+		} {
+			all[name] = append(all[name], value)
+		}
+	}
+	// The page lays cards out in sections, so only the set of them is common.
+	for _, card := range slices.SortedFunc(slices.Values(w.Cards()), func(a, b workspace.Card) int { return cmp.Compare(a.ID, b.ID) }) {
+		var names []string
+		for _, quantity := range card.Quantities {
+			names = append(names, quantity.Name())
+		}
+		all["cards"] = append(all["cards"], card.ID+" "+strings.Join(names, ","))
+	}
+	return all
+}
+
+func TestWorkspace(t *testing.T) {
+	for _, b := range readTable[board](t, "workspace.json") {
+		t.Run(b.About, func(t *testing.T) {
+			snapshot := load(t, b.write(t))
+			b.checkFacts(t, snapshot)
+			for _, c := range b.Cases {
+				settings := workspace.Settings{}
+				for key, value := range c.View {
+					text := string(value)
+					_ = json.Unmarshal(value, &text) // A view holds strings as they are, and all else as JSON.
+					settings[key] = text
+				}
+				all := outcomes(workspace.Open(workspace.Source{Snapshot: snapshot}, settings.View()))
+				for name, want := range c.Want {
+					got, err := json.Marshal(all[name])
+					check(t, err)
+					if !reflect.DeepEqual(decodeStrictly[any](t, got), decodeStrictly[any](t, want)) {
+						t.Errorf("%s: the %s are %s, want %s", c.About, name, got, want)
+					}
+				}
+			}
+		})
+	}
+}
+
+type curveCase struct {
+	About string
+	Runs  []struct {
+		Steps  []int64
+		Values []jsonnum.Float
+	}
+	Spec metrics.Spec
+	Want map[string][]jsonnum.Float
+}
+
+func (c curveCase) draw(t *testing.T) *metrics.Chart {
+	dir, spec := t.TempDir(), c.Spec
+	spec.Quantities = []metrics.Quantity{{Tag: "loss"}}
+	for i, run := range c.Runs {
+		asked := runs.Spec{Name: string(rune('a' + i))}
+		for at, step := range run.Steps {
+			eventtest.Append(t, filepath.Join(dir, asked.Name, eventtest.FileName), eventtest.Scalar("loss", step, eventtest.Epoch+float64(at), float32(run.Values[at])))
+		}
+		if len(c.Runs) > 1 {
+			asked.Group = "all"
+		}
+		spec.Runs = append(spec.Runs, asked)
+	}
+	chart, err := metrics.Draw(t.Context(), load(t, dir), &spec)
+	check(t, err)
+	return chart
+}
+
+func TestCurves(t *testing.T) {
+	near := func(a, b jsonnum.Float) bool { return cmp.Compare(a, b) == 0 || math.Abs(float64(a-b)) < 1e-9 }
+	for _, c := range readTable[curveCase](t, "curves.json") {
+		t.Run(c.About, func(t *testing.T) {
+			chart := c.draw(t)
+			got := map[string][]jsonnum.Float{}
+			for _, row := range chart.Lines[0].Rows {
+				for name, value := range map[string]float64{"x": row.X, "y": row.Y, "low": row.Low, "high": row.High, "n": float64(row.N)} {
+					got[name] = append(got[name], jsonnum.Float(value))
+				}
+			}
+			for name, want := range c.Want {
+				if !slices.EqualFunc(got[name], want, near) {
+					t.Errorf("%s is %v, want %v", name, got[name], want)
+				}
+			}
+			// The page's type of a chart comes from WireChart, which must keep up with the encoder.
+			encoded, err := chart.MarshalJSON()
+			check(t, err)
+			decodeStrictly[api.WireChart](t, encoded)
+		})
+	}
+}
