@@ -30,19 +30,6 @@ type placedStint struct {
 	cut *cut
 }
 
-// cut is the moment to which a job went back.
-type cut struct {
-	wall float64
-	// Points from the time stepsFrom on are cut if they have reached step, since the clock cannot tell.
-	stepsFrom float64
-	step      int64
-}
-
-// hides reports whether the point came after the cut. A nil cut hides nothing.
-func (c *cut) hides(p series.Point) bool {
-	return c != nil && (p.Wall > c.wall || p.Wall >= c.stepsFrom && p.Step >= c.step)
-}
-
 // restart is a stint that took over from an earlier one.
 type restart struct {
 	place int
@@ -51,13 +38,6 @@ type restart struct {
 	step int64
 	wall float64
 }
-
-const (
-	// maxWitnesses is how many of a stint's dense tags are asked for the moment to which the job went back.
-	maxWitnesses = 16
-	// maxSuccessors is how many later stints are tried as the one that went back into a stint.
-	maxSuccessors = 64
-)
 
 func (c *content) getHistory() (*history, error) {
 	return c.history.get(func() (*history, error) {
@@ -181,156 +161,6 @@ func (b *historyBuilder) stretchAt(tag string, place int) (*stretch, error) {
 		return &stretches[at], nil
 	}
 	return nil, err
-}
-
-func (b *historyBuilder) findCuts() error {
-	// lowestPurge[i] is the stint, of those from i on, that purges from the lowest step.
-	lowestPurge := make([]*stint, len(b.stints)+1)
-	for i, s := range slices.Backward(b.stints) {
-		lowestPurge[i] = lowestPurge[i+1]
-		if s.purges && (lowestPurge[i] == nil || s.purgeStep < lowestPurge[i].purgeStep) {
-			lowestPurge[i] = s.stint
-		}
-	}
-	for i := range b.stints {
-		s := &b.stints[i]
-		var err error
-		if s.cut, err = b.cutByResuming(s); err != nil {
-			return err
-		}
-		if purging := lowestPurge[s.firstLater]; purging != nil {
-			purged, err := b.cutByPurging(s.stint, purging.purgeStep)
-			if err != nil {
-				return err
-			}
-			if purged != nil && (s.cut == nil || purged.wall <= s.cut.wall) {
-				s.cut = purged
-			}
-		}
-		b.hasCuts = b.hasCuts || s.cut != nil
-	}
-	return nil
-}
-
-// cutByResuming finds the later stint that went back furthest, of those that resume every dense tag of an earlier one.
-func (b *historyBuilder) cutByResuming(earlier *placedStint) (*cut, error) {
-	if len(earlier.dense) == 0 || earlier.firstLater == len(b.stints) {
-		return nil, nil
-	}
-	lead := earlier.dense[0]
-	if _, err := b.stretchesOfTag(lead.entry.Tag); err != nil {
-		return nil, err
-	}
-	tried := 0
-	for _, later := range b.byStep[lead.entry.Tag] {
-		if later.place < earlier.firstLater {
-			continue
-		}
-		at, err := firstReaching(&b.cursor, lead.Span, later.resumeStep)
-		if tried++; err != nil || at == lead.To || tried > maxSuccessors {
-			return nil, err
-		}
-		if found, err := b.cutByStint(earlier.stint, later.place); found != nil || err != nil {
-			return found, err
-		}
-	}
-	return nil, nil
-}
-
-func (b *historyBuilder) cutByStint(earlier *stint, later int) (*cut, error) {
-	var passings []passing
-	for i, dense := range earlier.dense {
-		if i >= maxWitnesses {
-			if several, err := hasSeveralSteps(&b.cursor, b.stints[later].shareOf(dense.entry.Tag).Span); !several {
-				return nil, err
-			}
-			continue
-		}
-		resuming, err := b.stretchAt(dense.entry.Tag, later)
-		if resuming == nil || !resuming.resumes {
-			return nil, err
-		}
-		passed, err := passingOf(&b.cursor, dense.Span, resuming.resumeStep)
-		if err != nil {
-			return nil, err
-		}
-		passings = append(passings, passed)
-	}
-	found := agreedCut(passings)
-	if found != nil {
-		found.stepsFrom = found.wall
-	}
-	return found, nil
-}
-
-// cutByPurging asks the dense tags when they reached the step or, if none did, every tag.
-func (b *historyBuilder) cutByPurging(earlier *stint, step int64) (*cut, error) {
-	ask := func(shares []share) (*cut, error) {
-		var passings []passing
-		for _, each := range shares {
-			passed, err := passingOf(&b.cursor, each.Span, step)
-			if err != nil {
-				return nil, err
-			}
-			if !math.IsInf(passed.at, 1) {
-				passings = append(passings, passed)
-			}
-		}
-		return agreedCut(passings), nil
-	}
-	if found, err := ask(earlier.dense[:min(len(earlier.dense), maxWitnesses)]); found != nil || err != nil {
-		return found, err
-	}
-	var shares []share
-	for _, entry := range earlier.log.Entries {
-		if found := earlier.shareOf(entry.Tag); entry.Kind.Stepped() && found.entry == entry {
-			shares = append(shares, found)
-		}
-	}
-	found, err := ask(shares)
-	if found != nil && len(earlier.dense) > 0 {
-		// A tag that reached the step while the dense ones did not may count in another unit. Only what it logged last can go.
-		last, err := b.cursor.At(earlier.dense[0].Column, earlier.dense[0].To-1)
-		found.wall, found.stepsFrom = math.Inf(1), last.Wall
-		return found, err
-	}
-	return found, err
-}
-
-// passing is when a tag first reached a step: at a point's time, or +Inf if never, and after the point before.
-type passing struct {
-	after, at float64
-	step      int64
-}
-
-func passingOf(cursor *series.Cursor, span series.Span, step int64) (passing, error) {
-	passed := passing{after: math.Inf(-1), at: math.Inf(1), step: step}
-	index, err := firstReaching(cursor, span, step)
-	var p series.Point
-	if err == nil && index > span.From {
-		p, err = cursor.At(span.Column, index-1)
-		passed.after = p.Wall
-	}
-	if err == nil && index < span.To {
-		p, err = cursor.At(span.Column, index)
-		passed.at = p.Wall
-	}
-	return passed, err
-}
-
-// agreedCut returns the first passing that no other tag contradicts, or nil. A tag whose count
-// starts from 0 at every restart passes early, and must not take the others' good points with it.
-func agreedCut(passings []passing) (found *cut) {
-	after := math.Inf(-1)
-	for _, passed := range passings {
-		after = max(after, passed.after)
-	}
-	for _, passed := range passings {
-		if passed.at >= after && !math.IsInf(passed.at, 1) && (found == nil || passed.at < found.wall) {
-			found = &cut{wall: passed.at, stepsFrom: after, step: passed.step}
-		}
-	}
-	return found
 }
 
 // findRestarts lists one restart for all the ranks that began together.

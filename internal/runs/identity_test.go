@@ -53,12 +53,13 @@ func TestTagsInAnotherEncodingStayApart(t *testing.T) {
 
 func TestSettingsInPath(t *testing.T) {
 	for name, want := range map[string]setting.Values{
-		"model=bert-base_lr=0.1":                {"model": "bert-base", "lr": 0.1},
-		"resnet_lr=0.01_bs=32":                  {"lr": 0.01, "bs": 32.0},
-		"lr=1e-3_batch_size=32-amp=True":        {"lr": 0.001, "batch_size": 32.0, "amp": true},
-		"sweep/lr=0.1,batch=32/seed=2":          {"lr": 0.1, "batch": 32.0, "seed": 2.0},
-		"model=resnet-50_weight_decay=-0.1,+x=": {"model": "resnet-50", "weight_decay": -0.1},
-		"1=2/==/a==":                            {},
+		"model=bert-base_lr=0.1":                         {"model": "bert-base", "lr": 0.1},
+		"resnet_lr=0.01_bs=32":                           {"lr": 0.01, "bs": 32.0},
+		"lr=1e-3_batch_size=32-amp=True":                 {"lr": 0.001, "batch_size": 32.0, "amp": true},
+		"sweep/lr=0.1,batch=32/seed=2":                   {"lr": 0.1, "batch": 32.0, "seed": 2.0},
+		"model=resnet-50_weight_decay=-0.1,+x=":          {"model": "resnet-50", "weight_decay": -0.1},
+		"layers=[64,64],dropout=0.1_2026-01-01_10-00-00": {"layers": "[64,64]", "dropout": 0.1},
+		"1=2/==/a==": {},
 	} {
 		if got := runs.SettingsInPath(name); !maps.Equal(got, want) {
 			t.Errorf("%s gives %v, want %v", name, got, want)
@@ -87,13 +88,17 @@ func TestFoldersAreJoinedOnlyOnEvidence(t *testing.T) {
 		attempts []attempt
 		want     string
 	}{
-		"a resume":                    {[]attempt{{0, 10, 950, "lr: 1"}, {1000, 510, 990, "lr: 1"}}, "proven [version_0 version_1]"},
-		"a resume's own settings":     {[]attempt{{0, 10, 950, "ckpt_path: a\nmax_epochs: 9"}, {1000, 510, 990, "ckpt_path: b\nmax_epochs: 20"}}, "proven [version_0 version_1]"},
-		"other settings":              {[]attempt{{0, 10, 950, "lr: 1"}, {1000, 10, 950, "lr: 2"}}, ""},
-		"a fork with other settings":  {[]attempt{{0, 10, 950, "lr: 1"}, {1000, 510, 990, "lr: 2"}}, ""},
-		"the same experiment again":   {[]attempt{{0, 10, 950, "lr: 1"}, {1000, 10, 950, "lr: 1"}}, "possible [version_0 version_1]"},
-		"jobs that ran at once":       {[]attempt{{0, 10, 950, "lr: 1"}, {50, 510, 990, "lr: 1"}}, "possible [version_0 version_1]"},
-		"one resume within the sweep": {[]attempt{{0, 10, 950, "lr: 1"}, {1000, 10, 950, "lr: 2"}, {2000, 510, 990, "lr: 1"}}, "proven [version_0 version_2]"},
+		"a resume":                       {[]attempt{{0, 10, 950, "lr: 1"}, {1000, 510, 990, "lr: 1"}}, "proven [version_0 version_1]"},
+		"a resume's own settings":        {[]attempt{{0, 10, 950, "ckpt_path: a\nmax_epochs: 9"}, {1000, 510, 990, "ckpt_path: b\nmax_epochs: 20"}}, "proven [version_0 version_1]"},
+		"another warm-up":                {[]attempt{{0, 10, 950, "warmup: {steps: 10}"}, {1000, 510, 990, "warmup: {steps: 500}"}}, ""},
+		"another pretrained model":       {[]attempt{{0, 10, 950, "checkpoint: bert-base"}, {1000, 510, 990, "checkpoint: roberta"}}, ""},
+		"far beyond the first one's end": {[]attempt{{0, 10, 90, "lr: 1"}, {1000, 2000, 2090, "lr: 1"}}, "possible [version_0 version_1]"},
+		"only one had reached the step":  {[]attempt{{0, 10, 300, "lr: 1"}, {1000, 10, 700, "lr: 1"}, {2000, 450, 990, "lr: 1"}}, "proven [version_1 version_2]; possible [version_0 version_1 version_2]"},
+		"other settings":                 {[]attempt{{0, 10, 950, "lr: 1"}, {1000, 10, 950, "lr: 2"}}, ""},
+		"a fork with other settings":     {[]attempt{{0, 10, 950, "lr: 1"}, {1000, 510, 990, "lr: 2"}}, ""},
+		"the same experiment again":      {[]attempt{{0, 10, 950, "lr: 1"}, {1000, 10, 950, "lr: 1"}}, "possible [version_0 version_1]"},
+		"jobs that ran at once":          {[]attempt{{0, 10, 950, "lr: 1"}, {50, 510, 990, "lr: 1"}}, "possible [version_0 version_1]"},
+		"one resume within the sweep":    {[]attempt{{0, 10, 950, "lr: 1"}, {1000, 10, 950, "lr: 2"}, {2000, 510, 990, "lr: 1"}}, "proven [version_0 version_2]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
@@ -106,6 +111,8 @@ func TestFoldersAreJoinedOnlyOnEvidence(t *testing.T) {
 			for _, join := range load(t, dir).Joins() {
 				got = append(got, fmt.Sprint(map[bool]string{true: "proven ", false: "possible "}[join.Proven], join.Runs))
 			}
+			slices.Sort(got)
+			slices.Reverse(got)
 			if strings.Join(got, "; ") != test.want {
 				t.Errorf("got %q", got)
 			}

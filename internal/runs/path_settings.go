@@ -17,7 +17,9 @@ const (
 )
 
 var (
-	pathKey = regexp.MustCompile(`^[\pL_][\pL\pN_.-]*$`)
+	// pathPart ends at a separator that is not within a list's brackets.
+	pathPart = regexp.MustCompile(`(?:\[[^\]=]*\]|[^,; &])+`)
+	pathKey  = regexp.MustCompile(`^[\pL_][\pL\pN_.-]*$`)
 	// thenFamiliarKey splits a text from the familiar key that ends it.
 	thenFamiliarKey = regexp.MustCompile(`^(.+?)[_-]((?i:(?:(?:` + qualifiers + `)_)*(?:` + familiarKeys + `)))$`)
 	wholeKey        = regexp.MustCompile(`^(?i:(?:(?:base|` + qualifiers + `)_)*(?:` + familiarKeys + `))$`)
@@ -29,7 +31,7 @@ var (
 		regexp.MustCompile(`^(.+)-(\pL[\pL\pN_.]*)$`),
 	}
 	// numberThenRemark ends a name such as lr=0.1_second_try.
-	numberThenRemark = regexp.MustCompile(`^(` + setting.Decimal + `)_\pL`)
+	numberThenRemark = regexp.MustCompile(`^(` + setting.Decimal + `)_(?:\pL|20\d\d-?\d\d-?\d\d)`)
 	// rayFolder rounds values and shortens keys; params.json has them whole.
 	rayFolder = regexp.MustCompile(`_\d+_[^=]+=.*_\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d\w*$`)
 )
@@ -44,8 +46,7 @@ func SettingsInPath(name string) setting.Values {
 		if rayFolder.MatchString(folder) {
 			continue
 		}
-		parts := strings.FieldsFunc(folder, func(c rune) bool { return strings.ContainsRune(",; &", c) })
-		for i, part := range parts {
+		for i, part := range pathPart.FindAllString(folder, -1) {
 			words := strings.Split(part, "=")
 			words[0] = strings.TrimLeft(words[0], "+-") // Hydra's additions, and flags
 			if i == 0 {

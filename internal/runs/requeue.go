@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"tbgo/internal/format/setting"
 	"tbgo/internal/store/series"
 )
 
@@ -60,7 +61,8 @@ func (s *Snapshot) chainsOf(family []*Run) []*chain {
 func (s *Snapshot) chainResumedBy(run *Run, own *course, chains []*chain) *chain {
 	fitting := slices.DeleteFunc(slices.Clone(chains), func(c *chain) bool {
 		last := c.runs[len(c.runs)-1]
-		return !own.resumes(c.runs[0].content.courseOf(own.tag), last.content.courseOf(own.tag)) || s.settingsDiffer(last, run, isResumesOwn)
+		return !own.resumes(c.runs[0].content.courseOf(own.tag), last.content.courseOf(own.tag)) ||
+			s.settingsDiffer(last, run, isResumesOwn) || s.mayBeRepeats(last, run)
 	})
 	narrowDown := func(keep func(*chain) bool) {
 		if kept := slices.DeleteFunc(slices.Clone(fitting), func(c *chain) bool { return !keep(c) }); len(kept) > 0 {
@@ -69,12 +71,22 @@ func (s *Snapshot) chainResumedBy(run *Run, own *course, chains []*chain) *chain
 	}
 	if len(fitting) > 1 {
 		narrowDown(func(c *chain) bool { return s.namesCheckpointOf(run, c) })
+		narrowDown(func(c *chain) bool { return own.followsClosely(c.runs[len(c.runs)-1].content.courseOf(own.tag), 0) })
 		narrowDown(func(c *chain) bool { return c.runs[len(c.runs)-1].narrowPattern == run.narrowPattern })
 	}
 	if len(fitting) != 1 {
 		return nil
 	}
 	return fitting[0]
+}
+
+// smallNumber is a folder named like a seed or a sweep's index, and unlike a job's id.
+var smallNumber = regexp.MustCompile(`(^|/)\d{1,3}$`)
+
+// mayBeRepeats reports whether two runs are merely numbered, and have no settings to show that they are one job.
+func (s *Snapshot) mayBeRepeats(a, b *Run) bool {
+	byRun := s.settingsTable().byRun
+	return smallNumber.MatchString(a.Name) && smallNumber.MatchString(b.Name) && (byRun[a.Name] == nil || byRun[b.Name] == nil)
 }
 
 // namesCheckpointOf reports whether a run's settings say that it loaded a file from one of a chain's folders.
@@ -113,7 +125,12 @@ func (c *course) resumes(origin, latest *course) bool {
 	ahead := float64(c.first) - float64(origin.first)
 	// Episodes end at uneven steps, so a fresh run's first may lie a few gaps beyond another's.
 	inMidcourse := ahead > 5*max(c.gap, origin.gap) || ahead > 0 && c.regular && origin.regular && c.gap == origin.gap && (ahead >= c.gap || float64(c.first) > c.gap)
-	return inMidcourse && float64(c.first) <= float64(latest.last)+2*max(c.gap, latest.gap)+latest.rate*lostSeconds
+	return inMidcourse && c.followsClosely(latest, min(latest.rate*lostSeconds, 2*(float64(latest.last)-float64(origin.first))))
+}
+
+// followsClosely reports whether a course begins no further on than another had come, given the steps that its log may have lost.
+func (c *course) followsClosely(latest *course, lost float64) bool {
+	return float64(c.first) <= float64(latest.last)+2*max(c.gap, latest.gap)+lost
 }
 
 // leadCourse returns the course of the run's most logged tag, or nil.
@@ -123,16 +140,24 @@ func (c *content) leadCourse() *course {
 		if err != nil {
 			return nil, err
 		}
-		var lead share
+		var dense []share
 		for _, s := range h.stints {
-			if len(s.dense) > 0 && s.dense[0].Len() > lead.Len() {
-				lead = s.dense[0]
+			if len(s.dense) > 0 && (dense == nil || s.dense[0].Len() > dense[0].Len()) {
+				dense = s.dense
 			}
 		}
-		if lead.entry == nil {
-			return new(course), nil
+		// A tag with even steps tells best where a run began. Lightning's most logged one, "epoch", has none.
+		best := new(course)
+		for _, each := range dense[:min(len(dense), maxWitnesses)] {
+			found, err := c.readCourse(each.entry.Tag)
+			if err != nil || found.regular {
+				return found, err
+			}
+			if best.tag == "" {
+				best = found
+			}
 		}
-		return c.readCourse(lead.entry.Tag)
+		return best, nil
 	})
 	if err != nil || found.tag == "" { // What cannot be read proves nothing.
 		return nil
@@ -196,8 +221,12 @@ var (
 	// checkpointKey matches those that say what it loaded.
 	checkpointKey = regexp.MustCompile(`(?i)(^|[^a-z])(resume|resumed|restore)($|[^a-z])|(^|[./])(ckpt|checkpoint|(ckpt|checkpoint)_(path|file)|load|load_(checkpoint|path|from))$`)
 	// progressKey matches those that say how far it had come, or how far it was to go, which a resume often extends.
-	progressKey = regexp.MustCompile(`(?i)(^|[./])((start|initial|last|current)_(epoch|step|iter(ation)?)|iteration|global_step|consumed_\w+|` +
-		`((max|num|n|total|train|num_train)_)?(epochs|steps|iters?|iterations|timesteps))$`)
+	progressKey = regexp.MustCompile(`(?i)(^|[./])((start|initial|last|current)_(epoch|step|iter(ation)?)|global_step|consumed_\w+|(max_|num_|n_|num_train_)?epochs)$|` +
+		`(^|(^|[./])(trainer|train|training|args|fit)[./])(iteration|((max|num|n|total|train|num_train)_)?(steps|iters?|iterations)|total_timesteps)$`)
+	// savedState matches a value that names a checkpoint, as opposed to a pretrained model.
+	savedState = regexp.MustCompile(`(?i)^(none|null|false|true|auto|)$|ckpt|checkpoint|last|latest|epoch|step|iter|\.(pt|pth|h5|keras|safetensors|bin|pkl|tar)$`)
+	// ambiguousKey may name either.
+	ambiguousKey = regexp.MustCompile(`(?i)(^|[./])(ckpt|checkpoint|load)$`)
 )
 
 func isAttemptsOwn(key string) bool {
@@ -221,7 +250,8 @@ func (s *Snapshot) settingsDiffer(a, b *Run, excused func(key string) bool) bool
 		mine, theirs := pair[0], pair[1]
 		for key, value := range mine.Values {
 			other, has := theirs.Values[key]
-			if other == value || excused(key) {
+			mayBeModel := func(value setting.Value) bool { return value != nil && !savedState.MatchString(setting.Format(value)) }
+			if other == value || excused(key) && !(ambiguousKey.MatchString(key) && mayBeModel(value) && mayBeModel(other)) {
 				continue
 			}
 			if has || slices.ContainsFunc(theirs.Sources, func(source Source) bool { return source.Name == mine.SourceOf(key) }) {

@@ -68,6 +68,36 @@ func TestWhichPointsCount(t *testing.T) {
 		},
 		"batches count anew while epochs go on": {[][]row{epochs}, map[string]string{"batch": "0-3=1×12", "epoch": "0-2=1×3"}, 0},
 		"the only tag counts anew":              {[][]row{batchesOnly}, map[string]string{"batch": "0-3=2×4"}, 2},
+		"a batch counter restarts while the epochs resume": {
+			[][]row{passes(0, 7, 1), passes(4, 5, 2)}, map[string]string{"epoch": "0-3=1×4 4-5=2×2"}, 1,
+		},
+		"a batch counter restarts while the epochs go on": {
+			[][]row{passes(0, 3, 1), passes(4, 4, 2)}, map[string]string{"epoch": "0-3=1×4 4-4=2×1"}, 1,
+		},
+		"the job is run again": {
+			[][]row{training(10, 950, 1), training(10, 150, 2)}, map[string]string{"val": "100-100=2×1"}, 1,
+		},
+		"batches count anew, with validation every second epoch": {
+			[][]row{slices.DeleteFunc(slices.Concat(epochs, epochs[:4], atSteps("epoch", 1, 3)), func(r row) bool { return r.tag == "epoch" && r.step%2 == 0 })},
+			map[string]string{"batch": "0-3=1×16", "epoch": "1-3=1×2"}, 0,
+		},
+		"the second epoch is under way": {[][]row{epochs[:8]}, map[string]string{"epoch": "0-0=1×1"}, 0},
+		"a second phase has sparse tags of its own": {
+			[][]row{
+				append(atSteps("lr", 1, 0, 1, 2, 3, 4), row{"pretrain", 4, 1}), append(atSteps("lr", 2, 0, 1, 2, 3, 4), row{"finetune", 4, 2}),
+			},
+			map[string]string{"pretrain": "4-4=1×1"}, 1,
+		},
+		"a warm-up's tag had ended before the checkpoint": {
+			[][]row{slices.Concat(atSteps("warm", 1, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12), training(10, 200, 1)), training(110, 130, 2)},
+			map[string]string{"val": "100-100=1×1"}, 1,
+		},
+		"the checkpoint's step is logged again, and not evaluated again": {
+			[][]row{training(10, 350, 1), atSteps("loss", 2, 200, 210, 220)}, map[string]string{"val": "100-200=1×2"}, 1,
+		},
+		"unordered steps repeat three by chance": {
+			[][]row{atSteps("reward", 1, 2, 1, 3, 5, 4, 7, 6, 9, 8, 3, 4, 5, 11, 10)}, map[string]string{"reward": "1-11=1×14"}, 0,
+		},
 		"purge_step": {
 			[][]row{atSteps("val", 1, 4, 8), append([]row{{step: 5}}, atSteps("val", 2, 9, 13)...)},
 			map[string]string{"val": "4-4=1×1 9-13=2×2"}, 1,
@@ -196,5 +226,26 @@ func TestWhatCountsIsTheHistoryOfTheLastCheckpoint(t *testing.T) {
 		if total != written {
 			t.Errorf("seed %d: %d of %d points are left", seed, total, written)
 		}
+	}
+}
+
+// passes logs five batches an epoch on a counter that starts at 0, and each epoch's result by its number.
+func passes(first, last int64, value float32) (rows []row) {
+	for epoch := first; epoch <= last; epoch++ {
+		batch := 5 * (epoch - first)
+		rows = slices.Concat(rows, atSteps("batch", value, batch, batch+1, batch+2, batch+3, batch+4), atSteps("epoch", value, epoch))
+	}
+	return rows
+}
+
+func TestADyingJobsLastWordMakesItNoParallelWriter(t *testing.T) {
+	dir := t.TempDir()
+	writeJob(t, dir, 0, training(10, 950, 1))
+	logs, err := filepath.Glob(filepath.Join(dir, "events*"))
+	check(t, err)
+	eventtest.Append(t, logs[0], eventtest.Scalar("exit_code", 950, eventtest.Epoch+1003, 143))
+	writeJob(t, dir, 1000, training(510, 560, 2))
+	if got := counted(t, load(t, dir).Runs[0], "loss"); got != "10-500=1×50 510-560=2×6" {
+		t.Error(got)
 	}
 }

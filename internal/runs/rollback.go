@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"math"
 	"slices"
 
 	"tbgo/internal/store/index"
@@ -15,8 +16,10 @@ const rollbackSteps = 3
 type replay struct {
 	boundary
 	steps [rollbackSteps]int64
-	// since is when the first of the steps was last logged before.
+	// since is when the first of the steps was last logged before, or -Inf if it starts over.
 	since float64
+	// startsOver is set if it goes back to the tag's first step.
+	startsOver bool
 }
 
 // withRollbacks returns a log's boundaries in order: its marks, and the rollbacks between them.
@@ -34,25 +37,45 @@ func withRollbacks(cursor *series.Cursor, marks []boundary, lead *index.Entry, e
 		if err != nil {
 			return nil, err
 		}
-		var counter *index.Entry
-		for _, found := range replays {
-			if counter, err = found.risingTag(cursor, lead, entries, counter); err != nil {
-				return nil, err
-			}
-			if counter == nil {
-				boundaries = append(boundaries, found.boundary)
-			}
+		rollbacks, err := rollbacksAmong(cursor, replays, lead, entries)
+		if err != nil {
+			return nil, err
 		}
+		boundaries = append(boundaries, rollbacks...)
 		boundaries = append(boundaries, marks[i:min(i+1, len(marks))]...)
 		rest.From = end
 	}
 	return boundaries, nil
 }
 
+func rollbacksAmong(cursor *series.Cursor, replays []replay, lead *index.Entry, entries []*index.Entry) (rollbacks []boundary, err error) {
+	var counter *index.Entry
+	countsPasses := false
+	var kept []replay
+	for _, found := range replays {
+		if counter, err = found.risingTag(cursor, lead, entries, counter); err != nil {
+			return nil, err
+		}
+		if counter == nil {
+			kept = append(kept, found)
+		} else if found.startsOver {
+			countsPasses = true
+		}
+	}
+	for _, found := range kept {
+		// A tag that is known to count each pass anew does so also where no other tag shows it.
+		if !countsPasses || !found.startsOver {
+			rollbacks = append(rollbacks, found.boundary)
+		}
+	}
+	return rollbacks, nil
+}
+
 func findReplays(cursor *series.Cursor, span series.Span) ([]replay, error) {
 	var candidates []replay
 	lastLogged := map[int64]*float64{}
-	for fall := span.From; ; {
+	falls := 0
+	for fall := span.From; ; falls++ {
 		var err error
 		if fall, err = cursor.NextFall(span.Slice(fall, span.To)); err != nil {
 			return nil, err
@@ -75,13 +98,20 @@ func findReplays(cursor *series.Cursor, span series.Span) ([]replay, error) {
 		return nil, nil
 	}
 
+	first, err := cursor.At(span.Column, span.From)
+	if err != nil {
+		return nil, err
+	}
 	var replays []replay
 	at, previousWall := span.From, 0.0
-	err := span.Slice(span.From, candidates[len(candidates)-1].leadIndex+1).Track().Scan(func(points []series.Point) error {
+	err = span.Slice(span.From, candidates[len(candidates)-1].leadIndex+1).Track().Scan(func(points []series.Point) error {
 		for _, p := range points {
 			if found := candidates[0]; found.leadIndex == at {
 				if !slices.ContainsFunc(found.steps[:], func(step int64) bool { return lastLogged[step] == nil }) {
 					found.after, found.before, found.since = min(previousWall, p.Wall), p.Wall, *lastLogged[found.steps[0]]
+					if found.startsOver = found.steps[0] <= first.Step; found.startsOver {
+						found.since = math.Inf(-1)
+					}
 					replays = append(replays, found)
 				}
 				candidates = candidates[1:]
@@ -93,6 +123,10 @@ func findReplays(cursor *series.Cursor, span series.Span) ([]replay, error) {
 		}
 		return nil
 	})
+	// Where steps are unordered by habit, three old ones in a row come by chance.
+	if falls > 2*len(replays)+2 {
+		return nil, err
+	}
 	return replays, err
 }
 

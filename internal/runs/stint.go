@@ -64,6 +64,16 @@ func (s *stint) shareOf(tag string) (largest share) {
 	return largest
 }
 
+// shares returns the stint's largest share of each tag that has steps.
+func (s *stint) shares() (shares []share) {
+	for _, entry := range s.log.Entries {
+		if found := s.shareOf(entry.Tag); entry.Kind.Stepped() && found.entry == entry && found.Len() > 0 {
+			shares = append(shares, found)
+		}
+	}
+	return shares
+}
+
 // A boundary lies between two stints, at some moment from after to before by the clock.
 type boundary struct {
 	after, before float64
@@ -226,6 +236,16 @@ func (s *stint) setDense(cursor *series.Cursor, dense []share) error {
 	if err != nil {
 		return err
 	}
+	// What a dying job writes on its way out does not make it run beside its successor.
+	end := s.start
+	for _, each := range dense {
+		last, err := cursor.At(each.Column, each.To-1)
+		if err != nil {
+			return err
+		}
+		end = max(end, last.Wall)
+	}
+	s.end = min(s.end, end)
 	steps = withoutLoneOpening(steps, 0, false)
 	s.midway = float64(steps[0]) > 2*usualGap(steps)
 	return nil
