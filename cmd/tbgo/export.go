@@ -135,7 +135,7 @@ func (f *exportFlags) whyEmpty(chosen *workspace.Selection) string {
 	case f.hparams:
 		return "the runs have no hyperparameters"
 	case f.Tags() != "" || f.Name != "":
-		return "no scalar tag matches"
+		return whyNoPoints(chosen, "no scalar tag matches")
 	}
 	return "the runs have no scalars"
 }

@@ -78,7 +78,11 @@ func (f *lsFlags) remark(snapshot *runs.Snapshot, listed []listing.Run) string {
 	case len(listed) == 0:
 		return cmp.Or(snapshot.Empty(), "no run matches")
 	case f.Tags() != "" && !slices.ContainsFunc(listed, func(run listing.Run) bool { return len(run.Tags) > 0 }):
-		return "no scalar tag matches"
+		chosen, err := f.apply(snapshot, "")
+		if err != nil {
+			return err.Error()
+		}
+		return whyNoPoints(chosen, "no scalar tag matches")
 	}
 	return ""
 }

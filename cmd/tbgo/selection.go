@@ -82,3 +82,11 @@ func warnOfEach(command string, problems []format.Problem) {
 		warn(command, fmt.Sprintf("`tbgo doctor` lists %d more problems", len(problems)-mostWarnings))
 	}
 }
+
+// whyNoPoints gives the usual reason, unless the chosen tags exist and a restart hides them.
+func whyNoPoints(chosen *workspace.Selection, usual string) string {
+	if count, err := chosen.Superseded(); err == nil && count > 0 {
+		return "a restart superseded every point of the tags that match"
+	}
+	return usual
+}
