@@ -251,7 +251,7 @@ test("the run list offers joins with their evidence", async () => {
   append(join(dir, "job/version_1"), curve("loss", steps(10), 100, 8));
   for (const n of [0, 1]) append(join(dir, `rerun/version_${n}`), curve("loss", steps(10), 100 * n));
   const page = await openPage(await startServer(dir), { view: fragment({ table: true }) });
-  const names = async () => (await rowsOf(page, ".run-table")).map(([name]) => name.replace(/\d+y$/, ""));
+  const names = () => texts(page, ".run-table tbody .ellipsis.grow");
   await press(page, "Run list options");
   const offers = () =>
     page.$$eval("label.checkbox[title]", (all) => all.map((one) => `${one.textContent}: ${one.title}`));
@@ -283,6 +283,7 @@ test("a tag that a restart superseded whole is drawn faint, and one with a singl
     ]);
   await expect.poll(() => texts(page, `${card("stuck")} .badge`)).toEqual(["in order of arrival"]);
   await expect.poll(async () => (await inkOf(page, card("val"), BLUE)).pixels).toBeGreaterThan(50);
+  expect(await texts(page, `${card("val")} .badge`)).toEqual(["superseded"]);
   await press(page, "Warnings", card("val"));
   await expect.poll(() => texts(page, "p")).toContain('A restart of a superseded every point of "val".');
 });

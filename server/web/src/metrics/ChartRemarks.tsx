@@ -102,6 +102,11 @@ export function ChartRemarks({ lines, scene, notes, onClip }: RemarksProps) {
           in order of arrival
         </Badge>
       )}
+      {lines.length > 0 && lines.every((line) => line.faint) && (
+        <Badge tone="warn" title="The job went back to before all of these points, so none of them counts">
+          superseded
+        </Badge>
+      )}
       <Restarts lines={lines} />
       {notes.length > 0 && (
         <span class="card-warning">
