@@ -108,12 +108,23 @@ func (f *exportFlags) export(ctx context.Context, snapshot *runs.Snapshot, out i
 	if superseded, err := chosen.Superseded(); err != nil {
 		return err
 	} else if superseded > 0 {
-		warn("tbgo export", fmt.Sprintf("points that a restart superseded are left out: %d; --superseded adds them", superseded))
+		warn("tbgo export", fmt.Sprintf("points that a restart superseded are left out: %d%s", superseded, f.howToAddSuperseded()))
 	}
 	if !terminal.Is(out) {
 		defer terminal.ShowProgress("Writing", rows.Progress)()
 	}
 	return rows.Write(ctx, out, f.format)
+}
+
+// howToAddSuperseded speaks Python when the table is for a data frame, where only tbgo.scalars has the choice.
+func (f *exportFlags) howToAddSuperseded() string {
+	switch {
+	case f.format != table.Frames:
+		return "; --superseded adds them"
+	case f.hparams:
+		return ""
+	}
+	return "; superseded=True adds them"
 }
 
 func (f *exportFlags) tableOf(ctx context.Context, chosen *workspace.Selection) (rows *table.Table, problems []format.Problem, err error) {

@@ -52,6 +52,7 @@ func makePlan(snapshot *runs.Snapshot, dest string, result *Result) *plan {
 			result.Failures = append(result.Failures, line)
 		}
 	}
+	result.Warnings = append(result.Warnings, warnOfOtherNames(snapshot)...)
 	p.addSideFiles(snapshot.Folders)
 	for _, run := range projector.Runs(snapshot) {
 		packed, err := projector.Pack(run.Path, filepath.Join(dest, p.relative(run.Path)))
@@ -74,9 +75,27 @@ func makePlan(snapshot *runs.Snapshot, dest string, result *Result) *plan {
 	return p
 }
 
+// warnOfOtherNames tells of runs that several paths lead to. Each is copied once, or it would become two runs.
+func warnOfOtherNames(snapshot *runs.Snapshot) []string {
+	count, example := 0, ""
+	for _, run := range snapshot.Runs {
+		count += len(run.OtherNames)
+		if example == "" && len(run.OtherNames) > 0 {
+			example = run.OtherNames[0] + ", which is " + run.Name
+		}
+	}
+	if count == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("links that lead to runs of the archive are left out: %d, such as %s", count, example)}
+}
+
 // addSideFiles leaves the projector's files to its own packing, which drops the models' weights.
 func (p *plan) addSideFiles(folders []*runs.Folder) {
 	for _, folder := range folders {
+		if folder.Duplicate {
+			continue
+		}
 		for _, file := range folder.Files {
 			isEmbeddings := file.Format == known.Embeddings{} && path.Ext(file.Name) != ".pbtxt"
 			if !isEmbeddings && file.Format != (known.ArchiveLabels{}) {

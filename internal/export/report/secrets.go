@@ -12,16 +12,16 @@ import (
 
 // secretName passes over a tokenizer's pad_token and the like.
 var secretName = regexp.MustCompile(`(?i)(password|passwd|secret|credentials?|(api|access|secret|private|wandb)[-_.]?key|` +
-	`(hf|hub|huggingface|auth|access|api|session|bearer|bot|github|slack|wandb|neptune)[-_.]?token|(^|\.)token)$`)
+	`(hf|hub|huggingface|auth|access|api|session|bearer|bot|github|slack|wandb|neptune)[-_.]?token|(^|[./])token)$`)
 
-// hideSecrets replaces the text of hyperparameters that are named like credentials, which scripts log along
+// hideSecrets replaces the values of hyperparameters that are named like credentials, which scripts log along
 // with their other arguments. It returns a note that names them, or "".
 func hideSecrets(answers *Answers) (note string) {
 	// Different values stay different, as a column's levels must.
 	standIns, names := map[string]string{}, map[string]bool{}
 	hide := func(name string, value setting.Value) setting.Value {
-		text, _ := value.(string)
-		if text == "" || text == setting.None || !secretName.MatchString(name) {
+		text := setting.Format(value)
+		if _, isSwitch := value.(bool); isSwitch || text == "" || text == setting.None || !secretName.MatchString(name) {
 			return value
 		}
 		names[name] = true
