@@ -20,6 +20,7 @@ import (
 	"tbgo/internal/runs"
 	"tbgo/internal/util/httpbody"
 	"tbgo/internal/watch"
+	"tbgo/internal/workspace"
 )
 
 type served struct {
@@ -156,8 +157,8 @@ func TestALongPollEndsWithTheChangeWhileAStalledPageHoldsNothingUp(t *testing.T)
 	}
 	ask, receive := s.dial()
 	eventtest.Append(t, s.log, eventtest.Points("loss", 3, 8, 0))
-	var state boardState
-	for id := 0; !slices.ContainsFunc(state.Runs, func(run runState) bool { return run.Step == 7 }); id++ {
+	var state workspace.BoardState
+	for id := 0; !slices.ContainsFunc(state.Runs, func(run workspace.RunState) bool { return run.Step == 7 }); id++ {
 		if id == 5 {
 			t.Fatal("the new points did not come")
 		}

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from jupyter_client import BlockingKernelClient
 
-from support import TIMEOUT, ROOT, Account, Kernel, alive, fetch, fetch_json, log_point, log_run, program, wait_for
+from support import ROOT, TIMEOUT, Account, Kernel, alive, fetch, fetch_json, log_point, log_run, program, wait_for
 
 NODE, ADDRESS = "node01", "10.77.0.1"
 

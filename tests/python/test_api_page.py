@@ -4,7 +4,7 @@ import json
 import re
 import subprocess
 
-from support import TIMEOUT, ROOT, fetch_json, free_port, wait_for
+from support import ROOT, TIMEOUT, fetch_json, free_port, wait_for
 
 PAGE = (ROOT / "docs/api.md").read_text()
 SCRIPT = "".join(re.findall(r"```sh\n(.*?)```", PAGE, re.S))
@@ -46,7 +46,7 @@ def test_the_examples_give_what_the_page_shows(account):
 def test_every_method_has_an_example_or_is_the_pages_own():
     sources = [*ROOT.glob("internal/api/*.go"), *ROOT.glob("server/*.go")]
     code = "".join(file.read_text() for file in sources if not file.name.endswith("_test.go"))
-    registered = set(re.findall(r'(?:[Mm]ethod|NewFile)\((?:\w+, )?"(\w+\.\w+)"', code))
+    registered = set(re.findall(r'(?:[Mm]ethod|NewFile)(?:\[\w+\])?\((?:\w+, )?"(\w+\.\w+)"', code))
     shown = set(re.findall(r'(?:call |fetch \'\{"name": ")(\w+\.\w+)', SCRIPT))
     internal = set(re.findall(r"`(\w+\.\w+)`", PAGE.partition("## Only for the page")[2]))
     assert registered == shown | internal

@@ -15,10 +15,12 @@ import pyarrow.parquet
 import pytest
 
 import tbgo
-from support import TIMEOUT, ROOT, log_point, log_run, wait_for
+from support import ROOT, TIMEOUT, log_point, log_run, wait_for
 
 TESTDATA = ROOT / "tests/testdata"
 VALUES = [0.5, math.nan, math.inf, -math.inf, 2.0**-140]
+
+pytestmark = pytest.mark.filterwarnings("ignore:points that a restart superseded")
 
 
 @pytest.fixture(autouse=True)
@@ -113,10 +115,19 @@ def test_damage_is_a_warning(account):
         assert len(tbgo.scalars(file.parent)) == 9
 
 
+def test_a_frame_says_how_many_points_it_leaves_out():
+    logs = TESTDATA / "torch-resumed"
+    with pytest.warns(RuntimeWarning) as caught:
+        left_out = len(tbgo.scalars(logs, superseded=True)) - len(tbgo.scalars(logs))
+    assert [str(warning.message) for warning in caught] == [
+        f"points that a restart superseded are left out: {left_out}; superseded=True adds them"
+    ]
+
+
 def test_a_closed_pipe_ends_quietly(account):
-    command = ["sh", "-c", '"$0" export "$1" | head -1', account.binary, TESTDATA]
+    command = ["sh", "-c", '"$0" export "$1" --superseded | head -1', account.binary, TESTDATA]
     done = subprocess.run(command, env=account.env, capture_output=True, timeout=TIMEOUT)
-    assert (done.stdout, done.stderr) == (b"run,tag,step,wall_time,value\n", b"")
+    assert (done.stdout, done.stderr) == (b"run,tag,step,wall_time,value,superseded\n", b"")
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])

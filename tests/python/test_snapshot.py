@@ -11,7 +11,7 @@ from typing import Any
 import pytest
 from playwright.sync_api import Page, expect
 
-from support import TIMEOUT, ROOT, Account, Jupyter, log_run, wait_for
+from support import ROOT, TIMEOUT, Account, Jupyter, log_run, wait_for
 from test_browser import browse, drawing, run_cell, write_notebook
 
 TRAIN = f"""import pathlib, sys; sys.path.append({str(ROOT / "tests/python")!r}); import support

@@ -2,12 +2,12 @@ package hparams
 
 import (
 	"bytes"
-	"fmt"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
 
+	"tbgo/internal/format/setting"
 	et "tbgo/internal/format/tfevent/eventtest"
 	"tbgo/internal/runs"
 	"tbgo/internal/watch"
@@ -39,19 +39,6 @@ func load(t *testing.T, root runs.Root) *runs.Snapshot {
 
 func join(records ...[]byte) []byte { return bytes.Join(records, nil) }
 
-// start is a session's start, from names and values in turn.
-func start(wall float64, pairs ...any) []byte {
-	var entries [][]byte
-	for i := 0; i < len(pairs); i += 2 {
-		value := et.Text(3, fmt.Sprint(pairs[i+1]))
-		if number, isNumber := pairs[i+1].(float64); isNumber {
-			value = et.Double(2, number)
-		}
-		entries = append(entries, et.Field(1, et.Text(1, pairs[i].(string)), et.Field(2, value)))
-	}
-	return et.Record(0, wall, et.Summary(startTag, et.Plugin("hparams", et.Field(3, entries...))))
-}
-
 // points logs values at steps 0, 1, 2 and so on, a second apart.
 func points(tag string, wall float64, values ...float32) (records []byte) {
 	for step, value := range values {
@@ -67,8 +54,8 @@ func expect(t *testing.T, what string, got, want any) {
 	}
 }
 
-func valuesByTrial(table *Table) map[string]Values {
-	all := map[string]Values{}
+func valuesByTrial(table *Table) map[string]setting.Values {
+	all := map[string]setting.Values{}
 	for _, trial := range table.Trials {
 		all[trial.Name] = trial.Values
 	}
@@ -86,7 +73,7 @@ func measured(t *testing.T, table *Table, metric, at string) map[string]string {
 		var words []string
 		for _, reading := range []Reading{m.Last, m.Min, m.Max, m.AtMin, m.AtMax} {
 			if reading.Found {
-				words = append(words, Format(reading.Value))
+				words = append(words, setting.Format(reading.Value))
 			}
 		}
 		printed[table.Trials[i].Name] = strings.Join(words, " ")

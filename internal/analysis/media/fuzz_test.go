@@ -8,7 +8,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"tbgo/internal/format"
 	"tbgo/internal/format/pb"
+	"tbgo/internal/format/tfevent"
 )
 
 func FuzzImagesAndClips(f *testing.F) {
@@ -36,12 +38,16 @@ func FuzzHistogramsAndTexts(f *testing.F) {
 		if proto.Unmarshal(data, &value) != nil {
 			return
 		}
-		if doc, err := decodeText(&value); err == nil {
-			if head, _ := doc.Head(100); len(head.Plain()) > 100 {
+		if text, err := tfevent.DecodeValue(&value, format.Text); err == nil {
+			if head, _ := documentOf(text).Head(100); len(head.Plain()) > 100 {
 				t.Errorf("the head is %q", head.Plain())
 			}
 		}
-		h, err := DecodeHistogram(&value)
+		decoded, err := tfevent.DecodeValue(&value, format.Histograms)
+		if err != nil {
+			return
+		}
+		h, err := checkedHistogram(decoded.Buckets)
 		if err == nil {
 			h, err = h.drawable()
 		}

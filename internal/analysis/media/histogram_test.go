@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"tbgo/internal/format"
 	"tbgo/internal/format/tfevent/eventtest"
 	"tbgo/internal/runs"
 )
@@ -118,7 +119,7 @@ func TestRebinningKeepsTheTotalAndPercentilesRise(t *testing.T) {
 		h, edge := Histogram{}, -scale
 		for range 1 + random.IntN(20) {
 			width := scale * float64(random.IntN(3))
-			h, edge = append(h, Bucket{edge, edge + width, float64(random.IntN(50))}), edge+width
+			h, edge = append(h, format.Bucket{Left: edge, Right: edge + width, Count: float64(random.IntN(50))}), edge+width
 		}
 		total := 0.0
 		for _, count := range h.Rebin(Span{-scale, edge}.roomy(), 1+random.IntN(60)) {

@@ -3,11 +3,14 @@ package media
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"hash/crc32"
 	"math"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"tbgo/internal/format"
@@ -38,14 +41,42 @@ func TestEveryValueOfAStepIsReachable(t *testing.T) {
 }
 
 func TestStepsThatARestartHid(t *testing.T) {
-	snapshot := logged(t, imageAt(0, 0, 1), imageAt(1, 1, 1), imageAt(5, 2, 1), imageAt(1, 3, 2), imageAt(2, 4, 2))
-	for mode, want := range map[string][]string{"": {"0", "1", "1", "2"}, "all": {"0", "1", "1", "2", "5"}} {
+	dir := t.TempDir()
+	file := filepath.Join(dir, run.Name, eventtest.FileName)
+	eventtest.Write(t, file, imageAt(0, 0, 1), imageAt(1, 1, 1), imageAt(5, 2, 1))
+	eventtest.Write(t, file+".2", imageAt(1, 3, 2), imageAt(2, 4, 2))
+	snapshot := load(t, dir)
+	for mode, want := range map[runs.Mode][]string{"": {"0", "1", "2"}, "all": {"0", "1", "1", "2", "5"}} {
 		selection := Selection{format.Images, "x", []runs.Spec{{Name: "run", Mode: mode}, {Name: "absent"}}}
 		if got := must(selection.List(t.Context(), snapshot, selection.Runs[0])).Steps; !slices.Equal(got, want) {
 			t.Errorf("mode %q lists %v", mode, got)
 		}
 		if got := must(selection.Timeline(t.Context(), snapshot)).Steps; !slices.Equal(got, slices.Compact(want)) {
 			t.Errorf("mode %q has the timeline %v", mode, got)
+		}
+	}
+}
+
+func TestImagesAndTextsOutOfOrderOrAtEqualStepsAllShow(t *testing.T) {
+	var records [][]byte
+	for i, step := range []int64{30, 10, 20, 20, 0, 40, 10} {
+		records = append(records, imageAt(step, float64(i), i+1), eventtest.Note("x", step, eventtest.Epoch+float64(i), fmt.Sprint(i)))
+	}
+	snapshot := logged(t, records...)
+	arrivals, steps := []int{4, 1, 6, 2, 3, 0, 5}, []int64{0, 10, 10, 20, 20, 30, 40}
+	images := must(Selection{Kind: format.Images, Tag: "x"}.List(t.Context(), snapshot, run))
+	notes := must(run.Blobs(Find(snapshot, run, format.Text, "x/text_summary")))
+	if len(images.Keys) != len(steps) || len(notes) != len(steps) {
+		t.Fatalf("%d images and %d texts", len(images.Keys), len(notes))
+	}
+	var reader runs.BlobReader
+	defer reader.Close()
+	for i, arrival := range arrivals {
+		if data := must(Address{Run: run, Tag: "x", Step: steps[i], Key: images.Keys[i]}.Image(snapshot)); !bytes.Equal(data, pngOf(arrival+1)) {
+			t.Errorf("image %d is another", i)
+		}
+		if text := must(ReadText(&reader, notes[i])).Plain(); strings.TrimSpace(text) != fmt.Sprint(arrival) || notes[i].Step != steps[i] {
+			t.Errorf("text %d is %q, at step %d", i, text, notes[i].Step)
 		}
 	}
 }
@@ -174,7 +205,7 @@ func TestPRCurves(t *testing.T) {
 	if got := at(1.5)["run"]; got.Area != 0.75 || !slices.Equal(got.Curve.Thresholds, []float64{0, 0.5}) {
 		t.Errorf("%+v of %+v", got, got.Curve)
 	}
-	if got := at(2)["run"].Problem; got != "the tensor's shape [6 3] needs 144 bytes, but it holds 16" {
+	if got := at(2)["run"].Problem; got != eventtest.FileName+": the tensor's shape [6 3] needs 144 bytes, but it holds 16" {
 		t.Error(got)
 	}
 	if got := at(0); len(got) != 0 {

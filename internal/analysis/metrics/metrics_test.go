@@ -172,16 +172,16 @@ func TestGroupsInterpolateAndCountTheirRuns(t *testing.T) {
 
 func TestAGroupOnManyGridsKeepsASpike(t *testing.T) {
 	files := logs{}
-	var runs []runs.Spec
+	var seeds []runs.Spec
 	for i := range 300 {
 		values := make([]float64, 200)
 		if i == 77 {
 			values[120] = 300
 		}
 		name := string(rune('a'+i%26)) + string(rune('a'+i/26))
-		files[name], runs = every("loss", 1, float64(i)/301, values...), append(runs, runs.Spec{Name: name, Group: "g"})
+		files[name], seeds = every("loss", 1, float64(i)/301, values...), append(seeds, runs.Spec{Name: name, Group: "g"})
 	}
-	rows := draw(t, load(t, files), Spec{Runs: runs, X: "wall", Band: "minmax", Width: 100}).Lines[0].Rows
+	rows := draw(t, load(t, files), Spec{Runs: seeds, X: "wall", Band: "minmax", Width: 100}).Lines[0].Rows
 	if !slices.ContainsFunc(rows, func(row Row) bool { return row.High == 300 && row.Y == 1 }) {
 		t.Error("the spike is gone")
 	}
@@ -194,7 +194,7 @@ func TestFinalScoresGroupWhateverTheirSteps(t *testing.T) {
 
 func TestRestartsInEveryMode(t *testing.T) {
 	snapshot := load(t, logs{"a": eventtest.Points("loss", 0, 5, 0), "a|.2": eventtest.Points("loss", 2, 4, 100)})
-	lines := func(mode, x string) []Line {
+	lines := func(mode runs.Mode, x string) []Line {
 		return draw(t, snapshot, Spec{Runs: []runs.Spec{{Name: "a", Mode: mode}}, X: x}).Lines
 	}
 	latest := lines("", "")
@@ -215,9 +215,9 @@ func TestRequeuesJoinAndSummariesFollow(t *testing.T) {
 	snapshot := load(t, logs{"version_0": eventtest.Points("loss", 0, 5, 0), "version_1": eventtest.Points("loss", 1, 3, 100)})
 	run := runs.Spec{Name: "version_*", Joined: []string{"version_0", "version_1"}}
 	expect(t, draw(t, snapshot, Spec{Runs: []runs.Spec{run}}).Lines[1], yOf, 0, 101, 102)
-	for mode, last := range map[string]float64{"": 102, runs.ModeAll: 4} {
+	for mode, last := range map[runs.Mode]float64{"": 102, runs.ModeAll: 4} {
 		run.Mode = mode
-		if s, _, err := run.Summarize(snapshot, "loss", nil); err != nil || s.Last.Value != last || s.Min.Value != 0 || s.Max.Value != 102 {
+		if s, _, err := SummarizeRun(snapshot, run, "loss", nil); err != nil || s.Last.Value != last || s.Min.Value != 0 || s.Max.Value != 102 {
 			t.Errorf("mode %q: got %+v and %v", mode, s, err)
 		}
 	}
@@ -256,7 +256,7 @@ func TestExpressionsAliasesAndOtherAxes(t *testing.T) {
 	} {
 		expect(t, draw(t, snapshot, Spec{Quantities: []Quantity{{Expression: text}}}).Lines[0], yOf, want...)
 	}
-	spec := Spec{Quantities: []Quantity{{Tag: "train/loss"}}, Aliases: Aliases{"train/loss": {"Loss/train"}}}
+	spec := Spec{Quantities: []Quantity{{Tag: "train/loss"}}, Aliases: runs.Aliases{"train/loss": {"Loss/train"}}}
 	expect(t, draw(t, snapshot, spec).Lines[1], yOf, 7)
 	spec.X, spec.XTag = "tag", "epoch"
 	chart := draw(t, snapshot, spec)
@@ -298,7 +298,7 @@ func TestSplitOffRunsFoldIntoTheirParent(t *testing.T) {
 	one := eventtest.Points("train/trig", 0, 1, 0)
 	snapshot := load(t, logs{"p/train_trig_sin": one, "p/train/trig/cos": one, "train/trig/tan": one, "p/other": one})
 	for name, want := range map[string][2]string{"p/train_trig_sin": {"p", "sin"}, "p/train/trig/cos": {"p", "cos"}, "train/trig/tan": {".", "tan"}, "p/other": {}} {
-		if parent, key := FoldedInto(snapshot.Run(name)); [2]string{parent, key} != want {
+		if parent, key := snapshot.Run(name).FoldedInto(); [2]string{parent, key} != want {
 			t.Errorf("%s folds into %q as %q", name, parent, key)
 		}
 	}
@@ -306,15 +306,15 @@ func TestSplitOffRunsFoldIntoTheirParent(t *testing.T) {
 
 func TestRunsFoldIntoTheTopOfANamedDirectory(t *testing.T) {
 	one := eventtest.Points("trig", 0, 1, 0)
-	dir := load(t, logs{".": one, "trig_sin": one, "trig/cos": one}).Roots()[0].Path
+	dir := func() string { return load(t, logs{".": one, "trig_sin": one, "trig/cos": one}).Roots()[0].Path }
 	library := watch.NewLibrary(watch.Options{Once: true})
 	defer library.Close()
-	snapshot, err := library.Open(runs.Root{Name: "x", Path: dir}, runs.Root{Name: "trig", Path: dir}).Loaded(t.Context())
+	snapshot, err := library.Open(runs.Root{Name: "x", Path: dir()}, runs.Root{Name: "trig", Path: dir()}).Loaded(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
 	for name, want := range map[string]string{"x/trig_sin": "x/.", "x/trig/cos": "x/.", "trig/trig_sin": "trig/.", "trig/.": ""} {
-		if parent, _ := FoldedInto(snapshot.Run(name)); parent != want || want != "" && snapshot.Run(parent) == nil {
+		if parent, _ := snapshot.Run(name).FoldedInto(); parent != want || want != "" && snapshot.Run(parent) == nil {
 			t.Errorf("%s folds into %q", name, parent)
 		}
 	}

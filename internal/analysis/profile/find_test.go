@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"tbgo/internal/format/trace/tracetest"
+	"tbgo/internal/source"
 )
 
 const tinyTrace = `{"traceEvents":[{"ph":"X","name":"a","pid":1,"ts":1,"dur":1}]}`
@@ -49,7 +50,9 @@ func TestFindingCaptures(t *testing.T) {
 		t.Errorf("explanations: %q", explanations)
 	}
 	file := filepath.Join(root, "named/before.json")
-	if picked, _ := find(t, file); len(picked) != 1 || picked[0].Path != file {
+	info, err := source.Stat(file)
+	must(t, err)
+	if picked := FindFile(file, info); len(picked) != 1 || picked[0].Path != file {
 		t.Errorf("given one file: %+v", picked)
 	}
 	if own, _ := find(t, filepath.Join(root, "tf/train/plugins/profile/t2")); len(own) != 1 || own[0].Name != "t2" {
@@ -89,10 +92,10 @@ func TestACutOffTraceIsNotTakenForOneThatNeverWaits(t *testing.T) {
 func TestStoreRereadsOnlyWhatChanged(t *testing.T) {
 	whole := torchFile(t, tracetest.Torch{Steps: 4, Ops: 5, Load: 100})
 	root := writeFiles(t, map[string][]byte{"a.pt.trace.json": whole[:len(whole)/2]})
-	specs, _ := find(t, root)
 	var store Store
 	open := func() *Capture {
-		loading := store.Open(specs[0].Restat())
+		specs, _ := find(t, root)
+		loading := store.Open(specs[0])
 		capture, err := loading.Wait(t.Context())
 		must(t, err)
 		exactly(t, "progress", loading.Progress(), 1)
@@ -113,7 +116,7 @@ func TestHostsThatDoNotFitTogetherStillOpenAlone(t *testing.T) {
 	roomy, err := Load(t.Context(), specs[0], 0, nil)
 	must(t, err)
 	store := Store{MaxBytes: roomy.bytes}
-	capture, err := store.Open(specs[0].Restat()).Wait(t.Context())
+	capture, err := store.Open(specs[0]).Wait(t.Context())
 	must(t, err)
 	all, err := store.Timeline(t.Context(), capture, "")
 	must(t, err)

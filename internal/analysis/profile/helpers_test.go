@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"tbgo/internal/format/trace/tracetest"
+	"tbgo/internal/runs"
+	"tbgo/internal/watch"
 )
 
 type (
@@ -65,9 +67,13 @@ func writeFiles(t *testing.T, files map[string][]byte) string {
 }
 
 func find(t *testing.T, root string) ([]Spec, []string) {
-	folders, err := Walk(t.Context(), root, func(err error) { t.Error(err) })
+	root, err := filepath.Abs(root)
 	must(t, err)
-	return new(Finder).Find(folders)
+	library := watch.NewLibrary(watch.Options{Once: true})
+	defer library.Close()
+	snapshot, err := library.Open(runs.Root{Path: root}).Loaded(t.Context())
+	must(t, err)
+	return Find(snapshot)
 }
 
 func loadOnly(t *testing.T, root string) (*Capture, Overview) {

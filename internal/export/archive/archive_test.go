@@ -93,7 +93,8 @@ func TestWhatDashboardsReadIsCopiedAndNoCheckpoint(t *testing.T) {
 	l := newLab(t)
 	l.write("../elsewhere/"+events, string(eventtest.Points("loss", 0, 5, 0)))
 	must(0, os.Symlink("../elsewhere", filepath.Join(l.logs, "linked")))
-	must(0, os.Symlink("../../elsewhere/"+events, filepath.Join(l.logs, "a/second.tfevents")))
+	l.write("../earlier/"+events, string(eventtest.Points("loss", 0, 3, 0)))
+	must(0, os.Symlink("../../earlier/"+events, filepath.Join(l.logs, "a/second.tfevents")))
 	must(0, os.Symlink("nowhere", filepath.Join(l.logs, "dangling")))
 	must(0, os.Symlink("nowhere", filepath.Join(l.logs, "a/config.yaml")))
 	for _, name := range []string{
@@ -117,6 +118,28 @@ func TestWhatDashboardsReadIsCopiedAndNoCheckpoint(t *testing.T) {
 	equal(t, string(must(projector.ReadCatalog(filepath.Join(l.dest, "a")).Embeddings[0].Metadata())), "{}")
 }
 
+func TestThousandsOfResultsCrowdOutNoSideFile(t *testing.T) {
+	l := newLab(t)
+	for i := range 4200 {
+		l.write(fmt.Sprintf("a/eval_%d.json", i), `{"accuracy": 0.5}`)
+	}
+	l.write("a/hparams.yaml", "lr: 0.1")
+	l.write("a/slurm-7.out", "Epoch 1")
+	for _, name := range []string{"a/timeline.json", "a/w.1.pt.trace.json"} {
+		l.write(name, `{"traceEvents":[{"ph":"X","name":"a","pid":1,"ts":1,"dur":1}]}`)
+	}
+	l.archive()
+	equal(t, l.files(), []string{"a/" + events, "a/hparams.yaml", "a/slurm-7.out", "a/timeline.json", "a/w.1.pt.trace.json"})
+}
+
+func TestARunWithTwoPathsIsCopiedOnce(t *testing.T) {
+	l := newLab(t)
+	l.write("a/w.1.pt.trace.json", "{}")
+	must(0, os.Symlink("a", filepath.Join(l.logs, "latest")))
+	equal(t, l.archive().Warnings, []string{"links that lead to runs of the archive are left out: 1, such as latest, which is a"})
+	equal(t, l.files(), []string{"a/" + events, "a/w.1.pt.trace.json"})
+}
+
 func TestAnUpdateLosesNothing(t *testing.T) {
 	l := newLab(t)
 	points := func(count, shift int64) string { return string(eventtest.Points("loss", 0, count, shift)) }
@@ -136,7 +159,7 @@ func TestAnUpdateLosesNothing(t *testing.T) {
 	}
 	aside := must(fs.Glob(os.DirFS(l.dest), "rerun/.*replaced*"))
 	equal(t, l.read(aside[0]), points(10, 0))
-	equal(t, len(load(t, l.dest).Run("rerun").Files), 1)
+	equal(t, len(load(t, l.dest).Run("rerun").Logs), 1)
 
 	// Damage in the archive is mended while the logs have the file, and is a failure once they do not.
 	eventtest.Write(t, filepath.Join(l.dest, "grown", events), []byte(points(20, 2)))
@@ -175,7 +198,7 @@ func TestLabelsPinsAndViewsTravel(t *testing.T) {
 	}
 	shown := func(s *saved.Store, dir string) map[string]string {
 		values := map[string]string{}
-		for key, value := range s.ReadOn(t.Context(), load(t, dir)).Values {
+		for key, value := range s.ReadOn(load(t, dir)).Values {
 			values[key] = string(must(json.Marshal(value)))
 		}
 		return values
@@ -205,7 +228,7 @@ func TestLabelsPinsAndViewsTravel(t *testing.T) {
 
 	eventtest.Write(t, filepath.Join(l.dest, saved.ArchiveName), []byte(`{"version": 2}`))
 	_, err := l.try()
-	if problems := l.store.ReadOn(t.Context(), load(t, l.dest)).Problems; err == nil || len(problems) != 1 || !strings.Contains(problems[0], "newer tbgo") {
+	if problems := l.store.ReadOn(load(t, l.dest)).Problems; err == nil || len(problems) != 1 || !strings.Contains(problems[0], "newer tbgo") {
 		t.Errorf("a newer format gave %v and %q", err, problems)
 	}
 }

@@ -36,7 +36,7 @@ func TestASpikeAndAwkwardNamesSurvive(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	workspace := workspace.Open(workspace.Source{Snapshot: snapshot}, workspace.Settings{"smoothing": "0"})
+	workspace := workspace.Open(workspace.Source{Snapshot: snapshot}, workspace.Settings{"smoothing": "0"}.View())
 	drawn, err := Draw(t.Context(), workspace, workspace.Cards(), Layout{})
 	if err != nil {
 		t.Fatal(err)

@@ -13,7 +13,7 @@ import (
 	"tbgo/internal/workspace"
 )
 
-func listed(t *testing.T, goal string) []Run {
+func listed(t *testing.T, goal runs.Goal) []Run {
 	dir := t.TempDir()
 	var records [][]byte
 	for step, value := range []float32{8, 4, 1, 2, float32(math.NaN())} {
@@ -28,7 +28,7 @@ func listed(t *testing.T, goal string) []Run {
 	if err != nil {
 		t.Fatal(err)
 	}
-	runs, err := List(workspace.Select(workspace.Source{Snapshot: snapshot}, workspace.Settings{}, false, ""), true, goal)
+	runs, err := List(workspace.Select(workspace.Source{Snapshot: snapshot}, workspace.Settings{}.View(), ""), true, goal)
 	if err != nil {
 		t.Fatal(err)
 	}

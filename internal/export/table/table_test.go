@@ -50,7 +50,7 @@ func TestOddNamesAndNumbers(t *testing.T) {
 		eventtest.Scalar(`a,"b"`, 2, 11, float32(math.NaN())),
 		eventtest.Scalar(`a,"b"`, math.MaxInt64, 12, float32(math.Inf(-1))),
 	}})
-	long := must(Long(workspace.Select(source, workspace.Settings{}, false, "")))
+	long := must(Long(workspace.Select(source, workspace.Settings{}.View(), "")))
 	expect(t, long, CSV, "run,tag,step,wall_time,value",
 		`'=1+1,"a,""b""",1,10.5,0.10000000149011612`, `'=1+1,"a,""b""",2,11,nan`, `'=1+1,"a,""b""",9223372036854775807,12,-inf`)
 	expect(t, long, JSONL,
@@ -64,8 +64,8 @@ func TestRequeuesFollowTheChoices(t *testing.T) {
 		"job/version_0/": {eventtest.Scalar("loss", 0, 10, 5), eventtest.Scalar("loss", 1, 11, 4)},
 		"job/version_1/": {eventtest.Scalar("loss", 1, 20, 3), eventtest.Scalar("loss", 2, 21, 2)},
 	})
-	joined := func(mode string) *Table {
-		return must(Long(workspace.Select(source, workspace.Settings{}, true, mode)))
+	joined := func(mode runs.Mode) *Table {
+		return must(Long(workspace.Select(source, workspace.View{JoinProven: true}, mode)))
 	}
 	const header, name = "run,tag,step,wall_time,value", "job/version_*,loss,"
 	expect(t, joined(""), CSV, header, name+"0,10,5", name+"1,20,3", name+"2,21,2")
@@ -73,7 +73,7 @@ func TestRequeuesFollowTheChoices(t *testing.T) {
 	expect(t, joined(runs.ModeAttempts), CSV, header+",attempt", name+"0,10,5,1", name+"1,11,4,1", name+"1,20,3,2", name+"2,21,2,2")
 
 	saved := workspace.Settings{"view": "paper", "joins": `["job/version_*"]`, "runModes": `{"job/version_*": "all"}`}
-	expect(t, must(Wide(workspace.Select(source, saved, false, ""))), CSV, "run,step,wall_time,loss",
+	expect(t, must(Wide(workspace.Select(source, saved.View(), ""))), CSV, "run,step,wall_time,loss",
 		"job/version_*,0,10,5", "job/version_*,1,11,4", "job/version_*,1,20,3", "job/version_*,2,21,2")
 }
 
@@ -82,7 +82,7 @@ func TestWideAlignsSteps(t *testing.T) {
 		"a/": {eventtest.Scalar("step", 0, 10, 1), eventtest.Scalar("loss", 1, 11, 2), eventtest.Scalar("step", 1, 12, 3)},
 		"b/": {eventtest.Scalar("loss", 7, 13, 4)},
 	})
-	expect(t, must(Wide(workspace.Select(source, workspace.Settings{}, false, ""))), CSV,
+	expect(t, must(Wide(workspace.Select(source, workspace.Settings{}.View(), ""))), CSV,
 		"run,step,wall_time,loss,tag:step", "a,0,10,,1", "a,1,11,2,3", "b,7,13,4,")
 }
 
@@ -92,7 +92,7 @@ func TestHParamsKeepTheirTypes(t *testing.T) {
 		"b/": {eventtest.Scalar("loss", 0, 10, 3)}, "b/config.json": {[]byte(`{"lr": 1, "amp": true, "clip": 1.5}`)},
 	})
 	table := func(settings workspace.Settings, reduce string) *Table {
-		table, _, err := HParams(t.Context(), workspace.Select(source, settings, false, ""), reduce)
+		table, _, err := HParams(t.Context(), workspace.Select(source, settings.View(), ""), reduce)
 		return must(table, err)
 	}
 	expect(t, table(workspace.Settings{}, "last"), JSONL,
@@ -102,7 +102,7 @@ func TestHParamsKeepTheirTypes(t *testing.T) {
 }
 
 func TestAnInterruptEndsTheExport(t *testing.T) {
-	chosen := workspace.Select(logs(t, map[string][][]byte{"a/": {eventtest.Points("loss", 0, 20_000, 0)}}), workspace.Settings{}, false, "")
+	chosen := workspace.Select(logs(t, map[string][][]byte{"a/": {eventtest.Points("loss", 0, 20_000, 0)}}), workspace.Settings{}.View(), "")
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	for _, table := range []*Table{must(Long(chosen)), must(Wide(chosen))} {

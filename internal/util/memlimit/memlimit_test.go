@@ -25,7 +25,7 @@ func TestTheHeapLimitYieldsToWhatMustStayAndComesBack(t *testing.T) {
 		}
 	})
 	collectUntil := func(what string, holds func(limit int64) bool) {
-		for deadline := time.Now().Add(patience); !holds(debug.SetMemoryLimit(-1)); runtime.GC() {
+		for deadline := time.Now().Add(time.Minute); !holds(debug.SetMemoryLimit(-1)); runtime.GC() {
 			if time.Now().After(deadline) {
 				t.Fatalf("the limit is %d, and not %s", debug.SetMemoryLimit(-1), what)
 			}
