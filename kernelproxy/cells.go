@@ -79,7 +79,8 @@ func (c *cells) toKernel(frames [][]byte) [][][]byte {
 	c.remember(&cell{id: h.ID, code: code, replies: sync.OnceValue(func() (replies []Reply) {
 		for _, line := range arguments {
 			reply := c.ask(Request{Line: expandEnvironment(line)})
-			if replies = append(replies, reply); reply.Picture != nil {
+			replies = append(replies, reply)
+			if reply.Picture != nil {
 				c.pictures.follow(reply.Picture)
 			}
 		}

@@ -127,7 +127,8 @@ func (w *wire) fill() error {
 	if size > w.limit || w.used+size > w.limit {
 		return fmt.Errorf("a message is larger than the limit of %d bytes", w.limit)
 	}
-	if w.used += size + frameOverhead; flags&moreFlag == 0 {
+	w.used += size + frameOverhead
+	if flags&moreFlag == 0 {
 		w.used = 0
 	}
 	if _, err := io.CopyN(&w.ready, w.in, int64(len(header))+int64(size)); err != nil {

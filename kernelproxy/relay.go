@@ -23,11 +23,11 @@ type channel struct {
 
 func channels(c *cells) []channel {
 	return []channel{
-		{"shell", zmq4.Router, c.toKernel, c.fromKernel},
-		{"control", zmq4.Router, c.toKernel, unchanged},
-		{"stdin", zmq4.Router, c.toKernel, unchanged},
-		{"iopub", zmq4.Pub, unchanged, c.fromKernel},
-		{"hb", zmq4.Router, unchanged, unchanged},
+		{name: "shell", kind: zmq4.Router, toKernel: c.toKernel, fromKernel: c.fromKernel},
+		{name: "control", kind: zmq4.Router, toKernel: c.toKernel, fromKernel: unchanged},
+		{name: "stdin", kind: zmq4.Router, toKernel: c.toKernel, fromKernel: unchanged},
+		{name: "iopub", kind: zmq4.Pub, toKernel: unchanged, fromKernel: c.fromKernel},
+		{name: "hb", kind: zmq4.Router, toKernel: unchanged, fromKernel: unchanged},
 	}
 }
 

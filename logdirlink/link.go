@@ -179,7 +179,7 @@ func (f *Folder) List() ([]Link, error) {
 			if found[link.Target].info != nil && time.Since(link.LastSeen) > seenPrecision {
 				link.LastSeen = time.Now()
 			}
-			links = append(links, Link{link.Name, link.Target, errors.Is(found[link.Target].err, fs.ErrNotExist), link.LastSeen})
+			links = append(links, Link{Name: link.Name, Target: link.Target, Gone: errors.Is(found[link.Target].err, fs.ErrNotExist), LastSeen: link.LastSeen})
 		}
 		return nil
 	})
@@ -208,7 +208,7 @@ func probe(paths []string) map[string]probed {
 		go func() {
 			info, err := os.Stat(path)
 			probing.Delete(path)
-			answers <- probed{path, info, err}
+			answers <- probed{path: path, info: info, err: err}
 		}()
 	}
 	found := map[string]probed{}

@@ -169,5 +169,5 @@ func drawPicture(ctx context.Context, source workspace.Source, settings workspac
 		titles = append(titles, card.Title)
 	}
 	description := fmt.Sprintf("Charts of %q in %s", titles, describe(snapshot.Roots()))
-	return picture{drawn.SmallPNG(pictureScale), int(drawn.Width), description}, nil
+	return picture{png: drawn.SmallPNG(pictureScale), width: int(drawn.Width), description: description}, nil
 }

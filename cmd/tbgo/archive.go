@@ -46,7 +46,8 @@ func runArchive(ctx context.Context, args []string) error {
 		var job archive.Job
 		stop := terminal.ShowProgress("Copying", job.Progress)
 		result, err := job.Run(ctx, snapshot, saved.Open(userdir.State()), dest)
-		if stop(); err != nil {
+		stop()
+		if err != nil {
 			return err
 		}
 		return reportArchive(result, dest)

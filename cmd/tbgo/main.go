@@ -27,20 +27,20 @@ type command struct {
 
 func commands() []command {
 	return []command{
-		{"serve", "serve the dashboards (the default)", runServe},
-		{"list", "list your running servers, with their links and tokens", runList},
-		{"link", "add a directory to those shown by default", runLink},
-		{"unlink", "remove such a link, never the data", runUnlink},
-		{"report", "write the dashboards as one offline HTML file", runReport},
-		{"plot", "draw scalars as an SVG or PNG figure", runPlot},
-		{"ls", "list runs with their state, step and latest values", runLs},
-		{"export", "write scalars or hyperparameters as CSV, JSON Lines or Parquet", runExport},
-		{"archive", "copy logs, without checkpoints, to where they will last", runArchive},
-		{"profile", "say where the time went in profiler captures", runProfile},
-		{"doctor", "list what is wrong with a log directory", runDoctor},
-		{"cache", "clear the cache of indexes", runCache},
-		{"kernel", "give the %tbgo magic to any Jupyter kernel", runKernel},
-		{"session", "", runSession},
+		{name: "serve", summary: "serve the dashboards (the default)", run: runServe},
+		{name: "list", summary: "list your running servers, with their links and tokens", run: runList},
+		{name: "link", summary: "add a directory to those shown by default", run: runLink},
+		{name: "unlink", summary: "remove such a link, never the data", run: runUnlink},
+		{name: "report", summary: "write the dashboards as one offline HTML file", run: runReport},
+		{name: "plot", summary: "draw scalars as an SVG or PNG figure", run: runPlot},
+		{name: "ls", summary: "list runs with their state, step and latest values", run: runLs},
+		{name: "export", summary: "write scalars or hyperparameters as CSV, JSON Lines or Parquet", run: runExport},
+		{name: "archive", summary: "copy logs, without checkpoints, to where they will last", run: runArchive},
+		{name: "profile", summary: "say where the time went in profiler captures", run: runProfile},
+		{name: "doctor", summary: "list what is wrong with a log directory", run: runDoctor},
+		{name: "cache", summary: "clear the cache of indexes", run: runCache},
+		{name: "kernel", summary: "give the %tbgo magic to any Jupyter kernel", run: runKernel},
+		{name: "session", run: runSession},
 	}
 }
 

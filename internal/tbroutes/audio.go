@@ -8,7 +8,7 @@ import (
 )
 
 func audioPlugin() plugin {
-	return plugin{"audio", hasKind(format.Audio), map[string]route{
+	return plugin{name: "audio", hasData: hasKind(format.Audio), routes: map[string]route{
 		"tags":            tagsRoute(format.Audio, true),
 		"audio":           audio,
 		"individualAudio": individualAudio,
@@ -26,7 +26,7 @@ func audio(r *request) (any, error) {
 	entries := make([]entry, len(samples))
 	for i, sample := range samples {
 		query := url.Values{"blob_key": {sample.key}, "content_type": {media.WAV}}
-		entries[i] = entry{sample.stamp, "", media.WAV, query.Encode()}
+		entries[i] = entry{stamp: sample.stamp, Label: "", ContentType: media.WAV, Query: query.Encode()}
 	}
 	return entries, err
 }

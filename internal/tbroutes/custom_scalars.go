@@ -8,7 +8,7 @@ import (
 )
 
 func customScalarsPlugin() plugin {
-	return plugin{"custom_scalars", hasKind(format.CustomScalars), map[string]route{
+	return plugin{name: "custom_scalars", hasData: hasKind(format.CustomScalars), routes: map[string]route{
 		"layout":        customLayout,
 		"scalars":       scalarsByPattern,
 		"download_data": scalars,

@@ -14,7 +14,7 @@ import (
 )
 
 func graphsPlugin() plugin {
-	return plugin{"graphs", hasKind(graph.Kinds...), map[string]route{
+	return plugin{name: "graphs", hasData: hasKind(graph.Kinds...), routes: map[string]route{
 		"info":         graphsInfo,
 		"graph":        graphText,
 		"run_metadata": runMetadataText,
@@ -37,7 +37,7 @@ type graphsTag struct {
 func graphsInfo(r *request) (any, error) {
 	info := map[string]runGraphs{}
 	for _, run := range r.snapshot.Runs {
-		found := runGraphs{run.Name, run.Has(format.Graphs) || run.Has(format.MetaGraphs), map[string]*graphsTag{}}
+		found := runGraphs{Run: run.Name, RunGraph: run.Has(format.Graphs) || run.Has(format.MetaGraphs), Tags: map[string]*graphsTag{}}
 		for _, s := range run.Series {
 			conceptual := s.Kind == format.KerasModel
 			op := s.Kind == format.RunMetadataGraph || s.Kind == format.RunMetadata

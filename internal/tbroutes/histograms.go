@@ -10,7 +10,7 @@ import (
 const histogramSteps, distributionSteps = 51, 501
 
 func histogramsPlugin() plugin {
-	return plugin{"histograms", hasKind(format.Histograms), map[string]route{
+	return plugin{name: "histograms", hasData: hasKind(format.Histograms), routes: map[string]route{
 		"tags": tagsRoute(format.Histograms, false),
 		"histograms": histogramRoute(histogramSteps, func(h media.Histogram) any {
 			rows := make([][3]jsonnum.Float, len(h))
@@ -23,7 +23,7 @@ func histogramsPlugin() plugin {
 }
 
 func distributionsPlugin() plugin {
-	return plugin{"distributions", hasKind(format.Histograms), map[string]route{
+	return plugin{name: "distributions", hasData: hasKind(format.Histograms), routes: map[string]route{
 		"tags": tagsRoute(format.Histograms, false),
 		"distributions": histogramRoute(distributionSteps, func(h media.Histogram) any {
 			var pairs [][2]any

@@ -14,7 +14,7 @@ import (
 )
 
 func hparamsPlugin() plugin {
-	return plugin{"hparams", hasKind(format.HParams), map[string]route{
+	return plugin{name: "hparams", hasData: hasKind(format.HParams), routes: map[string]route{
 		"experiment":     hparamsExperiment,
 		"session_groups": sessionGroups,
 		"metric_evals":   metricEvals,
@@ -75,7 +75,7 @@ func hparamsExperiment(r *request) (any, error) {
 		hparams.Experiment
 		HParamInfos []any `json:"hparamInfos"`
 		MetricInfos []any `json:"metricInfos"`
-	}{sweep.Experiment, hparamInfos, metricInfos}, nil
+	}{Experiment: sweep.Experiment, HParamInfos: hparamInfos, MetricInfos: metricInfos}, nil
 }
 
 var dataTypes = map[string]string{"number": "DATA_TYPE_FLOAT64", "bool": "DATA_TYPE_BOOL", "string": "DATA_TYPE_STRING"}

@@ -27,7 +27,8 @@ func downloadHParams(r *request) (any, error) {
 	rows := make([][]any, 1+len(groups))
 	column := 0
 	add := func(title string, query columnQuery) {
-		if column++; column <= len(visible) && !visible[column-1] {
+		column++
+		if column <= len(visible) && !visible[column-1] {
 			return
 		}
 		rows[0] = append(rows[0], title)
@@ -98,7 +99,8 @@ func latexCell(cell any) string {
 		return "$" + setting.Format(number) + "$"
 	}
 	mantissa, exponent, scientific := strings.Cut(strconv.FormatFloat(number, 'g', 4, 64), "e")
-	if power, _ := strconv.Atoi(exponent); scientific {
+	if scientific {
+		power, _ := strconv.Atoi(exponent)
 		return fmt.Sprintf(`$%s\cdot 10^{%d}$`, mantissa, power)
 	}
 	return "$" + mantissa + "$"

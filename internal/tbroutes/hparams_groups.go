@@ -109,7 +109,9 @@ func (q *groupsQuery) collect(snapshot *runs.Snapshot, sweep *hparams.Sweep) ([]
 			byName[name] = &sessionGroup{Name: name, HParams: s.Values, MonitorURL: s.MonitorURL}
 			groups = append(groups, byName[name])
 		}
-		byName[name].Sessions = append(byName[name].Sessions, session{s.Name, s.Start, s.End, status, s.ModelURI, values, s.MonitorURL})
+		byName[name].Sessions = append(byName[name].Sessions, session{
+			Name: s.Name, Start: s.Start, End: s.End, Status: status, ModelURI: s.ModelURI, Metrics: values, MonitorURL: s.MonitorURL,
+		})
 	}
 	for _, group := range groups {
 		if err := q.aggregate(group); err != nil {
@@ -137,7 +139,7 @@ func lastValues(snapshot *runs.Snapshot, session string, metrics []hparams.Metri
 		if err != nil {
 			return nil, err
 		}
-		values = append(values, metricValue{metricName{metric.Group, metric.Tag}, jsonnum.Float(last.Value), last.Step, last.Wall})
+		values = append(values, metricValue{Name: metricName{metric.Group, metric.Tag}, Value: jsonnum.Float(last.Value), Step: last.Step, Wall: last.Wall})
 	}
 	return values, nil
 }
@@ -162,7 +164,8 @@ func (q *groupsQuery) aggregate(group *sessionGroup) error {
 	if !known {
 		return fmt.Errorf("there is no aggregationType %q", q.AggregationType)
 	}
-	if group.Metrics = []metricValue{}; len(ranked) > 0 {
+	group.Metrics = []metricValue{}
+	if len(ranked) > 0 {
 		group.Metrics = ranked[at].Metrics
 	}
 	return nil
@@ -184,7 +187,7 @@ func meanValues(sessions []session) []metricValue {
 		}
 	}
 	for i, n := range counts {
-		means[i] = metricValue{means[i].Name, means[i].Value / jsonnum.Float(n), int64(math.Floor(steps[i] / n)), means[i].Wall / n}
+		means[i] = metricValue{Name: means[i].Name, Value: means[i].Value / jsonnum.Float(n), Step: int64(math.Floor(steps[i] / n)), Wall: means[i].Wall / n}
 	}
 	return means
 }

@@ -6,7 +6,7 @@ import (
 )
 
 func imagesPlugin() plugin {
-	return plugin{"images", hasKind(format.Images), map[string]route{
+	return plugin{name: "images", hasData: hasKind(format.Images), routes: map[string]route{
 		"tags":            tagsRoute(format.Images, true),
 		"images":          images,
 		"individualImage": imageRoute("blob_key"),

@@ -13,7 +13,7 @@ import (
 )
 
 func meshPlugin() plugin {
-	return plugin{"mesh", hasKind(format.Mesh), map[string]route{"tags": meshTags, "meshes": meshes, "data": meshData}}
+	return plugin{name: "mesh", hasData: hasKind(format.Mesh), routes: map[string]route{"tags": meshTags, "meshes": meshes, "data": meshData}}
 }
 
 func meshTags(r *request) (any, error) {
@@ -69,7 +69,7 @@ func meshes(r *request) (any, error) {
 		info := media.DescribeMesh(s)
 		found, err := readEach(blobs, func(reader *runs.BlobReader, b runs.Blob) (entry, error) {
 			value, err := reader.Value(b)
-			return entry{stampOf(b), part, info.Components, info.Config, value.Shape}, err
+			return entry{stamp: stampOf(b), ContentType: part, Components: info.Components, Config: info.Config, Shape: value.Shape}, err
 		})
 		if err != nil {
 			return nil, err

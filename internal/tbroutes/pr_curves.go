@@ -8,7 +8,7 @@ import (
 )
 
 func prCurvesPlugin() plugin {
-	return plugin{"pr_curves", hasKind(format.PRCurves), map[string]route{
+	return plugin{name: "pr_curves", hasData: hasKind(format.PRCurves), routes: map[string]route{
 		"tags":      tagsRoute(format.PRCurves, false),
 		"pr_curves": prCurves,
 	}}

@@ -16,7 +16,7 @@ import (
 )
 
 func projectorPlugin() plugin {
-	return plugin{"projector", func(s *runs.Snapshot) bool { return len(projector.Runs(s)) > 0 }, map[string]route{
+	return plugin{name: "projector", hasData: func(s *runs.Snapshot) bool { return len(projector.Runs(s)) > 0 }, routes: map[string]route{
 		"runs":     projectorRuns,
 		"info":     projectorInfo,
 		"tensor":   embeddingRoute(embeddingTensor),
@@ -128,7 +128,8 @@ func embeddingMetadata(r *request, e projector.Embedding) (body, error) {
 	var out bytes.Buffer
 	for line := range strings.Lines(text) {
 		if isHeader := out.Len() == 0 && strings.Contains(line, "\t"); !isHeader {
-			if rows--; rows < 0 {
+			rows--
+			if rows < 0 {
 				break
 			}
 		}

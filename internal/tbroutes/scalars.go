@@ -14,7 +14,7 @@ import (
 )
 
 func scalarsPlugin() plugin {
-	return plugin{"scalars", hasKind(format.Scalars), map[string]route{
+	return plugin{name: "scalars", hasData: hasKind(format.Scalars), routes: map[string]route{
 		"tags":             tagsRoute(format.Scalars, false),
 		"scalars":          scalars,
 		"scalars_multirun": scalarsOfRuns,

@@ -9,7 +9,7 @@ import (
 )
 
 func textPlugin() plugin {
-	return plugin{"text", hasKind(format.Text), map[string]route{
+	return plugin{name: "text", hasData: hasKind(format.Text), routes: map[string]route{
 		"tags": func(r *request) (any, error) { return tagsByRun(r.snapshot, format.Text), nil },
 		"text": text,
 	}}

@@ -13,7 +13,7 @@ import (
 )
 
 func timeSeriesPlugin() plugin {
-	return plugin{"timeseries", hasKind(format.Scalars, format.Histograms, format.Images), map[string]route{
+	return plugin{name: "timeseries", hasData: hasKind(format.Scalars, format.Histograms, format.Images), routes: map[string]route{
 		"tags":       timeSeriesTags,
 		"timeSeries": timeSeries,
 		"imageData":  imageRoute("imageId"),
@@ -138,7 +138,7 @@ func (r *request) timePoints(run string, s *runs.Series, sample *int) ([]timePoi
 		h, err := media.ReadHistogram(reader, b)
 		point := timePoint{Wall: jsonnum.Float(b.Wall), Step: b.Step, Bins: make([]timeBin, len(h))}
 		for i, bucket := range h {
-			point.Bins[i] = timeBin{jsonnum.Float(bucket.Left), jsonnum.Float(bucket.Right), jsonnum.Float(bucket.Count)}
+			point.Bins[i] = timeBin{Min: jsonnum.Float(bucket.Left), Max: jsonnum.Float(bucket.Right), Count: jsonnum.Float(bucket.Count)}
 		}
 		return point, err
 	})

@@ -53,7 +53,8 @@ func sortByFlow(scope *item, wires []*wire) {
 				continue
 			}
 			up := top.waiting[0]
-			if top.waiting = top.waiting[1:]; !visited[up] {
+			top.waiting = top.waiting[1:]
+			if !visited[up] {
 				visited[up] = true
 				stack = append(stack, frame{up, up.previous})
 			}
@@ -115,7 +116,8 @@ func isConvex(box *item, boxed map[*item]*item, budget *int) bool {
 	}
 	for queue := slices.Clone(box.children); len(queue) > 0; queue = queue[1:] {
 		for _, next := range queue[0].next {
-			if *budget--; *budget < 0 || inside[next] && !inside[queue[0]] {
+			*budget--
+			if *budget < 0 || inside[next] && !inside[queue[0]] {
 				return false
 			}
 			together := []*item{next}

@@ -98,7 +98,8 @@ func (it *item) peers(wiresOf func(*op) []*wire, far func(*wire) *op) Peers {
 				continue
 			}
 			seen[outlet{other, w.port}] = true
-			if peers.Total++; peers.Total > maxListed {
+			peers.Total++
+			if peers.Total > maxListed {
 				continue
 			}
 			peer := Peer{Place: other.item.place(), Control: w.control, Value: other.literal()}

@@ -34,7 +34,7 @@ func List(run *runs.Run) []Logged {
 			continue
 		}
 		for _, source := range sources(run, kind) {
-			logged := Logged{run.Name, source, []Source{}}
+			logged := Logged{Run: run.Name, Source: source, Profiles: []Source{}}
 			switch kind {
 			case format.Graphs, format.MetaGraphs:
 				logged.Profiles = append(logged.Profiles, sources(run, format.TaggedRunMetadata)...)

@@ -86,7 +86,7 @@ func (r *reader) addNodes(nodes []*pb.NodeDef, function string) {
 				byName[name] = &op{name: name, kind: missingOp, function: function}
 				r.ops, r.missing = append(r.ops, byName[name]), append(r.missing, name)
 			}
-			w := &wire{byName[name], to, port, control}
+			w := &wire{from: byName[name], to: to, port: port, control: control}
 			to.in, w.from.out = append(to.in, w), append(w.from.out, w)
 		}
 	}
@@ -172,7 +172,8 @@ func (r *reader) cycle() []string {
 	for ; len(ready) > 0; ready = ready[1:] {
 		for _, w := range ready[0].out {
 			if !closesLoop(w) {
-				if waiting[w.to]--; waiting[w.to] == 0 {
+				waiting[w.to]--
+				if waiting[w.to] == 0 {
 					ready = append(ready, w.to)
 				}
 			}

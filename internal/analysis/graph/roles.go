@@ -47,7 +47,8 @@ func markRoles(ops []*op) {
 		queue := slices.DeleteFunc(slices.Clone(ops), func(o *op) bool { return o.role != role })
 		for ; len(queue) > 0; queue = queue[1:] {
 			for _, w := range queue[0].in {
-				if served[w.from]++; served[w.from] == len(w.from.out) && w.from.role == "" && !strings.HasPrefix(w.from.kind, "Var") {
+				served[w.from]++
+				if served[w.from] == len(w.from.out) && w.from.role == "" && !strings.HasPrefix(w.from.kind, "Var") {
 					w.from.role, queue = role, append(queue, w.from)
 				}
 			}
@@ -103,7 +104,8 @@ func roleOfItem(it *item) string {
 		working++
 		if o.role != "" {
 			marked++
-			if counts[o.role]++; counts[o.role] > counts[commonest] {
+			counts[o.role]++
+			if counts[o.role] > counts[commonest] {
 				commonest = o.role
 			}
 		}

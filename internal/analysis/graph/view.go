@@ -92,7 +92,9 @@ func (m *Model) item(id int) (*item, error) {
 func (m *Model) Overview() Overview {
 	const fewBoxes = 6
 	root := m.items[0].node()
-	overview := Overview{root.Count, m.notes, append([]string{}, root.Devices...), append([]string{}, root.Clusters...), m.profiled, nil}
+	overview := Overview{
+		Ops: root.Count, Notes: m.notes, Devices: append([]string{}, root.Devices...), Clusters: append([]string{}, root.Clusters...), Profiled: m.profiled,
+	}
 	boxes := 0
 	for scope := m.items[0]; ; {
 		overview.Scopes = append(overview.Scopes, scope.scope())

@@ -63,7 +63,8 @@ func scalarsBelow(snapshot *runs.Snapshot, places map[string]bool) []Metric {
 			place = path.Dir(place)
 		}
 		for _, s := range run.Series {
-			if group := runs.PathBelow(run.Name, place); places[place] && s.Kind == format.Scalars {
+			group := runs.PathBelow(run.Name, place)
+			if places[place] && s.Kind == format.Scalars {
 				found[Metric{Name: metricName(group, s.Tag), Group: group, Tag: s.Tag}] = true
 			}
 		}

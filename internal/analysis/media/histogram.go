@@ -64,7 +64,8 @@ func (h Histogram) Percentiles() (out [len(BasisPoints)]float64) {
 			low = max(h[at-1].Right, least)
 		}
 		share := (wanted - before) / h[at].Count
-		if out[i] = low; share > 0 && low != high {
+		out[i] = low
+		if share > 0 && low != high {
 			out[i] = low*(1-share) + high*share
 		}
 	}

@@ -150,7 +150,7 @@ func (a Address) Mesh(snapshot *runs.Snapshot) (*Mesh, error) {
 			colors[i] *= 255
 		}
 	}
-	return &Mesh{Vertices.Pack(vertices), Faces.Pack(faces), Colors.Pack(colors)}, nil
+	return &Mesh{Vertices: Vertices.Pack(vertices), Faces: Faces.Pack(faces), Colors: Colors.Pack(colors)}, nil
 }
 
 // companion reads the part that was logged with the vertices: at their step, and nearest in time.

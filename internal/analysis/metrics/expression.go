@@ -121,7 +121,8 @@ func (p *parser) operand() (term, error) {
 	case len(token) > 1 && strings.ContainsAny(token[:1], `"'`):
 		return p.tag(p.advance()[1 : len(token)-1]), nil
 	case namePattern.MatchString(token):
-		if p.advance(); p.token == "(" {
+		p.advance()
+		if p.token == "(" {
 			p.advance()
 			return p.call(token)
 		}

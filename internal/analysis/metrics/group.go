@@ -25,13 +25,14 @@ func (p *planner) group(ctx context.Context) {
 	members := map[key][]*plan{}
 	for _, line := range p.plans {
 		if line.group != "" {
-			k := key{line.group, line.Label, line.Quantity}
+			k := key{group: line.group, label: line.Label, quantity: line.Quantity}
 			members[k] = append(members[k], line)
 		}
 	}
 	var plans []*plan
 	for _, line := range p.plans {
-		if all := members[key{line.group, line.Label, line.Quantity}]; line.group == "" {
+		all := members[key{group: line.group, label: line.Label, quantity: line.Quantity}]
+		if line.group == "" {
 			plans = append(plans, line)
 		} else if all[0] == line {
 			plans = append(plans, p.aggregate(ctx, all))
@@ -85,7 +86,7 @@ type member struct{ x, y, raw []float64 }
 
 func (p *planner) load(ctx context.Context, line *plan, reduced bool, members int) (m member, err error) {
 	size := min(line.Count, maxGroupPoints/members)
-	m = member{make([]float64, 0, size), make([]float64, 0, size), make([]float64, 0, size)}
+	m = member{x: make([]float64, 0, size), y: make([]float64, 0, size), raw: make([]float64, 0, size)}
 	add := func(rows []Row) error {
 		for i := range rows {
 			m.x, m.y, m.raw = append(m.x, rows[i].X), append(m.y, rows[i].Y), append(m.raw, rows[i].Raw)
@@ -96,7 +97,7 @@ func (p *planner) load(ctx context.Context, line *plan, reduced bool, members in
 		if err := line.curve(add); err != nil || slices.IsSorted(m.x) {
 			return m, err
 		}
-		m = member{m.x[:0], m.y[:0], m.raw[:0]}
+		m = member{x: m.x[:0], y: m.y[:0], raw: m.raw[:0]}
 		return m, line.curve.sorted()(add)
 	}
 	rows, err := line.reduce(ctx, p.Spec, max(maxGroupPoints/members/6, 1))
@@ -144,7 +145,8 @@ func (p *planner) combine(ctx context.Context, members []member, onePointEach bo
 		rows = rows[:0]
 		for _, x := range xs {
 			row := p.statistics(sample(ys, x))
-			if row.X, row.Raw = x, row.Y; smoothed {
+			row.X, row.Raw = x, row.Y
+			if smoothed {
 				row.Raw = p.center(sample(raws, x))
 			}
 			if p.X == "" || p.X == "step" {
@@ -192,7 +194,7 @@ func (p *planner) coarseGrid(members []member) []float64 {
 		for i, x := range m.x {
 			at := cols.of(x) + 1
 			if seen[at] == nil {
-				seen[at] = &column{x, x, x, x, math.Inf(1), math.Inf(-1)}
+				seen[at] = &column{first: x, last: x, lowX: x, highX: x, low: math.Inf(1), high: math.Inf(-1)}
 			}
 			c := seen[at]
 			c.first, c.last = min(c.first, x), max(c.last, x)

@@ -103,11 +103,13 @@ func makePlans(snapshot *runs.Snapshot, spec *Spec) (*planner, error) {
 }
 
 func (p *planner) addRun(run runs.Spec, quantity int, formula *expression) error {
-	err := p.addOrigin(origin{p, run, run, Identity{Run: run.Name, Quantity: quantity}, formula})
+	err := p.addOrigin(origin{planner: p, run: run, owner: run, identity: Identity{Run: run.Name, Quantity: quantity}, formula: formula})
 	for _, name := range run.Folded {
 		if child := p.snapshot.Run(name); child != nil && err == nil {
 			_, key := child.FoldedInto()
-			err = p.addOrigin(origin{p, runs.Spec{Name: name, Mode: run.Mode}, run, Identity{Run: run.Name, Quantity: quantity, Label: key}, formula})
+			err = p.addOrigin(origin{
+				planner: p, run: runs.Spec{Name: name, Mode: run.Mode}, owner: run, identity: Identity{Run: run.Name, Quantity: quantity, Label: key}, formula: formula,
+			})
 		}
 	}
 	return err

@@ -158,7 +158,7 @@ type extent struct {
 	lowAt, highAt int
 }
 
-func newExtent() extent { return extent{math.Inf(1), math.Inf(-1), -1, -1} }
+func newExtent() extent { return extent{low: math.Inf(1), high: math.Inf(-1), lowAt: -1, highAt: -1} }
 
 func (e *extent) add(index int, low, high float64) {
 	if low < e.low {

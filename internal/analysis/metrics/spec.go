@@ -63,10 +63,10 @@ func (s *Spec) check() error {
 		name, value string
 		allowed     []string
 	}{
-		{"x", s.X, []string{"step", "relative", "running", "wall", "tag"}},
-		{"smoothing", s.Smoothing.Kind, []string{"ema", "mean", "min", "max"}},
-		{"center", s.Center, []string{"mean", "median"}},
-		{"band", s.Band, []string{"std", "sem", "minmax", "none"}},
+		{name: "x", value: s.X, allowed: []string{"step", "relative", "running", "wall", "tag"}},
+		{name: "smoothing", value: s.Smoothing.Kind, allowed: []string{"ema", "mean", "min", "max"}},
+		{name: "center", value: s.Center, allowed: []string{"mean", "median"}},
+		{name: "band", value: s.Band, allowed: []string{"std", "sem", "minmax", "none"}},
 	}
 	for _, choice := range choices {
 		if choice.value != "" && !slices.Contains(choice.allowed, choice.value) {

@@ -177,7 +177,7 @@ func (a *activity) utilisation(steps []Step) []Device {
 			during = device.steps
 		}
 		busy := device.busy.intersect(during).length()
-		devices = append(devices, Device{device.name, device.model, percent(float64(busy), float64(during.length()))})
+		devices = append(devices, Device{Name: device.name, Model: device.model, BusyPercent: percent(float64(busy), float64(during.length()))})
 	}
 	return devices
 }

@@ -18,7 +18,7 @@ func advise(r *Report, s Summary, hosts []HostRow, top []Operation) []Advice {
 	var advice []Advice
 	share := func(cause Cause) float64 { return s.Mean.Percent(s.Mean[cause]) }
 	add := func(view, remedy, format string, args ...any) {
-		advice = append(advice, Advice{fmt.Sprintf(format, args...), remedy, view})
+		advice = append(advice, Advice{Finding: fmt.Sprintf(format, args...), Remedy: remedy, View: view})
 	}
 	if share(InputWait) >= moderateInput {
 		advice = append(advice, inputAdvice(r.Pipeline))
@@ -68,7 +68,7 @@ func advise(r *Report, s Summary, hosts []HostRow, top []Operation) []Advice {
 }
 
 func inputAdvice(p Pipeline) Advice {
-	advice := Advice{"The program waits for its input.", "Load in parallel and ahead of the step.", "input"}
+	advice := Advice{Finding: "The program waits for its input.", Remedy: "Load in parallel and ahead of the step.", View: "input"}
 	if len(p.Loaders) > 0 {
 		loader := p.Loaders[0]
 		advice.Finding = fmt.Sprintf("The DataLoader (%s) takes %s a batch.", loader.Name, FormatMs(loader.TotalMs/float64(loader.Calls)))

@@ -60,10 +60,12 @@ func followAllocator(t *trace.Trace, name string, events []*trace.MemoryEvent) A
 	var inUse int64
 	peak := 0
 	for i, event := range events {
-		if inUse += event.Bytes; event.InUse >= 0 {
+		inUse += event.Bytes
+		if event.InUse >= 0 {
 			inUse = event.InUse
 		}
-		if points[i] = (MemoryPoint{event.Time, inUse, event.Reserved}); inUse > points[peak].InUse {
+		points[i] = (MemoryPoint{Time: event.Time, InUse: inUse, Reserved: event.Reserved})
+		if inUse > points[peak].InUse {
 			peak = i
 		}
 	}
@@ -80,7 +82,8 @@ func followAllocator(t *trace.Trace, name string, events []*trace.MemoryEvent) A
 		if event.Address == 0 {
 			key.size = max(event.Bytes, -event.Bytes)
 		}
-		if blocks := live[key]; event.Bytes > 0 {
+		blocks := live[key]
+		if event.Bytes > 0 {
 			live[key] = append(blocks, event)
 		} else if len(blocks) > 1 {
 			live[key] = blocks[:len(blocks)-1]

@@ -25,7 +25,7 @@ type operationKey struct{ side, kind, name, shapes string }
 type operationTable map[operationKey]*Operation
 
 func (table operationTable) row(op Operation) *Operation {
-	return entry(table, operationKey{op.Side, op.Type, op.Name, op.Shapes}, Operation{Side: op.Side, Type: op.Type, Name: op.Name, Shapes: op.Shapes})
+	return entry(table, operationKey{side: op.Side, kind: op.Type, name: op.Name, shapes: op.Shapes}, Operation{Side: op.Side, Type: op.Type, Name: op.Name, Shapes: op.Shapes})
 }
 
 func (table operationTable) add(op Operation) {
@@ -115,9 +115,12 @@ func findOperations(t *trace.Trace) []Operation {
 	table := operationTable{}
 	for side, tallies := range map[string][]tally{"Host": host, "Device": device} {
 		for id, sum := range tallies {
-			if label := &t.Labels[id]; sum.count > 0 {
+			if sum.count > 0 {
+				label := &t.Labels[id]
 				name := cmp.Or(label.Op, label.Name)
-				table.add(Operation{side, cmp.Or(label.OpType, name), name, label.Shapes, sum.count, millis(sum.total), millis(max(0, sum.self))})
+				table.add(Operation{
+					Side: side, Type: cmp.Or(label.OpType, name), Name: name, Shapes: label.Shapes, Count: sum.count, TotalMs: millis(sum.total), SelfMs: millis(max(0, sum.self)),
+				})
 			}
 		}
 	}

@@ -119,7 +119,7 @@ func (c *Capture) Overview(host string) (Overview, error) {
 	return Overview{
 		Summary: summary, Headline: summary.Headline(), Format: r.Format, Causes: CauseNames[:], Steps: orEmpty(r.Steps),
 		Devices: orEmpty(r.Devices), Top: top[:min(len(top), 10)], Advice: orEmpty(advise(r, summary, hosts, top)), Hosts: hosts,
-		Pipeline: Pipeline{orEmpty(r.Pipeline.HostSplit), orEmpty(r.Pipeline.Stages), orEmpty(r.Pipeline.Loaders), r.Pipeline.SlowestOp},
+		Pipeline: Pipeline{HostSplit: orEmpty(r.Pipeline.HostSplit), Stages: orEmpty(r.Pipeline.Stages), Loaders: orEmpty(r.Pipeline.Loaders), SlowestOp: r.Pipeline.SlowestOp},
 		Repairs:  orEmpty(r.Repairs), Notes: orEmpty(r.Notes),
 	}, nil
 }

@@ -64,7 +64,8 @@ func (o Overview) Print(out io.Writer, path string) error {
 	}
 	line("  %s\n", o.StepNote)
 	for cause, ms := range o.Mean {
-		if share := o.Mean.Percent(ms); ms > 0 {
+		if ms > 0 {
+			share := o.Mean.Percent(ms)
 			line("  %s\t%10s\t%5.1f%%\t%s", CauseNames[cause], FormatMs(ms), share, strings.Repeat("█", int(math.Round(share*0.3))))
 		}
 	}

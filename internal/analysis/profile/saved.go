@@ -141,7 +141,9 @@ func readSavedOperations(r *Report, data []byte) error {
 	}
 	table := operationTable{}
 	for _, row := range saved.GetWithoutIdle().GetRows() {
-		table.add(Operation{row.GetSide(), row.GetType(), row.GetName(), "", int(row.GetCount()), sane(row.GetTotalUs() / 1000), sane(row.GetSelfUs() / 1000)})
+		table.add(Operation{
+			Side: row.GetSide(), Type: row.GetType(), Name: row.GetName(), Count: int(row.GetCount()), TotalMs: sane(row.GetTotalUs() / 1000), SelfMs: sane(row.GetSelfUs() / 1000),
+		})
 	}
 	r.Operations = table.list()
 	return nil
@@ -155,8 +157,8 @@ func readSavedKernels(r *Report, data []byte) error {
 	table := kernelTable{}
 	for _, row := range saved.GetRows() {
 		table.add(Kernel{
-			kernelConfig(row.GetName(), row.GetOp(), ""), int(row.GetCount()),
-			float64(row.GetTotalNs()) / 1e6, float64(row.GetMinNs()) / 1e6, float64(row.GetMaxNs()) / 1e6,
+			KernelConfig: kernelConfig(row.GetName(), row.GetOp(), ""), Count: int(row.GetCount()),
+			TotalMs: float64(row.GetTotalNs()) / 1e6, MinMs: float64(row.GetMinNs()) / 1e6, MaxMs: float64(row.GetMaxNs()) / 1e6,
 		})
 	}
 	r.Kernels = table.list()
@@ -198,7 +200,8 @@ func readSavedMemory(r *Report, data []byte) error {
 				Time: number(snapshot.TimeOffsetPs) / 1000, Bytes: number(request.AllocationBytes), Address: uint64(number(request.Address)),
 				InUse: number(totals.StackReservedBytes) + number(totals.HeapAllocatedBytes), Label: uint32(len(t.Labels)),
 			}
-			if event.Reserved = event.InUse + number(totals.FreeMemoryBytes); request.MemoryActivity == "DEALLOCATION" {
+			event.Reserved = event.InUse + number(totals.FreeMemoryBytes)
+			if request.MemoryActivity == "DEALLOCATION" {
 				event.Bytes = -event.Bytes
 			}
 			t.Labels = append(t.Labels, trace.Label{Name: name, Op: request.TfOpName, Shapes: request.TensorShape})

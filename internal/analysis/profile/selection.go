@@ -95,7 +95,7 @@ func (t *Timeline) Select(ctx context.Context, w Window) (Selection, error) {
 				frame.Count++
 				frame.Total += length
 			}
-			stack = append(stack, caller{int32(i), frame, row})
+			stack = append(stack, caller{span: int32(i), frame: frame, row: row})
 		}
 	}
 	for _, row := range rows {

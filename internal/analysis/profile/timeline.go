@@ -46,7 +46,7 @@ func newTimeline(hosts []*host) *Timeline {
 			offset = h.trace.Epoch - slices.Min(epochs)
 		}
 		for i, track := range h.trace.Tracks {
-			t.lanes = append(t.lanes, lane{track, h, int32(i), offset})
+			t.lanes = append(t.lanes, lane{Track: track, host: h, index: int32(i), offset: offset})
 		}
 	}
 	return t
@@ -73,7 +73,7 @@ type TrackInfo struct {
 func (t *Timeline) Layout() Layout {
 	layout := Layout{Tracks: []TrackInfo{}, Steps: []Step{}, Omitted: []string{}}
 	for _, l := range t.lanes {
-		info := TrackInfo{l.Process, l.Name, len(l.Rows), len(l.Spans)}
+		info := TrackInfo{Process: l.Process, Name: l.Name, Rows: len(l.Rows), Events: len(l.Spans)}
 		if len(t.hosts) > 1 {
 			info.Process = l.host.report.Host + " · " + l.Process
 		}
@@ -209,7 +209,7 @@ func (t *Timeline) place(track, index int) Place {
 		_, found := slices.BinarySearch(row, int32(index))
 		return found
 	})
-	return Place{track, index, row, span.Start + l.offset, span.End + l.offset, l.label(span).Name}
+	return Place{Track: track, Span: index, Row: row, Start: span.Start + l.offset, End: span.End + l.offset, Name: l.label(span).Name}
 }
 
 // Details is everything known about one span.
@@ -288,7 +288,8 @@ func (t *Timeline) Search(query string, from Place, backward bool) Match {
 				continue
 			}
 			here := Place{Track: id, Span: i, Start: l.Spans[i].Start + l.offset}
-			if match.Total++; match.Total == 1 || compare(here, first) < 0 {
+			match.Total++
+			if match.Total == 1 || compare(here, first) < 0 {
 				first = here
 			}
 			if compare(here, from) <= 0 {
@@ -304,7 +305,8 @@ func (t *Timeline) Search(query string, from Place, backward bool) Match {
 	if passed == match.Total {
 		next, passed = first, 0
 	}
-	if match.Number = passed + 1; backward {
+	match.Number = passed + 1
+	if backward {
 		match.Number = match.Total - passed
 	}
 	found := t.place(next.Track, next.Span)

@@ -75,7 +75,7 @@ func (e Embedding) measureSprite(points int) (*Sprite, error) {
 	case len(cell) != 2 || cell[0] == 0 || cell[1] == 0:
 		return nil, errors.New("the sprite's single_image_dim needs a width and a height")
 	}
-	sprite := &Sprite{int(cell[0]), int(cell[1]), size.Width / int(cell[0])}
+	sprite := &Sprite{Width: int(cell[0]), Height: int(cell[1]), Columns: size.Width / int(cell[0])}
 	if cells := sprite.Columns * (size.Height / sprite.Height); cells < points {
 		return nil, fmt.Errorf("the sprite has %d cells for %d points", cells, points)
 	}

@@ -94,7 +94,8 @@ func newDataset(tensor Tensor) (*Dataset, error) {
 	broken, first := 0, 0
 	for i, v := range tensor.Data {
 		if math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) {
-			if broken++; broken == 1 {
+			broken++
+			if broken == 1 {
 				first = i / d.Dims
 			}
 			tensor.Data[i] = 0

@@ -103,5 +103,5 @@ func (j *Job) Advance(ctx context.Context, perturb bool) (Frame, error) {
 		j.layout.Step()
 	}
 	progress := j.layout.Progress()
-	return Frame{progress, progress.Finished(), FloatBytes(j.layout.Points().Data)}, nil
+	return Frame{Progress: progress, Finished: progress.Finished(), Positions: FloatBytes(j.layout.Points().Data)}, nil
 }

@@ -75,7 +75,7 @@ func (e Embedding) readVariable(maxRows int) (Tensor, error) {
 func parseTensor(ctx context.Context, file *io.SectionReader, shape []uint32, maxRows int) (Tensor, error) {
 	table, err := sheet.ReadNumbers(ctx, file, func(cols int) int { return rowLimit(maxRows, cols) })
 	if err == nil {
-		tensor := Tensor{reduce.Matrix{Rows: len(table.Values) / table.Cols, Cols: table.Cols, Data: table.Values}, table.Rows, table.Notes}
+		tensor := Tensor{Matrix: reduce.Matrix{Rows: len(table.Values) / table.Cols, Cols: table.Cols, Data: table.Values}, Total: table.Rows, Notes: table.Notes}
 		if len(shape) == 2 && (int(shape[0]) != table.Rows || int(shape[1]) != table.Cols) {
 			tensor.Notes = append(tensor.Notes, fmt.Sprintf("it holds %d × %d values, but tensor_shape says %d × %d", table.Rows, table.Cols, shape[0], shape[1]))
 		}

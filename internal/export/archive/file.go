@@ -54,7 +54,8 @@ func (c *copier) copyBytes(ctx context.Context, to io.Writer, from io.Reader) (s
 				return size, err
 			}
 		}
-		if size += int64(n); err == nil {
+		size += int64(n)
+		if err == nil {
 			err = ctx.Err()
 		}
 	}

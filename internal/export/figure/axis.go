@@ -240,9 +240,9 @@ func newFrame(size point, x, y scale) (frame, []tick) {
 	for _, t := range ticks {
 		room = max(room, textWidth(t.text, fontSize))
 	}
-	plot := box{math.Ceil(room) + 9, 6, size.x - 8, size.y - 19}
+	plot := box{left: math.Ceil(room) + 9, top: 6, right: size.x - 8, bottom: size.y - 19}
 	x.from, x.to, y.from, y.to = plot.left, plot.right, plot.bottom, plot.top
-	return frame{plot, x, y}, ticks
+	return frame{box: plot, x: x, y: y}, ticks
 }
 
 // grid draws the rules and their labels. Labels that would collide are left out.

@@ -37,7 +37,7 @@ func drawBars(all []line, size point) []shape {
 	pitch := (f.right - f.left) / float64(len(lines))
 	for i, l := range lines {
 		left := f.left + pitch*float64(i)
-		shapes = append(shapes, rectangle(box{left + pitch*0.12, f.y.pixel(l.Rows[0].Y), left + pitch*0.88, f.y.pixel(0)}, l.color))
+		shapes = append(shapes, rectangle(box{left: left + pitch*0.12, top: f.y.pixel(l.Rows[0].Y), right: left + pitch*0.88, bottom: f.y.pixel(0)}, l.color))
 	}
 	return shapes
 }
@@ -62,7 +62,7 @@ func labelledBars(lines []line, values span, size point) []shape {
 	for i, l := range lines {
 		nameRoom, valueRoom = max(nameRoom, textWidth(l.title, fontSize)), max(valueRoom, textWidth(texts[i], fontSize))
 	}
-	f := frame{box: box{min(nameRoom, size.x*0.42) + 10, 2, size.x - valueRoom - 12, size.y - 19}}
+	f := frame{box: box{left: min(nameRoom, size.x*0.42) + 10, top: 2, right: size.x - valueRoom - 12, bottom: size.y - 19}}
 	f.x = scale{span: values, from: f.left, to: f.right}
 	shapes := f.grid(f.x.ticks(number, int((f.right-f.left)/70)), nil)
 	pitch := min((f.bottom-f.top)/float64(len(lines)), 36)
@@ -70,7 +70,7 @@ func labelledBars(lines []line, values span, size point) []shape {
 		row, y := l.Rows[0], (f.top+f.bottom)/2+pitch*(float64(i)+0.5-float64(len(lines))/2)
 		end := f.x.pixel(0)
 		if finite(row.Y) {
-			shapes = append(shapes, rectangle(box{end, y - pitch*0.34, f.x.pixel(row.Y), y + pitch*0.34}, l.color))
+			shapes = append(shapes, rectangle(box{left: end, top: y - pitch*0.34, right: f.x.pixel(row.Y), bottom: y + pitch*0.34}, l.color))
 			end = max(end, f.x.pixel(row.Y))
 		}
 		if l.Banded && finite(row.High) {

@@ -56,7 +56,8 @@ func Draw(ctx context.Context, w *workspace.Workspace, cards []workspace.Card, l
 		notes = append(notes, chart.Notes...)
 		if lines := styled(w, chart.Lines, card); len(lines) > 0 {
 			shapes, remarks := drawChart(card, spec, options, lines, size, len(cards) == 1)
-			if charts = append(charts, shapes); !onePointEach(lines) {
+			charts = append(charts, shapes)
+			if !onePointEach(lines) {
 				keyed, notes = append(keyed, lines...), slices.Concat(describe(spec), notes, remarks)
 			}
 		}
@@ -149,8 +150,11 @@ func drawChart(card workspace.Card, spec *metrics.Spec, options workspace.CardOp
 	if onePointEach(lines) {
 		scene.shapes, xTitle = drawBars(lines, plot), yTitle
 	} else {
-		scene.shapes, notes = drawLines(lines, axes{xUnit, spec.LogX, *options.LogY, *options.ClipOutliers, options.XRange, options.YRange}, plot)
-		if side := text(yTitle, point{13, titleHeight + plot.y/2 - 8}, plot.y); alone {
+		scene.shapes, notes = drawLines(lines, axes{
+			xUnit: xUnit, logX: spec.LogX, logY: *options.LogY, clip: *options.ClipOutliers, xRange: options.XRange, yRange: options.YRange,
+		}, plot)
+		if alone {
+			side := text(yTitle, point{13, titleHeight + plot.y/2 - 8}, plot.y)
 			side.upright = true
 			shapes = append(shapes, side)
 		}

@@ -77,7 +77,8 @@ func yExtent(lines []line, x span, log, clip bool) span {
 	for _, l := range lines {
 		var values []float64
 		for _, row := range l.within(x) {
-			if values = append(values, row.Y); !clip {
+			values = append(values, row.Y)
+			if !clip {
 				values = append(values, row.Raw)
 			}
 			if l.Banded && !clip {
@@ -136,10 +137,10 @@ func (f frame) stroke(l line, crowded bool) []shape {
 	sparse := !crowded && float64(len(l.within(f.x.span)))*24 < f.right-f.left
 	for _, stretch := range stretches(drawn.points) {
 		if len(stretch) == 1 {
-			shapes = append(shapes, dot{stretch[0], l.color, 2.8, drawn.alpha})
+			shapes = append(shapes, dot{point: stretch[0], color: l.color, radius: 2.8, alpha: drawn.alpha})
 		}
 		for i := 0; sparse && i < len(stretch); i++ {
-			shapes = append(shapes, dot{stretch[i], l.color, 2, drawn.alpha})
+			shapes = append(shapes, dot{point: stretch[i], color: l.color, radius: 2, alpha: drawn.alpha})
 		}
 	}
 	return shapes
@@ -154,7 +155,8 @@ func (f frame) marks(l line) (shapes []shape) {
 			return
 		}
 		lastAt[kind] = at
-		if level := f.bottom - 5; direction == 0 {
+		level := f.bottom - 5
+		if direction == 0 {
 			cross := []point{{at - 3, level - 3}, {at + 3, level + 3}, gap, {at - 3, level + 3}, {at + 3, level - 3}}
 			shapes = append(shapes, path{points: cross, color: l.color, width: 1.6})
 			return
@@ -234,7 +236,8 @@ func drawLines(lines []line, a axes, size point) (shapes []shape, notes []string
 		if !crowded {
 			raws = append(raws, f.restarts(l)...)
 		}
-		if strokes = append(strokes, f.stroke(l, crowded)...); !l.Faint {
+		strokes = append(strokes, f.stroke(l, crowded)...)
+		if !l.Faint {
 			marks = append(marks, f.marks(l)...)
 		}
 	}
@@ -252,6 +255,6 @@ func drawLines(lines []line, a axes, size point) (shapes []shape, notes []string
 	if a.logY && yExtent(lines, x.span, false, false).low <= 0 {
 		notes = append(notes, "Values of 0 or less have no place on a log axis.")
 	}
-	drawn := group{clip: &box{f.left - 3, f.top, f.right + 3, f.bottom}, shapes: slices.Concat(bands, raws, strokes)}
+	drawn := group{clip: &box{left: f.left - 3, top: f.top, right: f.right + 3, bottom: f.bottom}, shapes: slices.Concat(bands, raws, strokes)}
 	return slices.Concat(f.grid(f.x.ticks(a.xUnit, int((f.right-f.left)/75)), yTicks), []shape{drawn}, marks), notes
 }

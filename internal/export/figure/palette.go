@@ -12,7 +12,7 @@ import (
 // Lines and paper are solid, so they keep theirs; the shades at their edges take the nearest.
 func paletted(picture *image.RGBA) *image.Paletted {
 	at := func(i int) color.RGBA {
-		return color.RGBA{picture.Pix[4*i], picture.Pix[4*i+1], picture.Pix[4*i+2], 255}
+		return color.RGBA{R: picture.Pix[4*i], G: picture.Pix[4*i+1], B: picture.Pix[4*i+2], A: 255}
 	}
 	out := image.NewPaletted(picture.Rect, nil)
 	counts := map[color.RGBA]int{}

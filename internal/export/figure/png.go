@@ -27,7 +27,7 @@ func (f *Figure) raster(scale float64) *image.RGBA {
 	scale = min(scale, math.Sqrt(maxPixels/(f.Width*f.Height)))
 	picture := image.NewRGBA(image.Rect(0, 0, int(math.Ceil(f.Width*scale)), int(math.Ceil(f.Height*scale))))
 	draw.Draw(picture, picture.Rect, image.White, image.Point{}, draw.Src)
-	group{shapes: f.shapes}.paint(canvas{picture, new(vector.Rasterizer), scale, point{}, box{0, 0, f.Width, f.Height}})
+	group{shapes: f.shapes}.paint(canvas{picture: picture, raster: new(vector.Rasterizer), scale: scale, clip: box{right: f.Width, bottom: f.Height}})
 	return picture
 }
 
@@ -48,7 +48,7 @@ type canvas struct {
 
 func (g group) paint(c canvas) {
 	c.origin = point{c.origin.x + g.offset.x, c.origin.y + g.offset.y}
-	c.clip = box{c.clip.left - g.offset.x, c.clip.top - g.offset.y, c.clip.right - g.offset.x, c.clip.bottom - g.offset.y}
+	c.clip = box{left: c.clip.left - g.offset.x, top: c.clip.top - g.offset.y, right: c.clip.right - g.offset.x, bottom: c.clip.bottom - g.offset.y}
 	if g.clip != nil {
 		c.clip = *g.clip
 	}
@@ -82,7 +82,7 @@ func (c canvas) fill(polygons [][]point, hex string, alpha float64) {
 		c.raster.ClosePath()
 	}
 	rgb, _ := strconv.ParseUint(hex[1:], 16, 32)
-	paint := color.NRGBA{uint8(rgb >> 16), uint8(rgb >> 8), uint8(rgb), 255}
+	paint := color.NRGBA{R: uint8(rgb >> 16), G: uint8(rgb >> 8), B: uint8(rgb), A: 255}
 	if alpha > 0 {
 		paint.A = uint8(255 * alpha)
 	}

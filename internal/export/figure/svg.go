@@ -22,7 +22,7 @@ func (f *Figure) SVG() []byte {
 	w := new(svgWriter)
 	w.printf(`<svg xmlns="http://www.w3.org/2000/svg" width="%[1]g" height="%[2]g" viewBox="0 0 %[1]g %[2]g" `+
 		`font-family="Helvetica, Arial, sans-serif" stroke-linejoin="round">`+"\n", f.Width, f.Height)
-	rectangle(box{0, 0, f.Width, f.Height}, surfaceColor).writeSVG(w)
+	rectangle(box{right: f.Width, bottom: f.Height}, surfaceColor).writeSVG(w)
 	for _, s := range f.shapes {
 		s.writeSVG(w)
 	}

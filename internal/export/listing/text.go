@@ -58,7 +58,8 @@ func Lines(runs []Run, style Style) []string {
 		for j, text := range row {
 			text = shorten(text, widths[j])
 			padding := strings.Repeat(" ", widths[j]-cells(text))
-			if row[j] = text + padding; slices.Contains(numberColumns, j) {
+			row[j] = text + padding
+			if slices.Contains(numberColumns, j) {
 				row[j] = padding + text
 			}
 		}

@@ -56,7 +56,7 @@ func newPage(assets fs.FS) (*page, error) {
 		return nil, err
 	}
 	importMap, err := json.Marshal(map[string]any{"imports": imports})
-	return &page{importMap, dataURL("text/css;charset=utf-8", style), dataURL("image/svg+xml", icon)}, err
+	return &page{importMap: importMap, style: dataURL("text/css;charset=utf-8", style), icon: dataURL("image/svg+xml", icon)}, err
 }
 
 // pack compresses data into base64, in which nothing can end a script element.

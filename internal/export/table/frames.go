@@ -60,7 +60,8 @@ func (w *framesWriter) write(row []cell) error {
 			to.data = binary.LittleEndian.AppendUint32(to.data, uint32(to.codeOf(c)))
 		}
 	}
-	if w.rows++; w.rows*len(row) >= frameCells {
+	w.rows++
+	if w.rows*len(row) >= frameCells {
 		return w.flush()
 	}
 	return nil

@@ -100,13 +100,15 @@ func (w *parquetWriter) write(row []cell) error {
 	for i := range row {
 		value, defined := parquet.NullValue(), 0
 		if row[i].kind != missing {
-			if value = w.value(i, &row[i]); w.columns[i].optional {
+			value = w.value(i, &row[i])
+			if w.columns[i].optional {
 				defined = 1
 			}
 		}
 		w.batch[i] = append(w.batch[i], value.Level(0, defined, i))
 	}
-	if w.inGroup += len(row); len(w.batch[0])*len(row) < batchCells {
+	w.inGroup += len(row)
+	if len(w.batch[0])*len(row) < batchCells {
 		return nil
 	}
 	if err := w.flush(); err != nil || w.inGroup < groupCells {

@@ -20,10 +20,10 @@ func Long(chosen *workspace.Selection) (*Table, error) {
 		{name: "wall_time", kind: floatKind}, {name: "value", kind: floatKind},
 	}}
 	if marked {
-		t.columns = append(t.columns, column{"superseded", boolKind, numbered})
+		t.columns = append(t.columns, column{name: "superseded", kind: boolKind, optional: numbered})
 	}
 	if numbered {
-		t.columns = append(t.columns, column{"attempt", intKind, true})
+		t.columns = append(t.columns, column{name: "attempt", kind: intKind, optional: true})
 	}
 	err := eachStretch(chosen, func(s stretch) error {
 		t.total += int64(s.track.Len())

@@ -124,7 +124,8 @@ func (t *Table) Write(ctx context.Context, out io.Writer, format Format) error {
 	err := t.scan(func(row []cell, values int) error {
 		if unreported += values; unreported >= 4096 {
 			t.done.Add(int64(unreported))
-			if unreported = 0; ctx.Err() != nil {
+			unreported = 0
+			if ctx.Err() != nil {
 				return ctx.Err()
 			}
 		}

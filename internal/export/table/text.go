@@ -28,7 +28,8 @@ func newCSVWriter(out *bufio.Writer, columns []column, clean func(string) string
 	w.quote = func(text string) []byte { return csvsafe.AppendText([]byte{}, clean(text)) }
 	header := make([]cell, len(columns))
 	for i, c := range columns {
-		if header[i] = textCell(c.name); i > 0 {
+		header[i] = textCell(c.name)
+		if i > 0 {
 			w.fields[i].before = []byte{','}
 		}
 	}
@@ -64,7 +65,8 @@ func (w *textWriter) write(row []cell) error {
 	line := w.out.AvailableBuffer()
 	for i := range row {
 		c, f := &row[i], &w.fields[i]
-		if line = append(line, f.before...); c.kind != textKind {
+		line = append(line, f.before...)
+		if c.kind != textKind {
 			line = w.spell(c, line)
 			continue
 		}

@@ -44,7 +44,7 @@ func Wide(chosen *workspace.Selection) (*Table, error) {
 	}
 	for _, tag := range slices.Sorted(maps.Keys(places)) {
 		places[tag] = len(t.columns)
-		t.addColumn("tag:", column{tag, floatKind, true})
+		t.addColumn("tag:", column{name: tag, kind: floatKind, optional: true})
 	}
 	t.scan = func(emit emitter) error {
 		for i, run := range chosen.Runs {
@@ -95,7 +95,8 @@ func align(readers []*reader, row []cell, emit emitter) error {
 		var first *series.Point
 		for _, r := range readers {
 			if len(r.points) == 0 {
-				if r.points, _ = r.next(); r.err != nil {
+				r.points, _ = r.next()
+				if r.err != nil {
 					return r.err
 				}
 			}
@@ -109,7 +110,8 @@ func align(readers []*reader, row []cell, emit emitter) error {
 		row[1], row[2] = intCell(first.Step), floatCell(first.Wall)
 		values := 0
 		for _, r := range readers {
-			if *r.into = (cell{}); len(r.points) > 0 && r.points[0].Step == first.Step {
+			*r.into = cell{}
+			if len(r.points) > 0 && r.points[0].Step == first.Step {
 				*r.into, r.points, values = floatCell(r.points[0].Value), r.points[1:], values+1
 			}
 		}

@@ -89,7 +89,7 @@ func (b *Bundle) Variable(name string) (Variable, bool) {
 	}
 	rows, cols := dims[0].Size, dims[1].Size
 	ok := rows > 0 && cols > 0 && rows <= math.MaxInt32 && cols <= math.MaxInt32
-	return Variable{name, int(rows), int(cols)}, ok
+	return Variable{Name: name, Rows: int(rows), Cols: int(cols)}, ok
 }
 
 // Read returns up to maxRows rows of a matrix. Memory grows only with the bytes

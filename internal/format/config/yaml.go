@@ -76,7 +76,8 @@ func (c *converter) mapping(node *yaml.Node) map[string]any {
 			bases = []any{value}
 		}
 		for _, base := range bases {
-			if c.copied++; c.copied > maxVisits {
+			c.copied++
+			if c.copied > maxVisits {
 				break
 			}
 			c.inherit(mapping, base, true)

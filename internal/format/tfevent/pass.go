@@ -175,9 +175,10 @@ func (p *pass) add(payload []byte, offset int64) error {
 			}
 		default:
 			c.sink.AddRef(event.Step, wall, format.NewRef(offset, tag.occurrences-1, item.Samples(c.kind)))
-			if c.kind == format.HParams {
+			switch c.kind {
+			case format.HParams:
 				p.addHParams(tag.name, item.Content, wall, offset)
-			} else if c.kind == format.Text {
+			case format.Text:
 				p.addTextSettings(tag.name, item, isNew)
 			}
 		}

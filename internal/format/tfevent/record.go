@@ -307,7 +307,8 @@ func (r *Reader) skipZeros() bool {
 	if file, ok := r.file.(sparse); ok && len(r.buffer)-end < len(zeros) {
 		next = max(next, min(file.NextData(next), r.size))
 	}
-	if r.MoveTo(next - headerSize); len(r.buffer)-r.at < len(zeros) {
+	r.MoveTo(next - headerSize)
+	if len(r.buffer)-r.at < len(zeros) {
 		r.buffer, r.base, r.at = r.buffer[:0], r.Offset(), 0 // too little is left to judge by
 	}
 	return true

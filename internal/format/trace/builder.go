@@ -184,7 +184,8 @@ func (b *builder) add(track *Track, e *event) {
 		b.repair("events with an impossible duration are shown as instants")
 		e.end = e.start
 	}
-	if b.trace.Events++; b.trace.Events%spanChunk == 0 && b.ctx.Err() != nil {
+	b.trace.Events++
+	if b.trace.Events%spanChunk == 0 && b.ctx.Err() != nil {
 		b.stopped = true
 	}
 	span := Span{Start: e.start, End: e.end, args: b.trace.args.add(e.args)}
@@ -255,7 +256,8 @@ func (b *builder) label(e *event) uint32 {
 		key = append(append(key, 0), facts[f]...)
 	}
 	for _, flag := range [...]bool{found.marksStep, found.isCall, found.isLinked, found.isStage} {
-		if key = append(key, 0); flag {
+		key = append(key, 0)
+		if flag {
 			key[len(key)-1] = 1
 		}
 	}

@@ -74,11 +74,13 @@ func (r *chromeReader) attempt(parse func()) bool {
 	for {
 		start := r.at
 		r.failed, r.short, r.bareWords = false, false, 0
-		if parse(); !r.failed {
+		parse()
+		if !r.failed {
 			r.repairMany("values that are not JSON, such as N/A, were read as text", r.bareWords)
 			return true
 		}
-		if r.at = start; !r.short || !r.refill() {
+		r.at = start
+		if !r.short || !r.refill() {
 			return false
 		}
 	}
@@ -109,7 +111,8 @@ func (r *chromeReader) readDocument() (foundEvents, complete bool) {
 		case !more:
 			return foundEvents, true
 		case isEvents:
-			if foundEvents = true; !r.readEvents() {
+			foundEvents = true
+			if !r.readEvents() {
 				return true, false
 			}
 		default:

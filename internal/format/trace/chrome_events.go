@@ -85,7 +85,8 @@ func (s *chromeSink) take(e *chromeEvent) {
 	e.end = e.start
 	if phase == 'X' && len(e.duration) > 0 {
 		duration, ok := nanoseconds(e.duration)
-		if e.end += duration; !ok {
+		e.end += duration
+		if !ok {
 			e.end = e.start - 1 // add reports it
 		}
 	}
@@ -120,13 +121,16 @@ func (s *chromeSink) beginOrEnd(e *chromeEvent, begins bool, key string) {
 	stack := s.open[key]
 	switch {
 	case begins:
-		s.open[key] = append(stack, openEvent{s.thread(e).track, e.start, bytes.Clone(e.name), bytes.Clone(e.category), bytes.Clone(e.args)})
+		s.open[key] = append(stack, openEvent{
+			track: s.thread(e).track, start: e.start, name: bytes.Clone(e.name), category: bytes.Clone(e.category), args: bytes.Clone(e.args),
+		})
 		s.spend(labelBytes + len(e.name) + len(e.args))
 	case len(stack) == 0:
 		s.repair("ends of events that never began were left out")
 	default:
 		begun := stack[len(stack)-1]
-		if s.open[key] = stack[:len(stack)-1]; len(stack) == 1 {
+		s.open[key] = stack[:len(stack)-1]
+		if len(stack) == 1 {
 			delete(s.open, key)
 		}
 		s.spend(-(labelBytes + len(begun.name) + len(begun.args)))

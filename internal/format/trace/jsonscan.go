@@ -67,7 +67,8 @@ func (s *scanner) nextKey() ([]byte, bool) {
 			s.at++
 			return nil, false
 		case '"':
-			if key := s.quoted(); !s.failed && s.peek() == ':' {
+			key := s.quoted()
+			if !s.failed && s.peek() == ':' {
 				s.at++
 				return key, true
 			}
@@ -139,7 +140,8 @@ func eachMember(object []byte, visit func(key, value []byte)) {
 	}
 	s.at++
 	for key, more := s.nextKey(); more; key, more = s.nextKey() {
-		if value := s.value(0); !s.failed {
+		value := s.value(0)
+		if !s.failed {
 			visit(key, value)
 		}
 	}

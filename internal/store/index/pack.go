@@ -82,7 +82,9 @@ func (p *pack) readEntries(file io.ReaderAt) error {
 	}
 	for ; len(list) > 0; list = list[packEntrySize:] {
 		number := func(at int) int64 { return int64(min(binary.LittleEndian.Uint64(list[at:]), uint64(p.size))) }
-		entry := packEntry{p, pathKey(list[:16]), number(16), number(24), number(32), binary.LittleEndian.Uint32(list[40:])}
+		entry := packEntry{
+			pack: p, key: pathKey(list[:16]), offset: number(16), dataSize: number(24), summarySize: number(32), sum: binary.LittleEndian.Uint32(list[40:]),
+		}
 		if entry.offset+entry.dataSize+entry.summarySize > end {
 			return errMalformed
 		}

@@ -102,7 +102,7 @@ func (c *Chunk) decode(data []byte, into []Point) error {
 		}
 		step += stepDelta
 		wall += wallDelta
-		into[i] = Point{step, math.Float64frombits(uint64(wall)), value}
+		into[i] = Point{Step: step, Wall: math.Float64frombits(uint64(wall)), Value: value}
 	}
 	return nil
 }

@@ -44,7 +44,7 @@ func (c *Cache[V]) Put(key string, value V) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.remove(key)
-	c.entries = append(c.entries, &entry[V]{key, value, c.size(value), time.AfterFunc(c.idle, func() { c.Delete(key) })})
+	c.entries = append(c.entries, &entry[V]{key: key, value: value, size: c.size(value), expiry: time.AfterFunc(c.idle, func() { c.Delete(key) })})
 	total := 0
 	for _, e := range c.entries {
 		total += e.size

@@ -165,7 +165,7 @@ func (s *Store) Archive(snapshot *runs.Snapshot, dest string, concerns func(root
 		}
 	}
 	data, err := json.MarshalIndent(document{FormatVersion, kept}, "", " ")
-	return Archived{append(data, '\n'), len(contentsOf(kept, nil).Values), problems}, err
+	return Archived{Data: append(data, '\n'), Values: len(contentsOf(kept, nil).Values), Problems: problems}, err
 }
 
 // withoutRoot returns a view as an archive holds it, and whether it belongs there. One without a root belongs everywhere.

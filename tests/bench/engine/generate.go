@@ -21,11 +21,11 @@ type shape struct {
 }
 
 var shapes = map[string]shape{
-	"long":  {8, 10, 250_000, false, false},
-	"wide":  {2000, 20, 200, false, false},
-	"tags":  {2, 10_000, 200, true, false},
-	"media": {4, 5, 2000, false, true},
-	"table": {4, 10, 50_000, false, false},
+	"long":  {runs: 8, tags: 10, steps: 250_000},
+	"wide":  {runs: 2000, tags: 20, steps: 200},
+	"tags":  {runs: 2, tags: 10_000, steps: 200, asTensors: true},
+	"media": {runs: 4, tags: 5, steps: 2000, withImages: true},
+	"table": {runs: 4, tags: 10, steps: 50_000},
 }
 
 // generate leaves a finished directory alone. The scale multiplies wide's runs, and the others' steps.

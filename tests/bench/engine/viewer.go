@@ -37,7 +37,7 @@ func launch(words []string, home string, env ...string) *viewer {
 	process := exec.Command(words[0], words[1:]...)
 	process.Env = append(append(os.Environ(), env...), "TBGO_TOKEN="+token, "XDG_CACHE_HOME="+home, "XDG_STATE_HOME="+filepath.Join(home, "state"))
 	process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	v := &viewer{process, address, time.Now()}
+	v := &viewer{process: process, address: address, started: time.Now()}
 	must(0, process.Start())
 	return v
 }

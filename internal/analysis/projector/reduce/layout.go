@@ -11,9 +11,9 @@ import (
 // vec is a position in the picture. A flat layout leaves z at zero.
 type vec struct{ x, y, z float32 }
 
-func (a vec) plus(b vec) vec      { return vec{a.x + b.x, a.y + b.y, a.z + b.z} }
-func (a vec) minus(b vec) vec     { return vec{a.x - b.x, a.y - b.y, a.z - b.z} }
-func (a vec) times(s float32) vec { return vec{a.x * s, a.y * s, a.z * s} }
+func (a vec) plus(b vec) vec      { return vec{x: a.x + b.x, y: a.y + b.y, z: a.z + b.z} }
+func (a vec) minus(b vec) vec     { return vec{x: a.x - b.x, y: a.y - b.y, z: a.z - b.z} }
+func (a vec) times(s float32) vec { return vec{x: a.x * s, y: a.y * s, z: a.z * s} }
 func (a vec) square() float32     { return a.x*a.x + a.y*a.y + a.z*a.z }
 
 // optimizer moves points toward a better picture.
@@ -68,7 +68,7 @@ func newLayout(ctx context.Context, m Matrix, options Options, neighbours, itera
 	for i := range l.points {
 		var p [3]float32
 		copy(p[:], components.Scores.Row(i))
-		l.points[i] = vec{p[0], p[1], p[2]}
+		l.points[i] = vec{x: p[0], y: p[1], z: p[2]}
 	}
 	l.shake(0.01) // separates duplicates, and gives the seed its say
 	return l, nil
@@ -78,7 +78,8 @@ func newLayout(ctx context.Context, m Matrix, options Options, neighbours, itera
 func (l *Layout) Step() {
 	switch {
 	case l.search != nil:
-		if l.search.step(); l.search.done() {
+		l.search.step()
+		if l.search.done() {
 			l.optimizer.start(l.search.found, l.points)
 			l.search = nil
 		}
@@ -91,9 +92,9 @@ func (l *Layout) Step() {
 // Progress reports the work done.
 func (l *Layout) Progress() Progress {
 	if l.search != nil {
-		return Progress{true, len(l.search.found), len(l.points)}
+		return Progress{Searching: true, Done: len(l.search.found), Total: len(l.points)}
 	}
-	return Progress{false, l.iteration, l.total}
+	return Progress{Done: l.iteration, Total: l.total}
 }
 
 // Points returns the current picture, in three columns.

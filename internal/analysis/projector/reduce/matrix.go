@@ -21,7 +21,7 @@ type Matrix struct {
 
 // NewMatrix returns a matrix of zeros.
 func NewMatrix(rows, cols int) Matrix {
-	return Matrix{rows, cols, make([]float32, rows*cols)}
+	return Matrix{Rows: rows, Cols: cols, Data: make([]float32, rows*cols)}
 }
 
 // Row returns a point, sharing the matrix's memory.

@@ -33,8 +33,8 @@ func (t *tree) split(points []vec, members []int32) {
 	low, high, sum := points[members[0]], points[members[0]], vec{}
 	for _, i := range members {
 		p := points[i]
-		low = vec{min(low.x, p.x), min(low.y, p.y), min(low.z, p.z)}
-		high = vec{max(high.x, p.x), max(high.y, p.y), max(high.z, p.z)}
+		low = vec{x: min(low.x, p.x), y: min(low.y, p.y), z: min(low.z, p.z)}
+		high = vec{x: max(high.x, p.x), y: max(high.y, p.y), z: max(high.z, p.z)}
 		sum = sum.plus(p)
 	}
 	at, mass, size := len(t.cells), float32(len(members)), high.minus(low)

@@ -105,7 +105,7 @@ func (t *tsne) iterate(points []vec, iteration int) {
 	}
 	if iteration == 0 || iteration == tsneEarly {
 		for i := range points {
-			t.motion[i], t.gains[i] = vec{}, vec{1, 1, 1}
+			t.motion[i], t.gains[i] = vec{}, vec{x: 1, y: 1, z: 1}
 		}
 	}
 	t.tree.build(points)

@@ -161,5 +161,5 @@ func clip(v vec) vec {
 	if v.square() <= 16 {
 		return v
 	}
-	return vec{max(-4, min(v.x, 4)), max(-4, min(v.y, 4)), max(-4, min(v.z, 4))}
+	return vec{x: max(-4, min(v.x, 4)), y: max(-4, min(v.y, 4)), z: max(-4, min(v.z, 4))}
 }
