@@ -9,6 +9,7 @@ import (
 
 	"tbgo/internal/launch/flags"
 	"tbgo/internal/source"
+	"tbgo/internal/util/terminal"
 	"tbgo/logdirlink"
 	"tbgo/server"
 )
@@ -29,7 +30,7 @@ func runLink(_ context.Context, args []string) error {
 	}
 	name, err := folder.Link(dir, append(args, "")[1])
 	if err == nil || errors.Is(err, logdirlink.ErrNotRemembered) {
-		fmt.Printf("%s -> %s\n", filepath.Join(folder.Path(), name), dir)
+		fmt.Printf("%s -> %s\n", terminal.Printable(filepath.Join(folder.Path(), name)), terminal.Printable(dir))
 	}
 	return err
 }
@@ -37,7 +38,7 @@ func runLink(_ context.Context, args []string) error {
 func printLinks(folder *logdirlink.Folder) error {
 	links, err := folder.List()
 	if len(links) == 0 && err == nil {
-		fmt.Printf("No links in %s.\n", folder.Path())
+		fmt.Printf("No links in %s.\n", terminal.Printable(folder.Path()))
 	}
 	for _, link := range links {
 		state := ""
@@ -47,7 +48,7 @@ func printLinks(folder *logdirlink.Folder) error {
 		case link.Gone:
 			state = " (gone; last seen " + link.LastSeen.Local().Format("2006-01-02 15:04") + ")"
 		}
-		fmt.Printf("%s -> %s%s\n", link.Name, link.Target, state)
+		fmt.Printf("%s -> %s%s\n", terminal.Printable(link.Name), terminal.Printable(link.Target), terminal.Printable(state))
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 
 	"tbgo/internal/launch/flags"
 	"tbgo/internal/launch/registry"
+	"tbgo/internal/util/terminal"
 	"tbgo/internal/util/userdir"
 )
 
@@ -28,13 +29,13 @@ func runList(_ context.Context, args []string) error {
 		if index > 0 {
 			fmt.Println()
 		}
-		fmt.Printf("%s, on %s since %s\n", server.Logdir, server.Host, server.Started.Local().Format("Jan 2 15:04"))
+		fmt.Printf("%s, on %s since %s\n", terminal.Printable(server.Logdir), terminal.Printable(server.Host), server.Started.Local().Format("Jan 2 15:04"))
 		for _, row := range [][2]string{
 			{"process", fmt.Sprint(server.PID)}, {"job", server.Job}, {"tunnel", server.Tunnel},
 			{"link", server.Link}, {"read-only", server.ReadOnlyLink},
 		} {
 			if row[1] != "" {
-				fmt.Printf("  %-11s%s\n", row[0], row[1])
+				fmt.Printf("  %-11s%s\n", row[0], terminal.Printable(row[1]))
 			}
 		}
 	}

@@ -20,7 +20,7 @@ func runProfile(ctx context.Context, args []string) error {
 		"Says where the time went in each profiler capture under DIR, which may also be one trace file.")
 	asJSON := set.Bool("json", false, "print a JSON list with one object a capture")
 	engine := flags.Engine{MaxMemory: flags.Size(memlimit.Default()), NoCache: true, SideFilesOnly: true}
-	set.Var(&engine.MaxMemory, "max_memory", "let one capture occupy at most `SIZE`, such as 4GB")
+	set.Var(&engine.MaxMemory, "max_memory", "aim to use at most `SIZE` of memory, such as 4GB")
 	dirs, err := set.ParseBetween(args, 1, -1)
 	if err != nil {
 		return err
@@ -39,7 +39,7 @@ func runProfile(ctx context.Context, args []string) error {
 
 	records, failed := []profile.Record{}, len(specs) == 0 && !*asJSON
 	for _, spec := range specs {
-		capture, err := profile.Load(ctx, spec, int64(engine.MaxMemory), nil)
+		capture, err := profile.Load(ctx, spec, profile.MaxTraceBytes(), nil)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}

@@ -19,6 +19,7 @@ import (
 
 	"tbgo/internal/runs"
 	"tbgo/internal/util/httpbody"
+	"tbgo/internal/util/memlimit"
 	"tbgo/internal/watch"
 	"tbgo/internal/workspace/saved"
 )
@@ -96,6 +97,9 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	httpbody.Inert(w)
+	ctx, end := memlimit.Scope(r.Context())
+	defer end()
+	r = r.WithContext(ctx)
 	if strings.HasPrefix(r.URL.Path, FilePrefix) {
 		a.serveFile(w, r) // Its body stays unread, since anyone may have sent it.
 		return

@@ -33,15 +33,9 @@ type stateParams struct {
 }
 
 func (a *API) boardState(ctx context.Context, call *Call, params stateParams) (*workspace.BoardState, error) {
-	wait, cancel := context.WithTimeout(ctx, longPoll)
-	defer cancel()
-	snapshot, err := call.Board.Next(wait, params.Since)
-	if errors.Is(err, context.DeadlineExceeded) {
-		snapshot, err = call.Board.Snapshot(), nil
-	}
-	if err == nil && params.Loaded {
-		snapshot, err = call.Board.Loaded(ctx)
-	}
+	var snapshot *runs.Snapshot
+	var err error
+	whileWaiting(ctx, func() { snapshot, err = awaitState(ctx, call, params) })
 	if err != nil {
 		return nil, err
 	}
@@ -53,6 +47,19 @@ func (a *API) boardState(ctx context.Context, call *Call, params stateParams) (*
 		}
 	}
 	return state, nil
+}
+
+func awaitState(ctx context.Context, call *Call, params stateParams) (*runs.Snapshot, error) {
+	wait, cancel := context.WithTimeout(ctx, longPoll)
+	defer cancel()
+	snapshot, err := call.Board.Next(wait, params.Since)
+	if errors.Is(err, context.DeadlineExceeded) {
+		snapshot, err = call.Board.Snapshot(), nil
+	}
+	if err == nil && params.Loaded {
+		return call.Board.Loaded(ctx)
+	}
+	return snapshot, err
 }
 
 // cardKinds are what the metrics page shows.

@@ -57,11 +57,11 @@ type listedGraph struct {
 	Revision string `json:"revision"`
 }
 
-func listGraphs(_ context.Context, call *Call, _ struct{}) ([]listedGraph, error) {
+func listGraphs(ctx context.Context, call *Call, _ struct{}) ([]listedGraph, error) {
 	list := []listedGraph{}
 	for _, run := range call.Snapshot.Runs {
 		for _, logged := range graph.List(run) {
-			identity, _ := graph.Identity(run.Find(logged.Kind, logged.Tag)) // opening the graph reports the fault
+			identity, _ := graph.Identity(ctx, run.Find(logged.Kind, logged.Tag)) // opening the graph reports the fault
 			list = append(list, listedGraph{logged, fmt.Sprintf("%.6x", sha256.Sum256([]byte(identity)))})
 		}
 	}
@@ -99,24 +99,24 @@ func (g graphs) model(ctx context.Context, call *Call, params graphParams) (*gra
 		}
 		return nil, errUploadLost
 	}
-	series, key, err := identifiedSeries(call, params.Run, params.Source)
+	series, key, err := identifiedSeries(ctx, call, params.Run, params.Source)
 	var profile *runs.Series
 	if params.Profile != nil {
-		found, identity, profileErr := identifiedSeries(call, params.Run, *params.Profile)
+		found, identity, profileErr := identifiedSeries(ctx, call, params.Run, *params.Profile)
 		profile, key, err = found, key+identity, errors.Join(err, profileErr)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return g.logged.Load(ctx, key, func() (*graph.Model, error) { return graph.Load(series, profile) })
+	return g.logged.Load(ctx, key, func(ctx context.Context) (*graph.Model, error) { return graph.Load(ctx, series, profile) })
 }
 
-func identifiedSeries(call *Call, run string, source graph.Source) (*runs.Series, string, error) {
+func identifiedSeries(ctx context.Context, call *Call, run string, source graph.Source) (*runs.Series, string, error) {
 	series, err := call.Series(run, source.Kind, source.Tag)
 	if err != nil {
 		return nil, "", err
 	}
-	identity, err := graph.Identity(series)
+	identity, err := graph.Identity(ctx, series)
 	return series, identity, err
 }
 

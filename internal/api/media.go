@@ -26,8 +26,8 @@ func mediaDashboard() dashboard {
 		NewFile("media.file", mediaFile),
 		NewMethod("media.image", mediaImage),
 		NewMethod("media.clip", mediaClip),
-		NewMethod("media.mesh", func(_ context.Context, call *Call, address media.Address) (*media.Mesh, error) {
-			return address.Mesh(call.Snapshot)
+		NewMethod("media.mesh", func(ctx context.Context, call *Call, address media.Address) (*media.Mesh, error) {
+			return address.Mesh(ctx, call.Snapshot)
 		}),
 		NewMethod("media.histograms", func(ctx context.Context, call *Call, spec media.HistogramSpec) (*media.Histograms, error) {
 			return spec.Read(ctx, call.Snapshot)
@@ -38,8 +38,8 @@ func mediaDashboard() dashboard {
 		NewMethod("media.texts", func(ctx context.Context, call *Call, spec media.TextSpec) (*media.TextPage, error) {
 			return texts.Page(ctx, call.Snapshot, spec)
 		}),
-		NewMethod("media.text", func(_ context.Context, call *Call, params textParams) (media.TextEntry, error) {
-			return params.Text(call.Snapshot, params.Raw)
+		NewMethod("media.text", func(ctx context.Context, call *Call, params textParams) (media.TextEntry, error) {
+			return params.Text(ctx, call.Snapshot, params.Raw)
 		}),
 	}}
 }
@@ -76,13 +76,13 @@ func mediaList(ctx context.Context, call *Call, selection media.Selection) (map[
 }
 
 // readMedia returns an image or a clip, only if it is one.
-func readMedia(snapshot *runs.Snapshot, kind format.Kind, address media.Address) (data []byte, contentType string, err error) {
+func readMedia(ctx context.Context, snapshot *runs.Snapshot, kind format.Kind, address media.Address) (data []byte, contentType string, err error) {
 	check := media.CheckImage
 	if kind == format.Audio {
-		data, _, err = address.Audio(snapshot)
+		data, _, err = address.Audio(ctx, snapshot)
 		check = media.CheckAudio
 	} else {
-		data, err = address.Image(snapshot)
+		data, err = address.Image(ctx, snapshot)
 	}
 	if err == nil {
 		contentType, err = check(data)
@@ -101,7 +101,7 @@ func mediaFile(w http.ResponseWriter, r *http.Request, call *Call, params mediaF
 		return errors.New("step and sample must be integers")
 	}
 	address := media.Address{Run: params.Run, Tag: params.Tag, Step: step, Key: query.Get("key"), Sample: sample}
-	data, contentType, err := readMedia(call.Snapshot, params.Kind, address)
+	data, contentType, err := readMedia(r.Context(), call.Snapshot, params.Kind, address)
 	if err != nil {
 		return err
 	}
@@ -119,8 +119,8 @@ type inlineImage struct {
 }
 
 // mediaImage gives an image in the answer itself, for a page that cannot follow links.
-func mediaImage(_ context.Context, call *Call, address media.Address) (inlineImage, error) {
-	data, contentType, err := readMedia(call.Snapshot, format.Images, address)
+func mediaImage(ctx context.Context, call *Call, address media.Address) (inlineImage, error) {
+	data, contentType, err := readMedia(ctx, call.Snapshot, format.Images, address)
 	return inlineImage{contentType, data}, err
 }
 
@@ -129,8 +129,8 @@ type clip struct {
 	Label string `json:"label"`
 }
 
-func mediaClip(_ context.Context, call *Call, address media.Address) (clip, error) {
-	data, label, err := address.Audio(call.Snapshot)
+func mediaClip(ctx context.Context, call *Call, address media.Address) (clip, error) {
+	data, label, err := address.Audio(ctx, call.Snapshot)
 	if err != nil {
 		return clip{}, err
 	}

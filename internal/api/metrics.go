@@ -121,6 +121,6 @@ func metricsSummary(ctx context.Context, call *Call, params summaryParams) (map[
 	return all, ctx.Err()
 }
 
-func metricsLayout(_ context.Context, call *Call, _ struct{}) (metrics.Layouts, error) {
-	return metrics.ReadLayouts(call.Snapshot), nil
+func metricsLayout(ctx context.Context, call *Call, _ struct{}) (metrics.Layouts, error) {
+	return metrics.ReadLayouts(ctx, call.Snapshot), nil
 }

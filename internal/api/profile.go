@@ -50,9 +50,6 @@ func (p *profiler) hasData(snapshot *runs.Snapshot) bool {
 
 func (a *API) profileDashboard() dashboard {
 	p := &profiler{}
-	if a.options.Library != nil {
-		p.store.MaxBytes = a.options.Library.MaxMemory()
-	}
 	return dashboard{name: "profile", hasData: p.hasData, methods: []Method{
 		NewMethod("profile.captures", p.captures),
 		NewMethod("profile.open", p.open),
@@ -108,19 +105,27 @@ func (p *profiler) captures(_ context.Context, call *Call, _ struct{}) (captureL
 	return list, nil
 }
 
-func (p *profiler) load(ctx context.Context, call *Call, name string) (*profile.Loading, error) {
+func (p *profiler) spec(ctx context.Context, call *Call, name string) (profile.Spec, error) {
 	isNamed := func(spec profile.Spec) bool { return spec.Name == name }
 	// A script may ask before the capture's folder has been found.
 	snapshot, err := call.Board.Await(ctx, func(s *runs.Snapshot) bool { return !s.Loading || slices.ContainsFunc(p.find(s).specs, isNamed) })
 	if err != nil {
-		return nil, err
+		return profile.Spec{}, err
 	}
 	specs := p.find(snapshot).specs
 	at := slices.IndexFunc(specs, isNamed)
 	if at < 0 {
-		return nil, refusal{http.StatusNotFound, fmt.Sprintf("there is no capture named %q", name)}
+		return profile.Spec{}, refusal{http.StatusNotFound, fmt.Sprintf("there is no capture named %q", name)}
 	}
-	return p.store.Open(specs[at]), nil
+	return specs[at], nil
+}
+
+func (p *profiler) load(ctx context.Context, call *Call, name string) (*profile.Loading, error) {
+	spec, err := p.spec(ctx, call, name)
+	if err != nil {
+		return nil, err
+	}
+	return p.store.Open(spec), nil
 }
 
 type captureState struct {
@@ -156,7 +161,9 @@ func (p *profiler) capture(ctx context.Context, call *Call, name string) (*profi
 	if err != nil {
 		return nil, err
 	}
-	return loading.Wait(ctx)
+	var capture *profile.Capture
+	whileWaiting(ctx, func() { capture, err = loading.Wait(ctx) })
+	return capture, err
 }
 
 func (p *profiler) report(ctx context.Context, call *Call, name, host string) (*profile.Report, error) {
@@ -238,11 +245,11 @@ type timelineParams struct {
 
 func timelineMethod[R any](p *profiler, name string, answer func(context.Context, *profile.Timeline, timelineParams) (R, error)) Method {
 	return NewMethod(name, func(ctx context.Context, call *Call, params timelineParams) (none R, err error) {
-		capture, err := p.capture(ctx, call, params.Capture)
+		spec, err := p.spec(ctx, call, params.Capture)
 		if err != nil {
 			return none, err
 		}
-		timeline, err := p.store.Timeline(ctx, capture, params.Host)
+		timeline, err := p.store.Timeline(ctx, spec, params.Host)
 		if err != nil {
 			return none, err
 		}

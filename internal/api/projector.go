@@ -155,7 +155,7 @@ func (e embeddings) neighbours(ctx context.Context, call *Call, params neighbour
 	if err != nil {
 		return nil, err
 	}
-	return dataset.Neighbours(params.Point, params.Count, params.Metric, params.Rows)
+	return dataset.Neighbours(ctx, params.Point, params.Count, params.Metric, params.Rows)
 }
 
 type startParams struct {

@@ -13,6 +13,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"tbgo/internal/util/httpbody"
+	"tbgo/internal/util/memlimit"
 )
 
 // The page sends JSON text: a socketRequest. An answer is JSON too, sent in
@@ -28,9 +29,8 @@ const (
 	minGzip, maxGzip = 8 << 10, 2 << 20
 
 	maxInFlight = 256
-	// maxRunning is how many of a page's requests compute at once. Long polls free their place.
+	// maxRunning is how many of a page's requests compute at once. See whileWaiting.
 	maxRunning   = 4
-	slowRequest  = 250 * time.Millisecond
 	writeTimeout = 30 * time.Second
 	pingInterval = 25 * time.Second
 )
@@ -119,16 +119,16 @@ func (s *socket) answer(ctx context.Context, request socketRequest) {
 		s.cancels[request.ID]()
 		delete(s.cancels, request.ID)
 	}()
+	ctx, end := memlimit.Scope(ctx)
+	defer end()
 	select {
 	case s.running <- struct{}{}:
 	case <-ctx.Done():
 		return
 	}
-	leave := sync.OnceFunc(func() { <-s.running })
-	defer leave()
-	slow := time.AfterFunc(slowRequest, leave)
-	result, err := s.api.Invoke(ctx, s.board, request.Method, request.Params)
-	slow.Stop()
+	place := &place{running: s.running, held: true}
+	defer place.leave()
+	result, err := s.api.Invoke(context.WithValue(ctx, placeKey{}, place), s.board, request.Method, request.Params)
 	if ctx.Err() != nil {
 		return
 	}
@@ -168,5 +168,36 @@ func (s *socket) send(id uint32, message []byte) {
 			_ = s.conn.Close()
 			return
 		}
+	}
+}
+
+// place is a request's turn among those of its page that compute at once.
+type place struct {
+	running chan struct{}
+	held    bool
+}
+
+type placeKey struct{}
+
+func (p *place) leave() {
+	if p.held {
+		<-p.running
+		p.held = false
+	}
+}
+
+// whileWaiting gives up the request's place for a wait that computes nothing, such as a long poll.
+func whileWaiting(ctx context.Context, wait func()) {
+	p, limited := ctx.Value(placeKey{}).(*place)
+	if !limited {
+		wait()
+		return
+	}
+	p.leave()
+	wait()
+	select {
+	case p.running <- struct{}{}:
+		p.held = true
+	case <-ctx.Done():
 	}
 }

@@ -2,7 +2,11 @@
 // that format's bytes into the neutral records declared here. Package known lists them all.
 package format
 
-import "tbgo/internal/source"
+import (
+	"context"
+
+	"tbgo/internal/source"
+)
 
 // Claim is what a path says about whether a file belongs to a format.
 type Claim uint8
@@ -42,8 +46,8 @@ type Log interface {
 	Continues(file Input, from Position) (bool, error)
 	// NewReader reads from a position, which is the zero Position at the file's start.
 	NewReader(file Input, from Position, sink Sink) Reader
-	// ReadValue fetches a value that its reader left in the file.
-	ReadValue(file Input, at Address) (Value, error)
+	// ReadValue fetches a value that its reader left in the file. It reserves a large one's memory first.
+	ReadValue(ctx context.Context, file Input, at Address) (Value, error)
 }
 
 // Reader is one pass through a log file.

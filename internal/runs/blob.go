@@ -2,13 +2,16 @@ package runs
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"path"
 	"slices"
+	"unsafe"
 
 	"tbgo/internal/format"
 	"tbgo/internal/source"
 	"tbgo/internal/store/series"
+	"tbgo/internal/util/memlimit"
 )
 
 // Blob is a value that stays in its file until it is asked for.
@@ -17,9 +20,14 @@ type Blob struct {
 	Wall float64
 	// Samples is the number of images, clips or meshes in it.
 	Samples int
-	// Path and Ref identify it for as long as its file is only appended to.
+	// Ref and Path identify it for as long as its file is only appended to.
+	Ref format.Ref
+	*blobHome
+}
+
+// blobHome is what the blobs of one series in one file share.
+type blobHome struct {
 	Path string
-	Ref  format.Ref
 
 	tag    string
 	kind   format.Kind
@@ -27,35 +35,62 @@ type Blob struct {
 }
 
 // Blobs returns the values that count, by step and then wall time. There may be none.
-func (s *Series) Blobs() ([]Blob, error) { return Spec{}.Blobs(s) }
-
-// AllBlobs returns every value, superseded ones too, by step and then wall time.
-func (s *Series) AllBlobs() ([]Blob, error) { return Spec{Mode: ModeAll}.Blobs(s) }
+func (s *Series) Blobs(ctx context.Context) ([]Blob, error) { return Spec{}.Blobs(ctx, s) }
 
 // Blobs returns the values that count under the run's mode, by step and then wall time. The series may be nil.
-func (r Spec) Blobs(s *Series) ([]Blob, error) {
+// The list is reserved in the context's memory scope.
+func (r Spec) Blobs(ctx context.Context, s *Series) ([]Blob, error) {
 	if s == nil {
 		return nil, nil
-	}
-	merged, err := s.Merged()
-	if err != nil {
-		return nil, err
 	}
 	track, err := r.Track(s)
 	if err != nil {
 		return nil, err
 	}
+	return s.blobsOf(ctx, track)
+}
+
+// BlobsAt returns the values at one step that count under the run's mode, by wall time. The series may be nil.
+func (r Spec) BlobsAt(ctx context.Context, s *Series, step int64) ([]Blob, error) {
+	if s == nil {
+		return nil, nil
+	}
+	track, err := r.Track(s)
+	if err != nil {
+		return nil, err
+	}
+	var cursor series.Cursor
+	narrowed := series.Track{Interleaved: track.Interleaved}
+	for _, span := range track.Spans {
+		if span.From, err = cursor.Seek(span, step); err != nil {
+			return nil, err
+		}
+		if span.To, err = cursor.Search(span, func(p series.Point) bool { return p.Step > step }); err != nil {
+			return nil, err
+		}
+		narrowed.Spans = append(narrowed.Spans, span)
+	}
+	return s.blobsOf(ctx, narrowed)
+}
+
+func (s *Series) blobsOf(ctx context.Context, track series.Track) ([]Blob, error) {
+	merged, err := s.Merged()
+	if err != nil {
+		return nil, err
+	}
+	if err := memlimit.Reserve(ctx, int64(track.Len())*int64(unsafe.Sizeof(Blob{})), fmt.Sprintf("the list of %q", s.Tag)); err != nil {
+		return nil, err
+	}
 	blobs := make([]Blob, 0, track.Len())
 	for _, span := range track.Spans {
-		log := merged.logs[span.Column]
+		file := merged.logs[span.Column].File
+		home := &blobHome{Path: file.Path, tag: s.Tag, kind: s.Kind, format: file.Format}
 		err := span.Track().Scan(func(points []series.Point) error {
 			for _, p := range points {
 				ref := format.RefOf(p.Value)
-				blobs = append(blobs, Blob{
-					Step: p.Step, Wall: p.Wall, Samples: ref.Samples(), Path: log.File.Path, Ref: ref, tag: s.Tag, kind: s.Kind, format: log.File.Format,
-				})
+				blobs = append(blobs, Blob{Step: p.Step, Wall: p.Wall, Samples: ref.Samples(), Ref: ref, blobHome: home})
 			}
-			return nil
+			return ctx.Err()
 		})
 		if err != nil {
 			return nil, err
@@ -67,18 +102,36 @@ func (r Spec) Blobs(s *Series) ([]Blob, error) {
 	return blobs, nil
 }
 
-// Value reads the blob, and checks its checksums again.
-func (b Blob) Value() (format.Value, error) {
-	var reader BlobReader
-	defer reader.Close()
-	return reader.Value(b)
+// Value reads the blob, and checks its checksums again. A large one is reserved in the context's memory scope.
+func (b Blob) Value(ctx context.Context) (format.Value, error) {
+	file, err := source.Open(b.Path)
+	if err != nil {
+		return format.Value{}, err
+	}
+	defer file.Close()
+	return b.valueIn(ctx, file)
 }
 
-// BlobReader reads many blobs without opening their file for each. Its zero
-// value is ready; close it after use.
+func (b Blob) valueIn(ctx context.Context, file source.File) (format.Value, error) {
+	value, err := b.format.ReadValue(ctx, format.Input{File: file, Path: b.Path}, format.Address{Ref: b.Ref, Tag: b.tag, Kind: b.kind, Step: b.Step})
+	if err != nil {
+		return format.Value{}, fmt.Errorf("%s: %w", path.Base(b.Path), err)
+	}
+	return value, nil
+}
+
+// BlobReader reads many blobs without opening their file for each. Each value's
+// memory is reserved until the next is read.
 type BlobReader struct {
-	path string
-	file source.File
+	ctx      context.Context
+	path     string
+	file     source.File
+	endScope func()
+}
+
+// NewBlobReader returns a reader. Close it after use.
+func NewBlobReader(ctx context.Context) *BlobReader {
+	return &BlobReader{ctx: ctx, endScope: func() {}}
 }
 
 // Value is Blob.Value.
@@ -91,15 +144,15 @@ func (r *BlobReader) Value(b Blob) (format.Value, error) {
 		}
 		r.path, r.file = b.Path, file
 	}
-	value, err := b.format.ReadValue(format.Input{File: r.file, Path: b.Path}, format.Address{Ref: b.Ref, Tag: b.tag, Kind: b.kind, Step: b.Step})
-	if err != nil {
-		return format.Value{}, fmt.Errorf("%s: %w", path.Base(b.Path), err)
-	}
-	return value, nil
+	r.endScope()
+	var ctx context.Context
+	ctx, r.endScope = memlimit.Scope(r.ctx)
+	return b.valueIn(ctx, r.file)
 }
 
 // Close releases the file that was read last.
 func (r *BlobReader) Close() {
+	r.endScope()
 	if r.file != nil {
 		_ = r.file.Close()
 		r.file = nil

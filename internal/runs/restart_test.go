@@ -9,6 +9,7 @@ import (
 
 	"tbgo/internal/format"
 	"tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/runs"
 	"tbgo/internal/store/series"
 )
 
@@ -168,9 +169,9 @@ func TestTextsFollowTheRunsRestart(t *testing.T) {
 	eventtest.Write(t, filepath.Join(dir, eventtest.FileName), first...)
 	writeJob(t, dir, 1000, atSteps("loss", 2, 6, 7))
 	texts := load(t, dir).Runs[0].Find(format.Text, "sample/text_summary")
-	counted, err := texts.Blobs()
+	counted, err := texts.Blobs(t.Context())
 	check(t, err)
-	all, err := texts.AllBlobs()
+	all, err := runs.Spec{Mode: runs.ModeAll}.Blobs(t.Context(), texts)
 	check(t, err)
 	if len(counted) != 2 || len(all) != 3 {
 		t.Errorf("%d of %d texts count, want 2 of 3", len(counted), len(all))

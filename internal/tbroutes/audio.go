@@ -5,6 +5,7 @@ import (
 
 	"tbgo/internal/analysis/media"
 	"tbgo/internal/format"
+	"tbgo/internal/runs"
 )
 
 func audioPlugin() plugin {
@@ -23,12 +24,10 @@ func audio(r *request) (any, error) {
 		Query       string `json:"query"`
 	}
 	samples, err := r.requestedSamples(format.Audio)
-	entries := make([]entry, len(samples))
-	for i, sample := range samples {
-		query := url.Values{"blob_key": {sample.key}, "content_type": {media.WAV}}
-		entries[i] = entry{stamp: sample.stamp, Label: "", ContentType: media.WAV, Query: query.Encode()}
-	}
-	return entries, err
+	return streamedList(samples.blobs, func(b runs.Blob) any {
+		query := url.Values{"blob_key": {samples.keyOf(b)}, "content_type": {media.WAV}}
+		return entry{stamp: stampOf(b), ContentType: media.WAV, Query: query.Encode()}
+	}), err
 }
 
 // individualAudio types the bytes by what they are, whatever the query's content_type.
@@ -37,6 +36,6 @@ func individualAudio(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, _, err := address.Audio(r.snapshot)
-	return body{media.AudioType(data), data}, missingAsNotFound(err)
+	data, _, err := address.Audio(r.Context(), r.snapshot)
+	return body{contentType: media.AudioType(data), data: data}, missingAsNotFound(err)
 }

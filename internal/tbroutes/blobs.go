@@ -1,6 +1,7 @@
 package tbroutes
 
 import (
+	"context"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -22,18 +23,18 @@ func stampOf(b runs.Blob) stamp { return stamp{jsonnum.Float(b.Wall), b.Step} }
 
 // spread returns the values that a route gives of a series.
 func (r *request) spread(s *runs.Series, fallback int) ([]runs.Blob, error) {
-	blobs, err := s.Blobs()
+	blobs, err := s.Blobs(r.Context())
 	return media.Spread(blobs, r.limit(string(s.Kind), fallback)), err
 }
 
 // readEach decodes values. It leaves out the damaged ones, and fails only if all are.
-func readEach[T any](blobs []runs.Blob, read func(*runs.BlobReader, runs.Blob) (T, error)) ([]T, error) {
-	var reader runs.BlobReader
+func readEach[T any](ctx context.Context, blobs []runs.Blob, read func(*runs.BlobReader, runs.Blob) (T, error)) ([]T, error) {
+	reader := runs.NewBlobReader(ctx)
 	defer reader.Close()
 	var failure error
 	out := []T{}
 	for _, blob := range blobs {
-		if entry, err := read(&reader, blob); err != nil {
+		if entry, err := read(reader, blob); err != nil {
 			failure = err
 		} else {
 			out = append(out, entry)
@@ -45,37 +46,41 @@ func readEach[T any](blobs []runs.Blob, read func(*runs.BlobReader, runs.Blob) (
 	return out, failure
 }
 
-// keyedSample is an image or a clip, with the opaque key that fetches it.
-type keyedSample struct {
-	stamp
-	key string
+// samples are the values of a series that have an image or a clip of one number.
+type samples struct {
+	blobs []runs.Blob
+	// address is that of each, but for its step and key.
+	address media.Address
 }
 
-func (r *request) keyedSamples(run string, s *runs.Series, sample int) ([]keyedSample, error) {
-	blobs, err := s.Blobs()
+// keyOf returns the opaque key that fetches one.
+func (s samples) keyOf(b runs.Blob) string {
+	s.address.Step, s.address.Key = b.Step, media.Key(b)
+	encoded, _ := json.Marshal(s.address)
+	return base64.RawURLEncoding.EncodeToString(encoded)
+}
+
+func (r *request) samplesOf(run string, s *runs.Series, sample int) (samples, error) {
+	blobs, err := s.Blobs(r.Context())
 	blobs = slices.DeleteFunc(blobs, func(b runs.Blob) bool { return sample < 0 || sample >= b.Samples })
-	var out []keyedSample
-	for _, b := range media.Spread(blobs, r.limit(string(s.Kind), 0)) {
-		encoded, _ := json.Marshal(media.Address{Run: runs.Spec{Name: run}, Tag: s.Tag, Step: b.Step, Key: media.Key(b), Sample: sample})
-		out = append(out, keyedSample{stampOf(b), base64.RawURLEncoding.EncodeToString(encoded)})
-	}
-	return out, err
+	address := media.Address{Run: runs.Spec{Name: run}, Tag: s.Tag, Sample: sample}
+	return samples{blobs: media.Spread(blobs, r.limit(string(s.Kind), 0)), address: address}, err
 }
 
 // requestedSamples reads the parameters run, tag and sample.
-func (r *request) requestedSamples(kind format.Kind) ([]keyedSample, error) {
+func (r *request) requestedSamples(kind format.Kind) (samples, error) {
 	s, err := r.series(kind)
 	if err != nil {
-		return nil, err
+		return samples{}, err
 	}
 	sample, err := r.integer("sample", 0)
 	if err != nil {
-		return nil, err
+		return samples{}, err
 	}
-	return r.keyedSamples(r.FormValue("run"), s, sample)
+	return r.samplesOf(r.FormValue("run"), s, sample)
 }
 
-// address reads a parameter that holds the key of a keyedSample.
+// address reads a parameter that holds the key of a sample.
 func (r *request) address(name string) (address media.Address, err error) {
 	key, err := r.required(name)
 	if err != nil {

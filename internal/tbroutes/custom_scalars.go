@@ -16,7 +16,7 @@ func customScalarsPlugin() plugin {
 }
 
 func customLayout(r *request) (any, error) {
-	layout := metrics.ReadLayouts(r.snapshot).Layout
+	layout := metrics.ReadLayouts(r.Context(), r.snapshot).Layout
 	if len(layout.Categories) == 0 {
 		return struct{}{}, nil
 	}

@@ -92,7 +92,7 @@ func graphText(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	def, err := graph.Read(s)
+	def, err := graph.Read(r.Context(), s)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +111,7 @@ func runMetadataText(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	metadata, err := graph.ReadProfile(s)
+	metadata, err := graph.ReadProfile(r.Context(), s)
 	if err != nil {
 		return nil, err
 	}
@@ -132,5 +132,5 @@ func protoText(message proto.Message) (any, error) {
 		}
 		out = append(out, line...)
 	}
-	return body{"text/x-protobuf", out}, err
+	return body{contentType: "text/x-protobuf", data: out}, err
 }

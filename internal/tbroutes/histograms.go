@@ -46,7 +46,7 @@ func histogramRoute(steps int, view func(media.Histogram) any) route {
 		if err != nil {
 			return nil, err
 		}
-		return readEach(blobs, func(reader *runs.BlobReader, b runs.Blob) ([3]any, error) {
+		return readEach(r.Context(), blobs, func(reader *runs.BlobReader, b runs.Blob) ([3]any, error) {
 			h, err := media.ReadHistogram(reader, b)
 			return [3]any{jsonnum.Float(b.Wall), b.Step, view(h)}, err
 		})

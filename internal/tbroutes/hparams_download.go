@@ -46,9 +46,9 @@ func downloadHParams(r *request) (any, error) {
 	case "json":
 		return rowsJSON(rows), nil
 	case "csv":
-		return body{"text/csv; charset=utf-8", rowsCSV(rows)}, nil
+		return body{contentType: "text/csv; charset=utf-8", data: rowsCSV(rows)}, nil
 	case "latex":
-		return body{"application/x-latex", rowsLaTeX(rows)}, nil
+		return body{contentType: "application/x-latex", data: rowsLaTeX(rows)}, nil
 	default:
 		return nil, fmt.Errorf("the format is %q, and must be csv, json or latex", format)
 	}

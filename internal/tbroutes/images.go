@@ -3,6 +3,7 @@ package tbroutes
 import (
 	"tbgo/internal/analysis/media"
 	"tbgo/internal/format"
+	"tbgo/internal/runs"
 )
 
 func imagesPlugin() plugin {
@@ -19,11 +20,7 @@ func images(r *request) (any, error) {
 		Query string `json:"query"`
 	}
 	samples, err := r.requestedSamples(format.Images)
-	entries := make([]entry, len(samples))
-	for i, sample := range samples {
-		entries[i] = entry{sample.stamp, "blob_key=" + sample.key}
-	}
-	return entries, err
+	return streamedList(samples.blobs, func(b runs.Blob) any { return entry{stampOf(b), "blob_key=" + samples.keyOf(b)} }), err
 }
 
 // imageRoute gives the bytes as they were logged, typed as an image only if they are one.
@@ -33,7 +30,7 @@ func imageRoute(parameter string) route {
 		if err != nil {
 			return nil, err
 		}
-		data, err := address.Image(r.snapshot)
-		return body{media.ImageType(data), data}, missingAsNotFound(err)
+		data, err := address.Image(r.Context(), r.snapshot)
+		return body{contentType: media.ImageType(data), data: data}, missingAsNotFound(err)
 	}
 }

@@ -67,7 +67,7 @@ func meshes(r *request) (any, error) {
 			return nil, err
 		}
 		info := media.DescribeMesh(s)
-		found, err := readEach(blobs, func(reader *runs.BlobReader, b runs.Blob) (entry, error) {
+		found, err := readEach(r.Context(), blobs, func(reader *runs.BlobReader, b runs.Blob) (entry, error) {
 			value, err := reader.Value(b)
 			return entry{stamp: stampOf(b), ContentType: part, Components: info.Components, Config: info.Config, Shape: value.Shape}, err
 		})
@@ -90,20 +90,16 @@ func meshData(r *request) (any, error) {
 	if part == 0 || stepErr != nil || sampleErr != nil {
 		return nil, errors.New("content_type must be VERTEX, FACE or COLOR, and step and sample integers")
 	}
-	var blobs []runs.Blob
-	if s := r.meshPart(part); s != nil {
-		all, err := s.Blobs()
-		if err != nil {
-			return nil, err
-		}
-		blobs = slices.DeleteFunc(all, func(b runs.Blob) bool { return b.Step != step })
+	blobs, err := runs.Spec{}.BlobsAt(r.Context(), r.meshPart(part), step)
+	if err != nil {
+		return nil, err
 	}
 	if len(blobs) == 0 {
 		return body{contentType: media.Opaque}, nil // a point cloud has no faces
 	}
-	numbers, shape, err := media.ReadMeshPart(blobs[len(blobs)-1])
+	numbers, shape, err := media.ReadMeshPart(r.Context(), blobs[len(blobs)-1])
 	if err == nil {
 		numbers, err = media.MeshSample(numbers, shape, sample)
 	}
-	return body{media.Opaque, part.Pack(numbers)}, missingAsNotFound(err)
+	return body{contentType: media.Opaque, data: part.Pack(numbers)}, missingAsNotFound(err)
 }

@@ -30,7 +30,7 @@ func prCurves(r *request) (any, error) {
 		}
 		blobs, err := r.spread(s, 100)
 		if err == nil {
-			curves[run], err = readEach(blobs, media.ReadPRCurve)
+			curves[run], err = readEach(r.Context(), blobs, media.ReadPRCurve)
 		}
 		if err != nil {
 			return nil, err

@@ -13,6 +13,7 @@ import (
 	"tbgo/internal/format/pb"
 	"tbgo/internal/format/sheet"
 	"tbgo/internal/runs"
+	"tbgo/internal/util/memlimit"
 )
 
 func projectorPlugin() plugin {
@@ -27,7 +28,7 @@ func projectorPlugin() plugin {
 		}),
 		"sprite_image": embeddingRoute(func(_ *request, e projector.Embedding) (body, error) {
 			data, contentType, err := e.SpriteImage()
-			return body{contentType, data}, err
+			return body{contentType: contentType, data: data}, err
 		}),
 	}}
 }
@@ -109,12 +110,15 @@ func embeddingTensor(r *request, e projector.Embedding) (body, error) {
 	}
 	tensor, err := e.ReadTensor(r.Context(), rows)
 	if err == nil && tensor.Rows < min(rows, tensor.Total) {
-		err = fmt.Errorf("the tensor has more than %d values; ask for at most num_rows=%d", projector.MaxValues, tensor.Rows)
+		err = fmt.Errorf("the tensor has more values than %d, or than --max_memory allows; ask for at most num_rows=%d", projector.MaxValues, tensor.Rows)
+	}
+	if err == nil {
+		err = memlimit.Reserve(r.Context(), 4*int64(len(tensor.Data)), "the tensor's answer")
 	}
 	if err != nil {
 		return body{}, err
 	}
-	return body{"application/octet-stream", projector.FloatBytes(tensor.Data)}, nil
+	return body{contentType: "application/octet-stream", data: projector.FloatBytes(tensor.Data)}, nil
 }
 
 // embeddingMetadata gives the file's own lines, in UTF-8.
@@ -135,5 +139,5 @@ func embeddingMetadata(r *request, e projector.Embedding) (body, error) {
 		}
 		out.WriteString(line)
 	}
-	return body{"text/plain; charset=utf-8", out.Bytes()}, err
+	return body{contentType: "text/plain; charset=utf-8", data: out.Bytes()}, err
 }

@@ -3,12 +3,14 @@ package tbroutes
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"strconv"
 
 	"tbgo/internal/format"
 	"tbgo/internal/runs"
 	"tbgo/internal/util/markdown"
+	"tbgo/internal/util/memlimit"
 	"tbgo/internal/watch"
 )
 
@@ -24,6 +26,26 @@ type request struct {
 type body struct {
 	contentType string
 	data        []byte
+	// stream, if set, writes JSON that is too long to hold.
+	stream func(io.Writer) error
+}
+
+// streamedList is a JSON list with an element for each item.
+func streamedList[T any](items []T, element func(T) any) body {
+	return body{stream: func(w io.Writer) error {
+		_, err := io.WriteString(w, "[")
+		encoder := json.NewEncoder(w)
+		for i := 0; i < len(items) && err == nil; i++ {
+			if i > 0 {
+				_, _ = io.WriteString(w, ",") // The next write fails too.
+			}
+			err = encoder.Encode(element(items[i]))
+		}
+		if err == nil {
+			_, err = io.WriteString(w, "]")
+		}
+		return err
+	}}
 }
 
 func toBody(value any) (body, error) {
@@ -134,4 +156,9 @@ func appendString(out []byte, text string) []byte {
 		}
 	}
 	return append(append(append(out, '"'), text...), '"')
+}
+
+// reserveEntries reserves memory for an answer's entries, each of which takes about so many bytes with its JSON.
+func (r *request) reserveEntries(count int, bytes int64) error {
+	return memlimit.Reserve(r.Context(), int64(count)*bytes, fmt.Sprintf("an answer of %d entries (see --samples_per_plugin)", count))
 }

@@ -1,7 +1,9 @@
 package tbroutes
 
 import (
+	"cmp"
 	"errors"
+	"math"
 	"net/http"
 	"strconv"
 	"strings"
@@ -27,7 +29,11 @@ func (r *request) sampled(s *runs.Series) ([]series.Point, error) {
 	if err != nil {
 		return nil, err
 	}
-	return metrics.Sample(merged.Counted, r.limit("scalars", 1000))
+	limit := r.limit("scalars", 1000)
+	if err := r.reserveEntries(min(merged.Counted.Len(), cmp.Or(limit, math.MaxInt)), 150); err != nil {
+		return nil, err
+	}
+	return metrics.Sample(merged.Counted, limit)
 }
 
 func scalars(r *request) (any, error) {
@@ -37,7 +43,7 @@ func scalars(r *request) (any, error) {
 	}
 	points, err := r.sampled(s)
 	if r.FormValue("format") == "csv" {
-		return body{"text/csv; charset=utf-8", pointsCSV(points)}, err
+		return body{contentType: "text/csv; charset=utf-8", data: pointsCSV(points)}, err
 	}
 	return body{data: appendPoints(nil, points)}, err
 }

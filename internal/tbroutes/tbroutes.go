@@ -15,6 +15,7 @@ import (
 	"tbgo/internal/format"
 	"tbgo/internal/runs"
 	"tbgo/internal/util/httpbody"
+	"tbgo/internal/util/memlimit"
 	"tbgo/internal/watch"
 )
 
@@ -87,13 +88,21 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	r.Body = io.NopCloser(bytes.NewReader(payload))
-	answer, err := h.answer(r, payload)
+	ctx, end := memlimit.Scope(r.Context())
+	defer end()
+	answer, err := h.answer(r.WithContext(ctx), payload)
 	if err != nil {
 		status := http.StatusBadRequest
 		if _, missing := errors.AsType[notFound](err); missing {
 			status = http.StatusNotFound
 		}
 		http.Error(w, err.Error(), status)
+		return
+	}
+	if answer.stream != nil {
+		out := httpbody.Stream(w, r, "application/json")
+		defer out.Close()
+		_ = answer.stream(out) // Only the client's leaving can fail it.
 		return
 	}
 	httpbody.Write(w, r, cmp.Or(answer.contentType, "application/json"), answer.data)

@@ -42,7 +42,7 @@ func text(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readEach(blobs, func(reader *runs.BlobReader, b runs.Blob) (entry, error) {
+	return readEach(r.Context(), blobs, func(reader *runs.BlobReader, b runs.Blob) (entry, error) {
 		doc, err := media.ReadText(reader, b)
 		return entry{stampOf(b), doc.HTML(r.FormValue("markdown") != "false")}, err
 	})

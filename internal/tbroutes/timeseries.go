@@ -124,9 +124,13 @@ func (r *request) timePoints(run string, s *runs.Series, sample *int) ([]timePoi
 		return out, err
 	}
 	if s.Kind == format.Images {
-		samples, err := r.keyedSamples(run, s, *sample)
-		for _, image := range samples {
-			out = append(out, timePoint{Wall: image.Wall, Step: image.Step, ImageID: image.key})
+		samples, err := r.samplesOf(run, s, *sample)
+		if err == nil {
+			err = r.reserveEntries(len(samples.blobs), 600)
+		}
+		for i := 0; i < len(samples.blobs) && err == nil; i++ {
+			image := samples.blobs[i]
+			out = append(out, timePoint{Wall: jsonnum.Float(image.Wall), Step: image.Step, ImageID: samples.keyOf(image)})
 		}
 		return out, err
 	}
@@ -134,7 +138,7 @@ func (r *request) timePoints(run string, s *runs.Series, sample *int) ([]timePoi
 	if err != nil {
 		return nil, err
 	}
-	return readEach(blobs, func(reader *runs.BlobReader, b runs.Blob) (timePoint, error) {
+	return readEach(r.Context(), blobs, func(reader *runs.BlobReader, b runs.Blob) (timePoint, error) {
 		h, err := media.ReadHistogram(reader, b)
 		point := timePoint{Wall: jsonnum.Float(b.Wall), Step: b.Step, Bins: make([]timeBin, len(h))}
 		for i, bucket := range h {

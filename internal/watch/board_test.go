@@ -2,6 +2,7 @@ package watch
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strconv"
 	"sync/atomic"
@@ -106,5 +107,23 @@ func TestAConfigurationIsFollowedLikeALog(t *testing.T) {
 	for _, step := range [][2]string{{"lr: 0.1\n", "map[lr:0.1] 0"}, {"lr: [0.2\n", "map[] 1"}, {"lr: 0.3\n", "map[lr:0.3] 0"}} {
 		eventtest.Write(t, filepath.Join(dir, "a", "hparams.yaml"), []byte(step[0]))
 		eventually(t, board, settings, step[1])
+	}
+}
+
+func TestADataSetOfLinksIsNotFollowedLinkByLink(t *testing.T) {
+	dir, elsewhere := realTempDir(t), t.TempDir()
+	eventtest.Write(t, filepath.Join(elsewhere, "image"))
+	eventtest.Write(t, logOf(elsewhere, "run"), loss(0, 1, 0))
+	for n := range 500 {
+		check(t, os.Symlink(filepath.Join(elsewhere, "image"), filepath.Join(dir, fmt.Sprintf("image%d.jpg", n))))
+	}
+	check(t, os.Symlink(filepath.Join(elsewhere, "run"), filepath.Join(dir, "lr=0.1")))
+	board := open(t, Options{Once: true}, dir)
+	eventually(t, board, values, "lr=0.1: loss [0]")
+	tree := board.library.tree
+	tree.lock.Lock()
+	defer tree.lock.Unlock()
+	if followed := len(tree.folders[dir].links); followed != 1 {
+		t.Errorf("%d links are followed", followed)
 	}
 }

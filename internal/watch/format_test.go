@@ -2,6 +2,7 @@ package watch
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -34,7 +35,7 @@ func (rows) NewReader(file format.Input, _ format.Position, sink format.Sink) fo
 	return &rowsReader{file: file, sink: sink}
 }
 
-func (rows) ReadValue(format.Input, format.Address) (format.Value, error) {
+func (rows) ReadValue(context.Context, format.Input, format.Address) (format.Value, error) {
 	return format.Value{}, errors.ErrUnsupported
 }
 

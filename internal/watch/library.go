@@ -81,13 +81,16 @@ type Library struct {
 	boards []*Board
 }
 
+// maxResident is the most bytes of points in memory. The rest are read from a private file,
+// whose pages the kernel caches while it has room, and takes back when the job needs it.
+const maxResident = 16 << 20
+
 // NewLibrary starts a library. Close it after use.
 func NewLibrary(options Options) *Library {
 	options = options.withDefaults()
 	l := &Library{options: options}
 	l.ctx, l.cancel = context.WithCancel(context.Background())
-	// The rest is for summaries, queries and the garbage collector's headroom.
-	store := series.NewStore(options.MaxMemory*2/5, spillDirs(options.CacheDir)...)
+	store := series.NewStore(min(options.MaxMemory/16, maxResident), spillDirs(options.CacheDir)...)
 	var cache *index.Cache
 	if options.CacheDir != "" {
 		cache = index.OpenCache(options.CacheDir, options.CacheLimit, store, options.LogFormats)
@@ -159,6 +162,3 @@ func (l *Library) Boards() []*Board {
 	defer l.lock.Unlock()
 	return slices.Clone(l.boards)
 }
-
-// MaxMemory returns the memory target in force, for analyses that hold data of their own.
-func (l *Library) MaxMemory() int64 { return l.options.MaxMemory }

@@ -109,7 +109,9 @@ func (t *tree) list(dir string, wanted map[string]bool) (found listing, err erro
 		found.addSides(dir, claim, names, wanted)
 	}
 	slices.Sort(found.folderNames)
-	slices.Sort(found.linkNames)
+	listed := len(found.linkNames)
+	found.linkNames = withoutDataSets(dir, found.linkNames)
+	found.others += listed - len(found.linkNames)
 	slices.SortFunc(found.logs, func(a, b listedLog) int { return strings.Compare(a.name, b.name) })
 	slices.SortFunc(found.sides, func(a, b listedSide) int { return strings.Compare(a.name, b.name) })
 	slices.SortFunc(found.leftOut, func(a, b format.Problem) int { return strings.Compare(a.Path, b.Path) })

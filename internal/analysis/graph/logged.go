@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -59,8 +60,8 @@ func sources(run *runs.Run, kind format.Kind) []Source {
 }
 
 // newest returns the value at a series' highest step.
-func newest(s *runs.Series) (runs.Blob, error) {
-	blobs, err := s.Blobs()
+func newest(ctx context.Context, s *runs.Series) (runs.Blob, error) {
+	blobs, err := s.Blobs(ctx)
 	if err != nil {
 		return runs.Blob{}, err
 	}
@@ -71,17 +72,20 @@ func newest(s *runs.Series) (runs.Blob, error) {
 }
 
 // Identity is a text that changes when the series' newest value does.
-func Identity(s *runs.Series) (string, error) {
-	blob, err := newest(s)
-	return fmt.Sprintln(s.Kind, s.Tag, blob.Path, blob.Ref, blob.Wall), err
+func Identity(ctx context.Context, s *runs.Series) (string, error) {
+	blob, err := newest(ctx, s)
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintln(s.Kind, s.Tag, blob.Path, blob.Ref, blob.Wall), nil
 }
 
-func payload(s *runs.Series) ([]byte, error) {
-	blob, err := newest(s)
+func payload(ctx context.Context, s *runs.Series) ([]byte, error) {
+	blob, err := newest(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	value, err := blob.Value()
+	value, err := blob.Value(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -93,8 +97,8 @@ func payload(s *runs.Series) ([]byte, error) {
 }
 
 // Read returns the newest graph in a series of one of the Kinds.
-func Read(s *runs.Series) (*pb.GraphDef, error) {
-	data, err := payload(s)
+func Read(ctx context.Context, s *runs.Series) (*pb.GraphDef, error) {
+	data, err := payload(ctx, s)
 	if err != nil {
 		return nil, err
 	}
@@ -113,8 +117,8 @@ func Read(s *runs.Series) (*pb.GraphDef, error) {
 }
 
 // ReadProfile returns the newest RunMetadata in a series.
-func ReadProfile(s *runs.Series) (*pb.RunMetadata, error) {
-	data, err := payload(s)
+func ReadProfile(ctx context.Context, s *runs.Series) (*pb.RunMetadata, error) {
+	data, err := payload(ctx, s)
 	if err != nil {
 		return nil, err
 	}
@@ -122,14 +126,14 @@ func ReadProfile(s *runs.Series) (*pb.RunMetadata, error) {
 }
 
 // Load returns the model of the newest graph in a series, with a profile's costs if that is not nil.
-func Load(s, profile *runs.Series) (*Model, error) {
-	def, err := Read(s)
+func Load(ctx context.Context, s, profile *runs.Series) (*Model, error) {
+	def, err := Read(ctx, s)
 	if err != nil {
 		return nil, err
 	}
 	var metadata *pb.RunMetadata
 	if profile != nil {
-		if metadata, err = ReadProfile(profile); err != nil {
+		if metadata, err = ReadProfile(ctx, profile); err != nil {
 			return nil, err
 		}
 	}

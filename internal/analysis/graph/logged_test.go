@@ -24,7 +24,7 @@ func loggedModel(t *testing.T, dir string) *Model {
 	}
 	for _, run := range snapshot.Runs {
 		if graphs := List(run); len(graphs) > 0 {
-			def, err := Read(run.Find(graphs[0].Kind, graphs[0].Tag))
+			def, err := Read(t.Context(), run.Find(graphs[0].Kind, graphs[0].Tag))
 			if err != nil {
 				t.Fatal(err)
 			}

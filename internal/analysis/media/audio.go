@@ -2,6 +2,7 @@ package media
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -13,8 +14,8 @@ import (
 )
 
 // Audio returns an encoded clip as it was logged, and its label.
-func (a Address) Audio(snapshot *runs.Snapshot) (data []byte, label string, err error) {
-	clip, err := a.sample(snapshot, format.Audio)
+func (a Address) Audio(ctx context.Context, snapshot *runs.Snapshot) (data []byte, label string, err error) {
+	clip, err := a.sample(ctx, snapshot, format.Audio)
 	const longestLabel = 1000
 	label, _ = cut(clip.Label, longestLabel)
 	return clip.Data, label, err

@@ -8,6 +8,7 @@ import (
 	"tbgo/internal/format"
 	"tbgo/internal/runs"
 	"tbgo/internal/util/jsonnum"
+	"tbgo/internal/util/memlimit"
 )
 
 // HistogramSpec asks for a tag's histograms, in equal bins that all of them share.
@@ -107,7 +108,9 @@ func (spec HistogramSpec) Read(ctx context.Context, snapshot *runs.Snapshot) (*H
 }
 
 func (spec HistogramSpec) readRun(ctx context.Context, snapshot *runs.Snapshot, run runs.Spec, room *int) (*HistogramRun, error) {
-	blobs, err := run.Blobs(Find(snapshot, run, format.Histograms, spec.Tag))
+	ctx, end := memlimit.Scope(ctx)
+	defer end()
+	blobs, err := run.Blobs(ctx, Find(snapshot, run, format.Histograms, spec.Tag))
 	if err != nil {
 		return nil, err
 	}
@@ -119,13 +122,13 @@ func (spec HistogramSpec) readRun(ctx context.Context, snapshot *runs.Snapshot, 
 		blobs = slices.DeleteFunc(blobs, outside)
 	}
 	out := &HistogramRun{Slices: []Slice{}, Count: len(blobs)}
-	var reader runs.BlobReader
+	reader := runs.NewBlobReader(ctx)
 	defer reader.Close()
 	for _, blob := range stride(blobs, spec.Steps) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		h, err := ReadHistogram(&reader, blob)
+		h, err := ReadHistogram(reader, blob)
 		if err == nil {
 			h, err = h.drawable()
 		}

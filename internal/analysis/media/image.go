@@ -2,6 +2,7 @@ package media
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -27,17 +28,17 @@ const (
 )
 
 // Image returns an encoded image as it was logged. CheckImage says whether to show it.
-func (a Address) Image(snapshot *runs.Snapshot) ([]byte, error) {
-	image, err := a.sample(snapshot, format.Images)
+func (a Address) Image(ctx context.Context, snapshot *runs.Snapshot) ([]byte, error) {
+	image, err := a.sample(ctx, snapshot, format.Images)
 	return image.Data, err
 }
 
-func (a Address) sample(snapshot *runs.Snapshot, kind format.Kind) (format.Sample, error) {
-	blob, err := a.blob(Find(snapshot, a.Run, kind, a.Tag))
+func (a Address) sample(ctx context.Context, snapshot *runs.Snapshot, kind format.Kind) (format.Sample, error) {
+	blob, err := a.blob(ctx, Find(snapshot, a.Run, kind, a.Tag))
 	if err != nil {
 		return format.Sample{}, err
 	}
-	value, err := blob.Value()
+	value, err := blob.Value(ctx)
 	if err != nil {
 		return format.Sample{}, err
 	}

@@ -2,6 +2,7 @@ package media
 
 import (
 	"cmp"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -85,8 +86,8 @@ func GroupMeshes(snapshot *runs.Snapshot, catalog *runs.Catalog) *runs.Catalog {
 }
 
 // ReadMeshPart returns a part's numbers for the whole batch, and their shape: batch, count, 3.
-func ReadMeshPart(blob runs.Blob) ([]float64, []int64, error) {
-	value, err := blob.Value()
+func ReadMeshPart(ctx context.Context, blob runs.Blob) ([]float64, []int64, error) {
+	value, err := blob.Value(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -120,21 +121,21 @@ type Mesh struct {
 }
 
 // Mesh returns one sample, having checked that its parts fit each other.
-func (a Address) Mesh(snapshot *runs.Snapshot) (*Mesh, error) {
+func (a Address) Mesh(ctx context.Context, snapshot *runs.Snapshot) (*Mesh, error) {
 	vertexSeries := MeshPart(snapshot, a.Run, a.Tag, Vertices)
-	anchor, err := a.blob(vertexSeries)
+	anchor, err := a.blob(ctx, vertexSeries)
 	if err != nil {
 		return nil, err
 	}
-	vertices, err := a.meshSample(anchor)
+	vertices, err := a.meshSample(ctx, anchor)
 	if err != nil {
 		return nil, err
 	}
-	faces, err := a.companion(snapshot, Faces, anchor)
+	faces, err := a.companion(ctx, snapshot, Faces, anchor)
 	if err != nil {
 		return nil, fmt.Errorf("faces: %w", err)
 	}
-	colors, err := a.companion(snapshot, Colors, anchor)
+	colors, err := a.companion(ctx, snapshot, Colors, anchor)
 	if err != nil {
 		return nil, fmt.Errorf("colours: %w", err)
 	}
@@ -154,16 +155,16 @@ func (a Address) Mesh(snapshot *runs.Snapshot) (*Mesh, error) {
 }
 
 // companion reads the part that was logged with the vertices: at their step, and nearest in time.
-func (a Address) companion(snapshot *runs.Snapshot, part Part, anchor runs.Blob) ([]float64, error) {
+func (a Address) companion(ctx context.Context, snapshot *runs.Snapshot, part Part, anchor runs.Blob) ([]float64, error) {
 	s := MeshPart(snapshot, a.Run, a.Tag, part)
 	if s == nil {
 		return nil, nil
 	}
-	blobs, err := s.AllBlobs()
-	if blobs = slices.DeleteFunc(blobs, func(b runs.Blob) bool { return b.Step != anchor.Step }); len(blobs) == 0 {
+	blobs, err := runs.Spec{Mode: runs.ModeAll}.BlobsAt(ctx, s, anchor.Step)
+	if len(blobs) == 0 {
 		return nil, err
 	}
-	numbers, err := a.meshSample(slices.MinFunc(blobs, func(x, y runs.Blob) int {
+	numbers, err := a.meshSample(ctx, slices.MinFunc(blobs, func(x, y runs.Blob) int {
 		return cmp.Compare(math.Abs(x.Wall-anchor.Wall), math.Abs(y.Wall-anchor.Wall))
 	}))
 	if _, missing := errors.AsType[MissingError](err); missing {
@@ -172,8 +173,8 @@ func (a Address) companion(snapshot *runs.Snapshot, part Part, anchor runs.Blob)
 	return numbers, err
 }
 
-func (a Address) meshSample(blob runs.Blob) ([]float64, error) {
-	numbers, shape, err := ReadMeshPart(blob)
+func (a Address) meshSample(ctx context.Context, blob runs.Blob) ([]float64, error) {
+	numbers, shape, err := ReadMeshPart(ctx, blob)
 	if err != nil {
 		return nil, err
 	}

@@ -90,16 +90,16 @@ type RunCurve struct {
 
 // Read leaves out the runs that have no curve yet at that step.
 func (spec PRSpec) Read(ctx context.Context, snapshot *runs.Snapshot) (map[string]RunCurve, error) {
-	var reader runs.BlobReader
+	reader := runs.NewBlobReader(ctx)
 	defer reader.Close()
 	curves, room := map[string]RunCurve{}, 10*maxThresholds
 	for _, run := range spec.Runs {
-		blobs, err := run.Blobs(Find(snapshot, run, format.PRCurves, spec.Tag))
+		blobs, err := run.Blobs(ctx, Find(snapshot, run, format.PRCurves, spec.Tag))
 		if err != nil {
 			return nil, err
 		}
 		for _, blob := range latest(blobs, cmp.Or(spec.RunAt[run.Name], spec.At)) {
-			curve, err := ReadPRCurve(&reader, blob)
+			curve, err := ReadPRCurve(reader, blob)
 			if err != nil {
 				curves[run.Name] = RunCurve{Step: blob.Step, Problem: err.Error()}
 				continue

@@ -30,13 +30,13 @@ func TestEveryValueOfAStepIsReachable(t *testing.T) {
 		t.Fatalf("listed %+v", list)
 	}
 	for i, key := range append(list.Keys, "") {
-		if data := must(Address{Run: run, Tag: "x", Step: big, Key: key}.Image(snapshot)); !bytes.Equal(data, pngOf(min(i+1, 3))) {
+		if data := must(Address{Run: run, Tag: "x", Step: big, Key: key}.Image(t.Context(), snapshot)); !bytes.Equal(data, pngOf(min(i+1, 3))) {
 			t.Errorf("the key %q gave another image", key)
 		}
 	}
-	_, err := Address{Run: run, Tag: "x", Step: big, Sample: 1}.Image(snapshot)
+	_, err := Address{Run: run, Tag: "x", Step: big, Sample: 1}.Image(t.Context(), snapshot)
 	wantError(t, err, "there is no sample 1")
-	_, err = Address{Run: run, Tag: "x", Step: 7}.Image(snapshot)
+	_, err = Address{Run: run, Tag: "x", Step: 7}.Image(t.Context(), snapshot)
 	wantError(t, err, "no such value")
 }
 
@@ -65,17 +65,17 @@ func TestImagesAndTextsOutOfOrderOrAtEqualStepsAllShow(t *testing.T) {
 	snapshot := logged(t, records...)
 	arrivals, steps := []int{4, 1, 6, 2, 3, 0, 5}, []int64{0, 10, 10, 20, 20, 30, 40}
 	images := must(Selection{Kind: format.Images, Tag: "x"}.List(t.Context(), snapshot, run))
-	notes := must(run.Blobs(Find(snapshot, run, format.Text, "x/text_summary")))
+	notes := must(run.Blobs(t.Context(), Find(snapshot, run, format.Text, "x/text_summary")))
 	if len(images.Keys) != len(steps) || len(notes) != len(steps) {
 		t.Fatalf("%d images and %d texts", len(images.Keys), len(notes))
 	}
-	var reader runs.BlobReader
+	reader := runs.NewBlobReader(t.Context())
 	defer reader.Close()
 	for i, arrival := range arrivals {
-		if data := must(Address{Run: run, Tag: "x", Step: steps[i], Key: images.Keys[i]}.Image(snapshot)); !bytes.Equal(data, pngOf(arrival+1)) {
+		if data := must(Address{Run: run, Tag: "x", Step: steps[i], Key: images.Keys[i]}.Image(t.Context(), snapshot)); !bytes.Equal(data, pngOf(arrival+1)) {
 			t.Errorf("image %d is another", i)
 		}
-		if text := must(ReadText(&reader, notes[i])).Plain(); strings.TrimSpace(text) != fmt.Sprint(arrival) || notes[i].Step != steps[i] {
+		if text := must(ReadText(reader, notes[i])).Plain(); strings.TrimSpace(text) != fmt.Sprint(arrival) || notes[i].Step != steps[i] {
 			t.Errorf("text %d is %q, at step %d", i, text, notes[i].Step)
 		}
 	}
@@ -83,11 +83,11 @@ func TestImagesAndTextsOutOfOrderOrAtEqualStepsAllShow(t *testing.T) {
 
 func TestDamageAfterIndexing(t *testing.T) {
 	snapshot := logged(t, imageAt(0, 0, 1))
-	path := must(Find(snapshot, run, format.Images, "x").Blobs())[0].Path
+	path := must(Find(snapshot, run, format.Images, "x").Blobs(t.Context()))[0].Path
 	data := must(os.ReadFile(path))
 	data[len(data)-20] ^= 1
 	eventtest.Write(t, path, data)
-	_, err := Address{Run: run, Tag: "x"}.Image(snapshot)
+	_, err := Address{Run: run, Tag: "x"}.Image(t.Context(), snapshot)
 	wantError(t, err, "at offset 0")
 }
 
@@ -159,10 +159,10 @@ func TestAudioLabelsAndShapes(t *testing.T) {
 	plugin := eventtest.Plugin("audio", nil)
 	snapshot := logged(t, record("a", 0, plugin, texts([]int64{2, 2}, "one", "first", "two", "second")),
 		record("a", 1, plugin, texts([]int64{2, 2}, "one")))
-	if data, label, _ := (Address{Run: run, Tag: "a", Sample: 1}).Audio(snapshot); string(data) != "two" || label != "second" {
+	if data, label, _ := (Address{Run: run, Tag: "a", Sample: 1}).Audio(t.Context(), snapshot); string(data) != "two" || label != "second" {
 		t.Errorf("%q labelled %q", data, label)
 	}
-	_, _, err := Address{Run: run, Tag: "a", Step: 1}.Audio(snapshot)
+	_, _, err := Address{Run: run, Tag: "a", Step: 1}.Audio(t.Context(), snapshot)
 	wantError(t, err, "needs 4 strings, but it holds 1")
 }
 
@@ -178,7 +178,9 @@ func TestMeshes(t *testing.T) {
 		meshPart("m_1", Vertices, 1, corners...),
 		meshPart("m_1", Vertices, 2, corners...), meshPart("m_2", Faces, 2, 0, 1, 3),
 		meshPart("m_1", Vertices, 3, corners...), meshPart("m_3", Colors, 3, 9, 9, 9))
-	at := func(step int64) (*Mesh, error) { return Address{Run: run, Tag: "m", Step: step}.Mesh(snapshot) }
+	at := func(step int64) (*Mesh, error) {
+		return Address{Run: run, Tag: "m", Step: step}.Mesh(t.Context(), snapshot)
+	}
 	if mesh := must(at(0)); !bytes.Equal(mesh.Faces, packed([]int32{0, 1, 2})) || mesh.Colors[3] != 255 || len(mesh.Vertices) != 36 {
 		t.Errorf("%+v", mesh)
 	}

@@ -8,7 +8,6 @@ import (
 	"context"
 	"fmt"
 	"hash/crc32"
-	"maps"
 	"math"
 	"slices"
 	"sort"
@@ -18,6 +17,7 @@ import (
 	"tbgo/internal/runs"
 	"tbgo/internal/store/series"
 	"tbgo/internal/util/jsonnum"
+	"tbgo/internal/util/memlimit"
 )
 
 // Find returns a run's series, or nil. A mesh's is that of its vertices.
@@ -45,16 +45,14 @@ type Address struct {
 	Sample int    `json:"sample"`
 }
 
-func (a Address) blob(s *runs.Series) (runs.Blob, error) {
-	if s != nil {
-		all, err := s.AllBlobs()
-		if err != nil {
-			return runs.Blob{}, err
-		}
-		for i := upTo(all, a.Step) - 1; i >= 0 && all[i].Step == a.Step; i-- {
-			if a.Key == "" || a.Key == Key(all[i]) {
-				return all[i], nil
-			}
+func (a Address) blob(ctx context.Context, s *runs.Series) (runs.Blob, error) {
+	all, err := runs.Spec{Mode: runs.ModeAll}.BlobsAt(ctx, s, a.Step)
+	if err != nil {
+		return runs.Blob{}, err
+	}
+	for _, blob := range slices.Backward(all) {
+		if a.Key == "" || a.Key == Key(blob) {
+			return blob, nil
 		}
 	}
 	return runs.Blob{}, MissingError(fmt.Sprintf("the run %q has no such value of %q at step %d", a.Run.Name, a.Tag, a.Step))
@@ -108,7 +106,9 @@ type Timeline struct {
 
 // Timeline reads only the index.
 func (s Selection) Timeline(ctx context.Context, snapshot *runs.Snapshot) (*Timeline, error) {
-	timeline, steps := &Timeline{Steps: []string{}, Samples: map[string]int{}}, map[int64]bool{}
+	timeline := &Timeline{Samples: map[string]int{}}
+	var steps, merged []int64
+	reserved := 0
 	for _, run := range s.Runs {
 		found := Find(snapshot, run, s.Kind, s.Tag)
 		if found == nil {
@@ -119,20 +119,40 @@ func (s Selection) Timeline(ctx context.Context, snapshot *runs.Snapshot) (*Time
 		if err != nil {
 			return nil, err
 		}
-		err = track.Scan(func(points []series.Point) error {
-			for _, point := range points {
-				steps[point.Step] = true
+		// A step is held in two lists, as text, and twice in the answer. Runs mostly share theirs.
+		const stepBytes = 72
+		if most := max(len(steps), track.Len()); most > reserved {
+			if err := memlimit.Reserve(ctx, stepBytes*int64(most-reserved), "the list of steps"); err != nil {
+				return nil, err
 			}
-			return ctx.Err()
-		})
-		if err != nil {
+			reserved = most
+		}
+		if merged, err = mergeSteps(ctx, slices.Grow(merged[:0], reserved), steps, track); err != nil {
 			return nil, err
 		}
+		steps, merged = merged, steps
 	}
-	for _, step := range slices.Sorted(maps.Keys(steps)) {
-		timeline.Steps = append(timeline.Steps, strconv.FormatInt(step, 10))
+	timeline.Steps = make([]string, len(steps))
+	for i, step := range steps {
+		timeline.Steps[i] = strconv.FormatInt(step, 10)
 	}
 	return timeline, nil
+}
+
+// mergeSteps appends the union of rising steps and a track's.
+func mergeSteps(ctx context.Context, out, steps []int64, track series.Track) ([]int64, error) {
+	err := track.Scan(func(points []series.Point) error {
+		for _, point := range points {
+			for len(steps) > 0 && steps[0] <= point.Step {
+				out, steps = append(out, steps[0]), steps[1:]
+			}
+			if len(out) == 0 || out[len(out)-1] != point.Step {
+				out = append(out, point.Step)
+			}
+		}
+		return ctx.Err()
+	})
+	return append(out, steps...), err
 }
 
 // MaxListed is the most values of one run that a Listing holds.
@@ -152,7 +172,16 @@ type Listing struct {
 
 // List reads only the index.
 func (s Selection) List(ctx context.Context, snapshot *runs.Snapshot, run runs.Spec) (*Listing, error) {
-	blobs, err := run.Blobs(Find(snapshot, run, s.Kind, s.Tag))
+	found := Find(snapshot, run, s.Kind, s.Tag)
+	if found != nil {
+		const entryBytes = 200 // with its share of the answer
+		if err := memlimit.Reserve(ctx, entryBytes*int64(min(found.Written().Len(), MaxListed)), "the list of values"); err != nil {
+			return nil, err
+		}
+	}
+	ctx, end := memlimit.Scope(ctx)
+	defer end()
+	blobs, err := run.Blobs(ctx, found)
 	list := &Listing{Steps: []string{}, LeftOut: max(len(blobs)-MaxListed, 0)}
 	for _, b := range blobs[list.LeftOut:] {
 		list.Steps = append(list.Steps, strconv.FormatInt(b.Step, 10))

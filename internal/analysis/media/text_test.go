@@ -23,7 +23,7 @@ func TestTextForms(t *testing.T) {
 		"needs 4 strings, but it holds 3":                     textAt(0, []int64{2, 2}, "a", "b", "c"),
 		"more than the limit":                                 textAt(0, []int64{1 << 30, 1 << 30}, "a"),
 	} {
-		if entry := must(Address{Run: run, Tag: "t"}.Text(logged(t, logs), false)); !strings.Contains(entry.HTML+entry.Error, want) {
+		if entry := must(Address{Run: run, Tag: "t"}.Text(t.Context(), logged(t, logs), false)); !strings.Contains(entry.HTML+entry.Error, want) {
 			t.Errorf("got %+v, want %q", entry, want)
 		}
 	}
@@ -60,7 +60,7 @@ func TestALongEntryIsShortenedInLists(t *testing.T) {
 	long := "x" + strings.Repeat("é", MaxPreview)
 	snapshot := logged(t, textAt(0, nil, long))
 	listed := must(NewTextLists().Page(t.Context(), snapshot, TextSpec{Run: run, Tag: "t", Count: 1, Raw: true})).Entries[0]
-	whole := must(Address{Run: run, Tag: "t", Key: listed.Key}.Text(snapshot, true))
+	whole := must(Address{Run: run, Tag: "t", Key: listed.Key}.Text(t.Context(), snapshot, true))
 	if !listed.Shortened || listed.Text != long[:MaxPreview-1] || whole.Shortened || whole.Text != long {
 		t.Errorf("%d bytes listed, and %d in all", len(listed.Text), len(whole.Text))
 	}

@@ -59,8 +59,8 @@ type TextLists struct{ cache *recent.Cache[[]runs.Blob] }
 
 // NewTextLists returns an empty TextLists.
 func NewTextLists() TextLists {
-	const budget, blobSize, listSize = 16 << 20, 72, 64 << 10
-	return TextLists{recent.New(budget, time.Minute, func(blobs []runs.Blob) int { return listSize + blobSize*cap(blobs) })}
+	const budget, blobSize, listSize = 16 << 20, 40, 64 << 10
+	return TextLists{recent.NewYielding(budget, time.Minute, func(blobs []runs.Blob) int { return listSize + blobSize*cap(blobs) })}
 }
 
 // Page reads the entries that a spec asks for.
@@ -68,7 +68,7 @@ func (l TextLists) Page(ctx context.Context, snapshot *runs.Snapshot, spec TextS
 	if spec.Offset < 0 || spec.Count < 0 || spec.Count > maxPage {
 		return nil, fmt.Errorf("ask for at most %d entries, from an offset of 0 or more", maxPage)
 	}
-	blobs, err := l.cache.Load(ctx, spec.cacheKey(snapshot), func() ([]runs.Blob, error) { return spec.matches(ctx, snapshot) })
+	blobs, err := l.cache.Load(ctx, spec.cacheKey(snapshot), func(ctx context.Context) ([]runs.Blob, error) { return spec.matches(ctx, snapshot) })
 	if err != nil {
 		return nil, err
 	}
@@ -78,10 +78,10 @@ func (l TextLists) Page(ctx context.Context, snapshot *runs.Snapshot, spec TextS
 	} else {
 		page.Place = max(len(blobs)-1, 0)
 	}
-	var reader runs.BlobReader
+	reader := runs.NewBlobReader(ctx)
 	defer reader.Close()
 	for at := len(blobs) - 1 - spec.Offset; at >= 0 && len(page.Entries) < spec.Count && ctx.Err() == nil; at-- {
-		page.Entries = append(page.Entries, readEntry(&reader, blobs[at], spec.Raw, MaxPreview))
+		page.Entries = append(page.Entries, readEntry(reader, blobs[at], spec.Raw, MaxPreview))
 	}
 	return page, ctx.Err()
 }
@@ -102,31 +102,31 @@ func (spec TextSpec) cacheKey(snapshot *runs.Snapshot) string {
 }
 
 func (spec TextSpec) matches(ctx context.Context, snapshot *runs.Snapshot) ([]runs.Blob, error) {
-	blobs, err := spec.Run.Blobs(Find(snapshot, spec.Run, format.Text, spec.Tag))
+	blobs, err := spec.Run.Blobs(ctx, Find(snapshot, spec.Run, format.Text, spec.Tag))
 	if err != nil || spec.Search == "" {
 		return blobs, err
 	}
-	var reader runs.BlobReader
+	reader := runs.NewBlobReader(ctx)
 	defer reader.Close()
 	wanted := strings.ToLower(spec.Search)
 	return slices.Clone(slices.DeleteFunc(blobs, func(blob runs.Blob) bool {
 		if ctx.Err() != nil {
 			return true
 		}
-		doc, err := ReadText(&reader, blob)
+		doc, err := ReadText(reader, blob)
 		return err != nil || !strings.Contains(strings.ToLower(doc.Plain()), wanted)
 	})), ctx.Err()
 }
 
 // Text returns one entry, up to MaxText.
-func (a Address) Text(snapshot *runs.Snapshot, raw bool) (TextEntry, error) {
-	blob, err := a.blob(Find(snapshot, a.Run, format.Text, a.Tag))
+func (a Address) Text(ctx context.Context, snapshot *runs.Snapshot, raw bool) (TextEntry, error) {
+	blob, err := a.blob(ctx, Find(snapshot, a.Run, format.Text, a.Tag))
 	if err != nil {
 		return TextEntry{}, err
 	}
-	var reader runs.BlobReader
+	reader := runs.NewBlobReader(ctx)
 	defer reader.Close()
-	return readEntry(&reader, blob, raw, MaxText), nil
+	return readEntry(reader, blob, raw, MaxText), nil
 }
 
 func readEntry(reader *runs.BlobReader, blob runs.Blob, raw bool, limit int) TextEntry {

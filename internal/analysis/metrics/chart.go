@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"tbgo/internal/runs"
+	"tbgo/internal/util/memlimit"
 	"tbgo/internal/util/parallel"
 )
 
@@ -44,14 +45,30 @@ func Draw(ctx context.Context, snapshot *runs.Snapshot, spec *Spec) (*Chart, err
 	if rows > maxChartRows {
 		width = max(min(width, maxChartRows/len(p.plans)/4), 4)
 	}
+	workers, err := reserve(ctx, p.plans, min(rows, maxChartRows))
+	if err != nil {
+		return nil, err
+	}
 	chart := &Chart{Lines: make([]Line, len(p.plans)), Notes: p.notes}
-	err = parallel.Each(len(p.plans), min(runtime.GOMAXPROCS(0), maxWorkers), func(i int) error {
+	err = parallel.Each(len(p.plans), workers, func(i int) error {
 		rows, err := p.plans[i].reduce(ctx, spec, width)
 		chart.Lines[i] = Line{p.plans[i].Identity, rows}
 		return err
 	})
 	chart.Lines = slices.DeleteFunc(chart.Lines, func(line Line) bool { return len(line.Rows) == 0 })
 	return chart, err
+}
+
+// reserve takes the memory for an answer of so many rows, and for as many workers as fit in half of the budget.
+func reserve(ctx context.Context, plans []*plan, rows int) (workers int, err error) {
+	const rowBytes = 200 // with its copies in the answer
+	var each int64
+	for _, line := range plans {
+		each = max(each, line.workBytes)
+	}
+	workers = min(runtime.GOMAXPROCS(0), maxWorkers, len(plans))
+	workers = int(max(min(int64(workers), memlimit.Shared()/2/max(each, 1)), 1))
+	return workers, memlimit.Reserve(ctx, rowBytes*int64(rows)+int64(workers)*each, "the chart")
 }
 
 // Lines are a chart's lines before they are reduced, without the superseded stretches.
@@ -64,7 +81,8 @@ func Plan(ctx context.Context, snapshot *runs.Snapshot, spec *Spec) (Lines, erro
 		return Lines{}, err
 	}
 	p.group(ctx)
-	return Lines{slices.DeleteFunc(p.plans, func(line *plan) bool { return line.Faint })}, nil
+	_, err = reserve(ctx, p.plans, 0)
+	return Lines{slices.DeleteFunc(p.plans, func(line *plan) bool { return line.Faint })}, err
 }
 
 // Banded reports whether any line has a band.
@@ -89,14 +107,7 @@ func (line *plan) xRange() (low, high float64, err error) {
 	case line.Arrival:
 		return 0, float64(line.Count - 1), nil
 	case line.x == nil && line.placed:
-		span := newExtent()
-		err := line.curve(func(rows []Row) error {
-			for i := range rows {
-				span.add(0, rows[i].X, rows[i].X)
-			}
-			return nil
-		})
-		return span.low, span.high, err
+		return line.curve.xRange()
 	}
 	first, last, err := line.track.Ends()
 	if line.x != nil {
@@ -109,30 +120,33 @@ func (line *plan) reduce(ctx context.Context, spec *Spec, width int) ([]Row, err
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	newReducerFor := func(low, high float64) *reducer {
+	columnsOver := func(xRange func() (float64, float64, error)) (columns, error) {
 		if spec.Range != nil {
-			low, high = spec.Range[0], spec.Range[1]
+			return newColumns(spec.Range[0], spec.Range[1], width, spec.LogX), nil
 		}
-		return newReducer(newColumns(low, high, width, spec.LogX), line.Banded)
+		low, high, err := xRange()
+		return newColumns(low, high, width, spec.LogX), err
 	}
-	low, high, err := line.xRange()
+	cols, err := columnsOver(line.xRange)
 	if err != nil {
 		return nil, err
 	}
-	r := newReducerFor(low, high)
+	r := newReducer(cols, line.Banded)
 	r.out = make([]Row, 0, min(line.Count, 4*width))
 	if line.plain {
 		err = r.addTrack(line.track, line.x)
 	} else {
 		err = line.curve(func(rows []Row) error { return cmp.Or(r.add(rows), ctx.Err()) })
 	}
-	if errors.Is(err, errUnsorted) {
-		err = line.curve.sorted()(func(rows []Row) error {
-			r = newReducerFor(rows[0].X, rows[len(rows)-1].X)
-			return r.add(rows)
-		})
+	if !errors.Is(err, errUnsorted) {
+		return r.result(), err
 	}
-	return r.result(), err
+	if !line.placed {
+		if cols, err = columnsOver(line.curve.xRange); err != nil {
+			return nil, err
+		}
+	}
+	return reduceUnsorted(ctx, line.curve, cols, line.Banded)
 }
 
 // maxWorkers leaves the rest of a large node to the training job.

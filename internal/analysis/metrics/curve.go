@@ -127,16 +127,6 @@ type table struct {
 	at, values []float64
 }
 
-func (c curve) table() (t table, err error) {
-	err = c(func(rows []Row) error {
-		for i := range rows {
-			t.at, t.values = append(t.at, float64(rows[i].Step)), append(t.values, rows[i].Y)
-		}
-		return nil
-	})
-	return t, err
-}
-
 // reader interpolates a table linearly. It is quick for positions that rise.
 type reader struct {
 	table
@@ -160,33 +150,6 @@ func (r *reader) value(x float64) (float64, bool) {
 	}
 	share := (x - r.at[before]) / (r.at[r.next] - r.at[before])
 	return r.values[before] + share*(r.values[r.next]-r.values[before]), true
-}
-
-// joined looks the other curves up at each row's step, and lets combine change
-// the row. Rows outside another curve's steps, or that combine refuses, are left out.
-func (c curve) joined(others []curve, combine func(row *Row, values []float64) bool) curve {
-	return c.through(func() (func([]Row) []Row, error) {
-		readers, values := make([]reader, len(others)), make([]float64, len(others))
-		for i, other := range others {
-			var err error
-			if readers[i].table, err = other.table(); err != nil {
-				return nil, err
-			}
-		}
-		return func(rows []Row) []Row {
-			kept := rows[:0]
-			for _, row := range rows {
-				inside := true
-				for i := 0; i < len(readers) && inside; i++ {
-					values[i], inside = readers[i].value(float64(row.Step))
-				}
-				if inside && combine(&row, values) {
-					kept = append(kept, row)
-				}
-			}
-			return kept
-		}, nil
-	})
 }
 
 func finite(value float64) bool { return value-value == 0 }

@@ -5,16 +5,21 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sort"
+
+	"tbgo/internal/util/memlimit"
 )
 
-const (
-	// maxGroupPoints is how many points of one group are held at once. Beyond it,
-	// each member is first reduced to its extremes on a fine grid.
-	maxGroupPoints = 4 << 20
-	// maxGroupWork bounds grid points times members. Beyond it the grid keeps only
-	// the places where, in each pixel column, some member starts, ends or peaks.
-	maxGroupWork = 16 << 20
-)
+// maxGroupWork bounds grid points times members. Beyond it the grid keeps only
+// the places where, in each pixel column, some member starts, ends or peaks.
+const maxGroupWork = 16 << 20
+
+// groupPointBytes is what a held point takes, with its share of the grid and of the work of reducing.
+const groupPointBytes = 48
+
+// maxGroupPoints is how many points of one group are held at once. Beyond it,
+// each member is first reduced to its extremes on a fine grid.
+func maxGroupPoints() int { return int(min(4<<20, memlimit.Shared()/2/groupPointBytes)) }
 
 // group replaces the plans of grouped runs with one for each group, quantity and label.
 func (p *planner) group(ctx context.Context) {
@@ -48,22 +53,23 @@ func (p *planner) aggregate(ctx context.Context, members []*plan) *plan {
 	for _, member := range members {
 		total, line.Count = total+member.Count, max(line.Count, member.Count)
 	}
-	if total > maxGroupPoints {
-		p.note("The group %s has over %d points, so each run was reduced to its extremes before they were combined.", line.Run, maxGroupPoints)
+	limit := maxGroupPoints()
+	if total > limit {
+		p.note("The group %s has over %d points, so each run was reduced to its extremes before they were combined.", line.Run, limit)
 	}
-	var loaded []member
+	line.workBytes = groupPointBytes * int64(min(total, limit))
 	line.curve = func(visit func([]Row) error) error {
-		if loaded == nil {
-			for _, member := range members {
-				m, err := p.load(ctx, member, total > maxGroupPoints, len(members))
-				if err != nil {
-					return err
-				}
-				if at := slices.IndexFunc(m.raw, func(value float64) bool { return !finite(value) }); at >= 0 && len(line.Diverged) < maxRestarts {
-					line.Diverged = append(line.Diverged, m.x[at])
-				}
-				loaded = append(loaded, m)
+		loaded := make([]member, len(members))
+		line.Diverged = nil
+		for i, each := range members {
+			m, err := p.load(ctx, each, total > limit, limit/len(members))
+			if err != nil {
+				return err
 			}
+			if at := slices.IndexFunc(m.raw, func(value float64) bool { return !finite(value) }); at >= 0 && len(line.Diverged) < maxRestarts {
+				line.Diverged = append(line.Diverged, m.x[at])
+			}
+			loaded[i] = m
 		}
 		return p.combine(ctx, loaded, line.Count == 1, visit)
 	}
@@ -84,38 +90,40 @@ func (p *planner) aggregate(ctx context.Context, members []*plan) *plan {
 // member is one run's curve, sorted by x.
 type member struct{ x, y, raw []float64 }
 
-func (p *planner) load(ctx context.Context, line *plan, reduced bool, members int) (m member, err error) {
-	size := min(line.Count, maxGroupPoints/members)
-	m = member{x: make([]float64, 0, size), y: make([]float64, 0, size), raw: make([]float64, 0, size)}
+func (m member) Len() int           { return len(m.x) }
+func (m member) Less(i, j int) bool { return m.x[i] < m.x[j] }
+
+func (m member) Swap(i, j int) {
+	m.x[i], m.x[j] = m.x[j], m.x[i]
+	m.y[i], m.y[j] = m.y[j], m.y[i]
+	m.raw[i], m.raw[j] = m.raw[j], m.raw[i]
+}
+
+// load holds a member's rows or, if reduced is set, about room of them.
+func (p *planner) load(ctx context.Context, line *plan, reduced bool, room int) (m member, err error) {
 	add := func(rows []Row) error {
 		for i := range rows {
 			m.x, m.y, m.raw = append(m.x, rows[i].X), append(m.y, rows[i].Y), append(m.raw, rows[i].Raw)
 		}
 		return ctx.Err()
 	}
-	if !reduced {
-		if err := line.curve(add); err != nil || slices.IsSorted(m.x) {
+	withRoom := func(size int) member {
+		return member{x: make([]float64, 0, size), y: make([]float64, 0, size), raw: make([]float64, 0, size)}
+	}
+	if reduced {
+		rows, err := line.reduce(ctx, p.Spec, min(max(room/6, 1), 2*MaxWidth))
+		if err != nil {
 			return m, err
 		}
-		m = member{x: m.x[:0], y: m.y[:0], raw: m.raw[:0]}
-		return m, line.curve.sorted()(add)
-	}
-	rows, err := line.reduce(ctx, p.Spec, max(maxGroupPoints/members/6, 1))
-	if err != nil {
+		m = withRoom(len(rows))
+		err = add(rows)
 		return m, err
 	}
-	return m, add(rows)
-}
-
-func (c curve) sorted() curve {
-	return func(visit func([]Row) error) error {
-		rows, err := c.rows()
-		if err != nil {
-			return err
-		}
-		slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Compare(a.X, b.X) })
-		return visit(rows)
+	m = withRoom(line.Count)
+	if err = line.curve(add); err == nil && !slices.IsSorted(m.x) {
+		sort.Stable(m)
 	}
+	return m, err
 }
 
 // combine evaluates the group at every x that a member has. A member is

@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"context"
 	"fmt"
 	"reflect"
 	"slices"
@@ -17,14 +18,14 @@ type Layouts struct {
 }
 
 // ReadLayouts merges every run's last custom-scalars layout: categories join by title, and a chart appears once.
-func ReadLayouts(snapshot *runs.Snapshot) Layouts {
+func ReadLayouts(ctx context.Context, snapshot *runs.Snapshot) Layouts {
 	categories, problems := []format.LayoutCategory{}, []string{}
 	for _, run := range snapshot.Runs {
 		s := run.Find(format.CustomScalars, "custom_scalars__config__")
 		if s == nil {
 			continue
 		}
-		layout, err := lastLayout(s)
+		layout, err := lastLayout(ctx, s)
 		if err != nil {
 			problems = append(problems, fmt.Sprintf("The chart layout of %s cannot be read: %v.", run.Name, err))
 			continue
@@ -46,11 +47,11 @@ func ReadLayouts(snapshot *runs.Snapshot) Layouts {
 	return Layouts{Layout: format.Layout{Categories: categories}, Problems: problems}
 }
 
-func lastLayout(s *runs.Series) (*format.Layout, error) {
-	blobs, err := s.Blobs()
+func lastLayout(ctx context.Context, s *runs.Series) (*format.Layout, error) {
+	blobs, err := s.Blobs(ctx)
 	if err != nil {
 		return nil, err
 	}
-	value, err := blobs[len(blobs)-1].Value()
+	value, err := blobs[len(blobs)-1].Value(ctx)
 	return value.Layout, err
 }

@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -57,6 +58,8 @@ type plan struct {
 	// placed is set if x comes from another tag.
 	placed bool
 	group  string
+	// workBytes is the memory that running the curve takes, beyond a few batches.
+	workBytes int64
 	// extent, if set, gives the range of x without running the curve.
 	extent func() (low, high float64, err error)
 }
@@ -200,6 +203,7 @@ func (s origin) restarts(marks []series.Point) (xs, walls []float64, err error) 
 	for _, mark := range marks[:min(len(marks), maxRestarts)] {
 		rows = append(rows, rowOf(mark))
 	}
+	slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Compare(a.Step, b.Step) })
 	placed, _, err := s.place(func(visit func([]Row) error) error { return visit(rows) })
 	if placed == nil {
 		return nil, nil, err

@@ -16,6 +16,16 @@ type Capture struct {
 	hosts []*host
 	all   *Report
 	bytes int64
+	// evicted is set if the traces were let go. The reports remain.
+	evicted bool
+}
+
+func (c *Capture) withoutTraces() *Capture {
+	rest := &Capture{all: c.all, evicted: true}
+	for _, h := range c.hosts {
+		rest.hosts = append(rest.hosts, &host{files: h.files, report: h.report, dropped: true})
+	}
+	return rest
 }
 
 type host struct {

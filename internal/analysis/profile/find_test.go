@@ -10,6 +10,7 @@ import (
 
 	"tbgo/internal/format/trace/tracetest"
 	"tbgo/internal/source"
+	"tbgo/internal/util/memlimit"
 )
 
 const tinyTrace = `{"traceEvents":[{"ph":"X","name":"a","pid":1,"ts":1,"dur":1}]}`
@@ -115,16 +116,17 @@ func TestHostsThatDoNotFitTogetherStillOpenAlone(t *testing.T) {
 	specs, _ := find(t, ranks(t, 100, 100))
 	roomy, err := Load(t.Context(), specs[0], 0, nil)
 	must(t, err)
-	store := Store{MaxBytes: roomy.bytes}
+	withTraceBytes(t, roomy.bytes)
+	var store Store
 	capture, err := store.Open(specs[0]).Wait(t.Context())
 	must(t, err)
-	all, err := store.Timeline(t.Context(), capture, "")
+	all, err := store.Timeline(t.Context(), specs[0], "")
 	must(t, err)
 	omitted := all.Layout().Omitted
 	if len(omitted) != 1 || capture.all.Events != roomy.all.Events {
 		t.Fatalf("omitted %v, with %d events analysed", omitted, capture.all.Events)
 	}
-	alone, err := store.Timeline(t.Context(), capture, omitted[0])
+	alone, err := store.Timeline(t.Context(), specs[0], omitted[0])
 	must(t, err)
 	if len(alone.Layout().Tracks) != 3 {
 		t.Errorf("tracks %v", alone.Layout().Tracks)
@@ -138,5 +140,32 @@ func TestPrintedNamesKeepTheirEnds(t *testing.T) {
 	must(t, o.Print(&text, "logs"))
 	if !strings.Contains(text.String(), "…") || !strings.Contains(text.String(), "/second\n") {
 		t.Error(text.String())
+	}
+}
+
+func withTraceBytes(t *testing.T, bytes int64) {
+	memlimit.SetTarget(2*bytes + 16)
+	t.Cleanup(func() { memlimit.SetTarget(1 << 40) })
+}
+
+func TestTracesGiveWayToOtherWorkAndComeBack(t *testing.T) {
+	specs, _ := find(t, ranks(t, 100))
+	withTraceBytes(t, 64<<20)
+	var store Store
+	loading := store.Open(specs[0])
+	_, err := loading.Wait(t.Context())
+	must(t, err)
+	ctx, end := memlimit.Scope(t.Context())
+	must(t, memlimit.Reserve(ctx, memlimit.Shared(), "other work"))
+	end()
+	capture, err := loading.Wait(t.Context())
+	must(t, err)
+	if capture.hosts[0].trace != nil || len(capture.all.Steps) == 0 {
+		t.Error("the trace should have gone, and the report stayed")
+	}
+	timeline, err := store.Timeline(t.Context(), specs[0], "")
+	must(t, err)
+	if len(timeline.Layout().Tracks) == 0 {
+		t.Error("the trace was not read again")
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"tbgo/internal/format/trace"
+	"tbgo/internal/util/memlimit"
 )
 
 const (
@@ -20,9 +20,6 @@ const (
 
 // Store loads captures in the background and keeps the most recently used. The zero value is ready to use.
 type Store struct {
-	// MaxBytes bounds the memory of the captures kept; 0 means a default.
-	MaxBytes int64
-
 	mutex sync.Mutex
 	loads []*Loading // least recently used first
 	busy  sync.Mutex // held while reading, so that one capture at a time takes CPU and memory
@@ -32,12 +29,14 @@ type Store struct {
 type Loading struct {
 	name, version string
 	total         int64
-	read          atomic.Int64
+	bytesRead     atomic.Int64
 	done          chan struct{}
 	cancel        context.CancelFunc
 	expiry        *time.Timer
-	capture       *Capture
 	err           error
+	// capture is set before done is closed, and loses its traces when their memory is needed.
+	capture atomic.Pointer[Capture]
+	kept    *memlimit.Kept // nil without a capture; guarded by the store's mutex
 }
 
 // Open starts reading a capture, unless that version of it is already here.
@@ -58,10 +57,13 @@ func (s *Store) Open(spec Spec) *Loading {
 			if !known.finished() || known.err == nil {
 				known.expiry.Reset(idleLifetime)
 			}
+			if known.kept != nil {
+				known.kept.Use(context.Background())
+			}
 			s.loads = append(s.loads, known)
 			return known
 		}
-		known.expiry.Stop()
+		known.discard()
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	l := &Loading{name: name, version: version, total: total, done: make(chan struct{}), cancel: cancel}
@@ -74,43 +76,54 @@ func (s *Store) Open(spec Spec) *Loading {
 func (s *Store) load(ctx context.Context, l *Loading, spec Spec) {
 	s.busy.Lock()
 	defer s.busy.Unlock()
-	limit := s.MaxBytes
-	if limit <= 0 {
-		limit = trace.DefaultMaxBytes
-	}
-	func() {
-		// No request is on this goroutine's stack to contain a fault, and one file must not end the server.
-		defer func() {
-			if cause := recover(); cause != nil {
-				l.err = fmt.Errorf("internal error while reading the capture: %v", cause)
-			}
-		}()
-		l.capture, l.err = Load(ctx, spec, limit, func(n int64) { l.read.Add(n) })
-	}()
+	ctx, end := memlimit.Scope(ctx)
+	defer end()
+	capture, err := l.read(ctx, spec)
 
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	close(l.done)
-	if l.err != nil {
+	defer close(l.done)
+	if l.err = err; err != nil {
 		l.expiry.Reset(failureLifetime)
+		return
 	}
-	var kept int64
-	for i := len(s.loads) - 1; i >= 0; i-- {
-		if other := s.loads[i]; other.finished() && other.capture != nil {
-			// The last two always stay, so that a comparison does not evict its own other half.
-			if kept += other.capture.bytes; kept > limit/2 && other != l && i < len(s.loads)-2 {
-				other.expiry.Stop()
-				s.loads = slices.Delete(s.loads, i, i+1)
-			}
-		}
+	l.capture.Store(capture)
+	if slices.Contains(s.loads, l) {
+		l.kept = memlimit.Keep(capture.bytes, func() { l.capture.Store(l.capture.Load().withoutTraces()) })
 	}
 }
+
+func (l *Loading) read(ctx context.Context, spec Spec) (_ *Capture, err error) {
+	// No request is on this goroutine's stack to contain a fault, and one file must not end the server.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error while reading the capture: %v", cause)
+		}
+	}()
+	// Reading and analysing take some more than what stays. A packed file expands up to about 40 times.
+	limit := MaxTraceBytes()
+	if err := memlimit.Reserve(ctx, min(limit/4*5, 40*l.total), "the profile"); err != nil {
+		return nil, err
+	}
+	return Load(ctx, spec, limit, func(n int64) { l.bytesRead.Add(n) })
+}
+
+// MaxTraceBytes returns the memory that one capture's traces may occupy.
+func MaxTraceBytes() int64 { return memlimit.Shared() / 5 * 4 }
 
 func (s *Store) forget(l *Loading) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	l.cancel()
+	l.discard()
 	s.loads = slices.DeleteFunc(s.loads, func(other *Loading) bool { return other == l })
+}
+
+func (l *Loading) discard() {
+	l.cancel()
+	l.expiry.Stop()
+	if l.kept != nil {
+		l.kept.Forget()
+	}
 }
 
 func (l *Loading) finished() bool {
@@ -132,13 +145,15 @@ func (l *Loading) Version() string { return l.version }
 func (l *Loading) Bytes() int64 { return l.total }
 
 // Progress is the share of the files read so far, from 0 to 1.
-func (l *Loading) Progress() float64 { return min(1, float64(l.read.Load())/float64(max(1, l.total))) }
+func (l *Loading) Progress() float64 {
+	return min(1, float64(l.bytesRead.Load())/float64(max(1, l.total)))
+}
 
 // Wait returns the capture. Cancelling ctx ends the wait but not the reading.
 func (l *Loading) Wait(ctx context.Context) (*Capture, error) {
 	select {
 	case <-l.done:
-		return l.capture, l.err
+		return l.capture.Load(), l.err
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
@@ -146,7 +161,11 @@ func (l *Loading) Wait(ctx context.Context) (*Capture, error) {
 
 // Timeline returns the timeline of one host, or of all if name is "". A host
 // whose trace did not fit beside the others is read again by itself.
-func (s *Store) Timeline(ctx context.Context, c *Capture, name string) (*Timeline, error) {
+func (s *Store) Timeline(ctx context.Context, spec Spec, name string) (*Timeline, error) {
+	c, err := s.withTraces(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
 	if name == "" {
 		return newTimeline(c.hosts), nil
 	}
@@ -157,9 +176,24 @@ func (s *Store) Timeline(ctx context.Context, c *Capture, name string) (*Timelin
 	if !h.dropped {
 		return newTimeline([]*host{h}), nil
 	}
-	alone, err := s.Open(Spec{Hosts: []HostFiles{h.files}}).Wait(ctx)
+	alone, err := s.withTraces(ctx, Spec{Hosts: []HostFiles{h.files}})
 	if err != nil {
 		return nil, err
 	}
 	return newTimeline(alone.hosts), nil
+}
+
+// withTraces reads a capture again if its traces have given way to other work.
+func (s *Store) withTraces(ctx context.Context, spec Spec) (*Capture, error) {
+	for {
+		l := s.Open(spec)
+		c, err := l.Wait(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if !c.evicted {
+			return c, nil
+		}
+		s.forget(l)
+	}
 }

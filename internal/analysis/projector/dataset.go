@@ -88,7 +88,9 @@ func newDataset(tensor Tensor) (*Dataset, error) {
 	}
 	d := &Dataset{Points: tensor.Rows, Total: tensor.Total, Dims: tensor.Cols, Columns: []sheet.Column{}, Notes: []string{}, matrix: tensor.Matrix}
 	d.Notes = append(d.Notes, tensor.Notes...)
-	if d.Points < d.Total {
+	if d.Points < min(d.Total, MaxPoints, MaxValues/d.Dims) {
+		d.note("Only the first %d of %d points are loaded; raise --max_memory for more.", d.Points, d.Total)
+	} else if d.Points < d.Total {
 		d.note("Only the first %d of %d points are loaded.", d.Points, d.Total)
 	}
 	broken, first := 0, 0

@@ -67,9 +67,12 @@ func (d *Dataset) newJob(ctx context.Context, spec JobSpec) (*Job, error) {
 			rows[i] = spec.Rows[at]
 		}
 	}
-	m, err := d.pick(Selection{rows, spec.Spherize})
+	m, err := d.copyOf(ctx, rows, 1)
 	if err != nil {
 		return nil, err
+	}
+	if spec.Spherize {
+		m.Spherize()
 	}
 	job, options := &Job{Rows: rows}, reduce.Options{Dims: spec.Dims, Metric: spec.Metric, Seed: spec.Seed}
 	switch spec.Method {

@@ -118,6 +118,9 @@ func (e Embedding) writeText(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	if tensor.Rows < tensor.Total {
+		return fmt.Errorf("only %d of the %d points of %s fit in memory; raise --max_memory", tensor.Rows, tensor.Total, e.Title)
+	}
 	text := bufio.NewWriter(out)
 	for i, value := range tensor.Data {
 		separator := byte('\t')

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"tbgo/internal/analysis/projector/reduce"
+	"tbgo/internal/util/memlimit"
 )
 
 const (
@@ -77,18 +78,16 @@ func (d *Dataset) check(rows ...int) error {
 	return nil
 }
 
-func (d *Dataset) pick(s Selection) (reduce.Matrix, error) {
-	m := d.matrix
-	if err := d.check(s.Rows...); err != nil {
-		return m, err
+// copyOf returns a matrix of its own for some rows. The work on it may make so many more copies.
+func (d *Dataset) copyOf(ctx context.Context, rows []int, moreCopies int) (reduce.Matrix, error) {
+	if err := d.check(rows...); err != nil {
+		return reduce.Matrix{}, err
 	}
-	if len(s.Rows) > 0 {
-		m = m.Pick(s.Rows)
+	bytes := int64(1+moreCopies) * 4 * int64(len(rows)) * int64(d.Dims)
+	if err := memlimit.Reserve(ctx, bytes, fmt.Sprintf("working on %d points at once", len(rows))); err != nil {
+		return reduce.Matrix{}, err
 	}
-	if s.Spherize {
-		m = m.Spherized()
-	}
-	return m, nil
+	return d.matrix.Pick(rows), nil
 }
 
 // PCA places the selected points by the given components, counted from 0.
@@ -96,11 +95,10 @@ func (d *Dataset) PCA(ctx context.Context, s Selection, components []int) (Compo
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.latest == nil || d.latest.Spherize != s.Spherize || !slices.Equal(d.latest.Rows, s.Rows) {
-		m, err := d.pick(s)
-		if err != nil {
+		if err := d.check(s.Rows...); err != nil {
 			return Components{}, err
 		}
-		found, err := reduce.PCA(ctx, m, principalComponents)
+		found, err := reduce.PCA(ctx, d.matrix.View(s.Rows, s.Spherize), principalComponents)
 		if err != nil {
 			return Components{}, err
 		}
@@ -117,26 +115,20 @@ func (d *Dataset) Along(s Selection, axes []Axis) (Positions, error) {
 	if err := d.check(s.Rows...); err != nil {
 		return nil, err
 	}
-	all, _ := d.pick(Selection{Spherize: s.Spherize}) // names no rows, so cannot fail
-	centroid := func(rows []int) []float64 {
-		if len(rows) == 0 {
-			return all.Mean()
-		}
-		return all.Pick(rows).Mean()
-	}
+	all := d.matrix.View(nil, s.Spherize)
 	var directions [][]float64
 	for _, axis := range axes {
 		if err := errors.Join(d.check(axis.From...), d.check(axis.To...)); err != nil {
 			return nil, err
 		}
-		direction := centroid(axis.To)
-		floats.Sub(direction, centroid(axis.From))
+		direction := all.Centroid(axis.To)
+		floats.Sub(direction, all.Centroid(axis.From))
 		if length := floats.Norm(direction, 2); length > 0 {
 			floats.Scale(1/length, direction)
 		}
 		directions = append(directions, direction)
 	}
-	placed := reduce.Along(all, directions)
+	placed := all.Along(directions)
 	if len(s.Rows) > 0 {
 		placed = placed.Pick(s.Rows)
 	}
@@ -145,7 +137,7 @@ func (d *Dataset) Along(s Selection, axes []Axis) (Positions, error) {
 
 // Neighbours returns the points nearest to one, in the embedding's own space.
 // Given rows, it looks only among those.
-func (d *Dataset) Neighbours(point, count int, metric reduce.Metric, rows []int) ([]reduce.Neighbour, error) {
+func (d *Dataset) Neighbours(ctx context.Context, point, count int, metric reduce.Metric, rows []int) ([]reduce.Neighbour, error) {
 	if err := errors.Join(d.check(point), d.check(rows...), checkMetric(metric)); err != nil {
 		return nil, err
 	}
@@ -158,7 +150,11 @@ func (d *Dataset) Neighbours(point, count int, metric reduce.Metric, rows []int)
 	if !slices.Contains(rows, point) {
 		rows = append(slices.Clip(rows), point)
 	}
-	found := reduce.Nearest(d.matrix.Pick(rows), slices.Index(rows, point), count, metric)
+	among, err := d.copyOf(ctx, rows, 0)
+	if err != nil {
+		return nil, err
+	}
+	found := reduce.Nearest(among, slices.Index(rows, point), count, metric)
 	for i := range found {
 		found[i].Index = rows[found[i].Index]
 	}

@@ -69,11 +69,11 @@ func TestTSVAndCheckpointHoldTheSameDigits(t *testing.T) {
 	if *torch.Sprite != (Sprite{8, 8, 23}) || torch.Columns[1].Name != "parity" {
 		t.Error(torch.Sprite, torch.Columns[1].Name)
 	}
-	found, err := tf.Neighbours(0, 10, reduce.Cosine, nil)
+	found, err := tf.Neighbours(t.Context(), 0, 10, reduce.Cosine, nil)
 	if err != nil || len(found) != 10 || slices.ContainsFunc(found, func(n reduce.Neighbour) bool { return tf.Columns[0].Values[n.Index] != "0" }) {
 		t.Error(found, err)
 	}
-	if among, _ := tf.Neighbours(0, 10, reduce.Cosine, []int{1, 10}); len(among) != 2 || among[0].Index != 10 {
+	if among, _ := tf.Neighbours(t.Context(), 0, 10, reduce.Cosine, []int{1, 10}); len(among) != 2 || among[0].Index != 10 {
 		t.Error(among)
 	}
 }

@@ -24,20 +24,20 @@ type Store struct {
 // NewStore returns an empty store.
 func NewStore() *Store {
 	return &Store{
-		datasets: recent.New(datasetBudget, keepFor, (*Dataset).size),
+		datasets: recent.NewYielding(datasetBudget, keepFor, (*Dataset).size),
 		uploads:  recent.New(datasetBudget, 8*time.Hour, (*Dataset).size), // these cannot be read again
 		jobs:     recent.New(maxJobs, 4*keepFor, func(*Job) int { return 1 }),
 	}
 }
 
 func (d *Dataset) size() int {
-	return 4*len(d.matrix.Data) + d.Points*(4*principalComponents+32*len(d.Columns))
+	return 4*cap(d.matrix.Data) + d.Points*(4*principalComponents+32*len(d.Columns))
 }
 
 // Load reads an embedding, unless its files are as they were last time.
 func (s *Store) Load(ctx context.Context, e Embedding) (*Dataset, error) {
 	key := e.Version()
-	return s.datasets.Load(ctx, key, func() (*Dataset, error) {
+	return s.datasets.Load(ctx, key, func(ctx context.Context) (*Dataset, error) {
 		d, err := e.load(ctx)
 		if err == nil {
 			d.Key = key

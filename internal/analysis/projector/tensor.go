@@ -13,6 +13,7 @@ import (
 	"tbgo/internal/format/checkpoint"
 	"tbgo/internal/format/sheet"
 	"tbgo/internal/source"
+	"tbgo/internal/util/memlimit"
 )
 
 // MaxValues is the most numbers that are read from one tensor: 512 MB of them.
@@ -25,12 +26,19 @@ type Tensor struct {
 	Notes []string
 }
 
-func rowLimit(maxRows, cols int) int { return min(maxRows, MaxValues/cols) }
+// rowLimit leaves some of the memory budget for labels and results.
+func rowLimit(maxRows, cols int) int {
+	return min(maxRows, int(min(MaxValues, memlimit.Shared()/16*15/4))/cols)
+}
 
-// ReadTensor reads up to maxRows rows, and no more than MaxValues numbers.
+func reserveValues(ctx context.Context, count int64) error {
+	return memlimit.Reserve(ctx, 4*count, "the embedding")
+}
+
+// ReadTensor reads up to maxRows rows, and no more than MaxValues numbers or than the memory budget holds.
 func (e Embedding) ReadTensor(ctx context.Context, maxRows int) (Tensor, error) {
 	if e.Checkpoint != "" {
-		return e.readVariable(maxRows)
+		return e.readVariable(ctx, maxRows)
 	}
 	name, err := e.home.find(e.Config.TensorPath)
 	if err != nil {
@@ -58,7 +66,7 @@ func (e Embedding) Shape(ctx context.Context) (rows, cols int, err error) {
 	return tensor.Total, tensor.Cols, err
 }
 
-func (e Embedding) readVariable(maxRows int) (Tensor, error) {
+func (e Embedding) readVariable(ctx context.Context, maxRows int) (Tensor, error) {
 	index, err := checkpoint.Open(checkpointPrefix{e.checkpointHome, e.Checkpoint}.open)
 	if err != nil {
 		return Tensor{}, err
@@ -67,6 +75,9 @@ func (e Embedding) readVariable(maxRows int) (Tensor, error) {
 	if !ok {
 		return Tensor{}, fmt.Errorf("this checkpoint has no matrix named %q", e.Config.TensorName)
 	}
+	if err := reserveValues(ctx, int64(min(v.Rows, rowLimit(maxRows, v.Cols)))*int64(v.Cols)); err != nil {
+		return Tensor{}, err
+	}
 	values, err := index.Read(v.Name, rowLimit(maxRows, v.Cols))
 	return Tensor{Matrix: reduce.Matrix{Rows: len(values) / v.Cols, Cols: v.Cols, Data: values}, Total: v.Rows}, err
 }
@@ -74,6 +85,9 @@ func (e Embedding) readVariable(maxRows int) (Tensor, error) {
 // parseTensor reads a table of text or, failing that, raw float32 of the given shape.
 func parseTensor(ctx context.Context, file *io.SectionReader, shape []uint32, maxRows int) (Tensor, error) {
 	table, err := sheet.ReadNumbers(ctx, file, func(cols int) int { return rowLimit(maxRows, cols) })
+	if _, tooLarge := errors.AsType[*memlimit.TooLargeError](err); tooLarge {
+		return Tensor{}, err
+	}
 	if err == nil {
 		tensor := Tensor{Matrix: reduce.Matrix{Rows: len(table.Values) / table.Cols, Cols: table.Cols, Data: table.Values}, Total: table.Rows, Notes: table.Notes}
 		if len(shape) == 2 && (int(shape[0]) != table.Rows || int(shape[1]) != table.Cols) {
@@ -91,7 +105,11 @@ func parseTensor(ctx context.Context, file *io.SectionReader, shape []uint32, ma
 	if count := uint64(rows) * uint64(cols); file.Size()%4 != 0 || uint64(file.Size()/4) != count {
 		return Tensor{}, fmt.Errorf("its %d bytes are not the %d × %d float32 values that tensor_shape says", file.Size(), rows, cols)
 	}
-	matrix := reduce.NewMatrix(min(rows, rowLimit(maxRows, cols)), cols)
+	kept := min(rows, rowLimit(maxRows, cols))
+	if err := reserveValues(ctx, int64(kept)*int64(cols)); err != nil {
+		return Tensor{}, err
+	}
+	matrix := reduce.NewMatrix(kept, cols)
 	chunk := make([]byte, 1<<20)
 	for at := 0; at < len(matrix.Data); at += len(chunk) / 4 {
 		chunk = chunk[:min(len(chunk), 4*(len(matrix.Data)-at))]

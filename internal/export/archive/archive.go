@@ -52,6 +52,8 @@ type Job struct {
 	lock   sync.Mutex
 	result Result
 	sums   map[string]string // by escaped name
+
+	tidied sync.Map // the folders
 }
 
 type counter struct{ atomic.Int64 }

@@ -3,7 +3,6 @@ package archive
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -15,6 +14,7 @@ import (
 	"time"
 
 	"tbgo/internal/source"
+	"tbgo/internal/util/wholefile"
 )
 
 const blockSize = 1 << 20
@@ -99,7 +99,7 @@ func (c *copier) write(ctx context.Context, name string, mode fs.FileMode, hash 
 
 // create writes a whole file under a hidden name, and then moves it into place. With keep, one that differs is set aside.
 func (c *copier) create(ctx context.Context, name string, mode fs.FileMode, keep bool, produce func(io.Writer) error) (copied, error) {
-	partial := path.Join(path.Dir(name), ".tbgo-"+rand.Text())
+	partial := path.Join(path.Dir(name), wholefile.PartialName())
 	defer c.dest.Remove(partial) //nolint:errcheck // It is gone if all went well.
 	result, err := c.write(ctx, partial, mode, sha256.New(), produce)
 	if err != nil {
@@ -122,7 +122,17 @@ func (c *copier) create(ctx context.Context, name string, mode fs.FileMode, keep
 	return result, c.dest.Rename(partial, name)
 }
 
+// tidy removes what a killed archiving left in a folder, the first time that it is asked.
+func (c *copier) tidy(dir string) {
+	if _, done := c.tidied.LoadOrStore(dir, true); !done {
+		for _, name := range wholefile.Abandoned(c.dest.FS(), dir) {
+			_ = c.dest.Remove(path.Join(dir, name))
+		}
+	}
+}
+
 func (c *copier) makeFolders(dir string) error {
+	c.tidy(dir)
 	if _, err := c.dest.Stat(dir); err == nil || dir == "." {
 		return err
 	}

@@ -73,7 +73,7 @@ func describe(ctx context.Context, f *fit, curves *curves, images *images, notes
 		View: workspace.Settings{}, Notes: append([]string{}, notes...), Images: images.frames, Curves: curves.index,
 		Answers: Answers{
 			State: f.state(snapshot), Tags: snapshot.Catalog(format.Scalars, format.Images, format.CustomScalars), Stored: f.stored(snapshot),
-			Layouts: metrics.ReadLayouts(snapshot), Trials: table.Wire(), Settings: snapshot.SettingsByRun(),
+			Layouts: metrics.ReadLayouts(ctx, snapshot), Trials: table.Wire(), Settings: snapshot.SettingsByRun(),
 		},
 		Measured: map[string]map[string]*hparams.MetricValues{}, Details: map[string]*metrics.Details{}, Markdown: map[string]string{},
 		FoldKeys: map[string]string{},

@@ -39,7 +39,7 @@ type imageSeries struct {
 	blobs []runs.Blob // the most wanted first
 }
 
-func listPinned(s *selection) (all []imageSeries, err error) {
+func listPinned(ctx context.Context, s *selection) (all []imageSeries, err error) {
 	for _, id := range s.workspace.View.Pins {
 		tag, isImage := strings.CutPrefix(id, "images:")
 		for _, shown := range s.runs {
@@ -47,7 +47,7 @@ func listPinned(s *selection) (all []imageSeries, err error) {
 				continue
 			}
 			run := runs.Spec{Name: shown.Name, Joined: shown.Joined}
-			blobs, err := run.Blobs(media.Find(s.Snapshot, run, format.Images, tag))
+			blobs, err := run.Blobs(ctx, media.Find(s.Snapshot, run, format.Images, tag))
 			if err != nil {
 				return nil, err
 			}
@@ -67,13 +67,13 @@ func listPinned(s *selection) (all []imageSeries, err error) {
 
 // pinnedImages takes the step on show from every run before any other step.
 func pinnedImages(ctx context.Context, s *selection, room int) (*images, error) {
-	all, err := listPinned(s)
+	all, err := listPinned(ctx, s)
 	found := &images{frames: map[string]map[string][]Frame{}, folders: map[[2]string]bool{}}
 	missing := 0
 	for round := range imageSteps + 1 {
 		for _, series := range all {
 			if round < len(series.blobs) && ctx.Err() == nil {
-				missing += found.add(s.Snapshot, series, series.blobs[round], room)
+				missing += found.add(ctx, s.Snapshot, series, series.blobs[round], room)
 			}
 		}
 	}
@@ -84,10 +84,10 @@ func pinnedImages(ctx context.Context, s *selection, room int) (*images, error) 
 }
 
 // add returns the number of the step's images that it left out.
-func (m *images) add(snapshot *runs.Snapshot, series imageSeries, blob runs.Blob, room int) int {
+func (m *images) add(ctx context.Context, snapshot *runs.Snapshot, series imageSeries, blob runs.Blob, room int) int {
 	added := Frame{Step: blob.Step, Wall: jsonnum.Float(blob.Wall)}
 	for sample := range blob.Samples {
-		data, err := media.Address{Run: series.run, Tag: series.tag, Step: blob.Step, Key: media.Key(blob), Sample: sample}.Image(snapshot)
+		data, err := media.Address{Run: series.run, Tag: series.tag, Step: blob.Step, Key: media.Key(blob), Sample: sample}.Image(ctx, snapshot)
 		contentType, notImage := media.CheckImage(data)
 		size := base64.StdEncoding.EncodedLen(len(data))
 		if err != nil || notImage != nil || m.size+size > room {

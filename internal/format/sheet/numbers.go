@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"tbgo/internal/util/memlimit"
 	"tbgo/internal/util/textfile"
 )
 
@@ -74,6 +75,9 @@ func ReadNumbers(ctx context.Context, r io.Reader, keep func(cols int) int) (Num
 		if len(cells) != table.Cols {
 			return table, fmt.Errorf("line %d has %d values, but the lines before it have %d", at, len(cells), table.Cols)
 		}
+		if err := table.makeRoom(ctx, r, len(line), keep(table.Cols)); err != nil {
+			return table, err
+		}
 		for column, cell := range cells {
 			value, ok := number(cell)
 			if !ok {
@@ -96,6 +100,25 @@ func ReadNumbers(ctx context.Context, r io.Reader, keep func(cols int) int) (Num
 	}
 	table.Values = table.Values[:min(table.Rows, keep(table.Cols))*table.Cols]
 	return table, nil
+}
+
+// makeRoom grows Values for one more row. It guesses the number of rows from a file's size, since
+// growing a large matrix step by step would hold it twice.
+func (n *Numbers) makeRoom(ctx context.Context, file io.Reader, lineLength, keep int) error {
+	const sampled = 64 // rows that are read before the guess is trusted
+	if len(n.Values)+n.Cols <= cap(n.Values) {
+		return nil
+	}
+	rows := max(n.Rows+n.Rows/4+1, sampled)
+	if sized, ok := file.(interface{ Size() int64 }); ok && n.Rows >= sampled {
+		rows = max(rows, int(sized.Size()/int64(lineLength)*9/8))
+	}
+	count := max(min(rows, keep), n.Rows+1) * n.Cols
+	if err := memlimit.Reserve(ctx, 4*int64(count-cap(n.Values)), "the table"); err != nil {
+		return err
+	}
+	n.Values = append(make([]float32, 0, count), n.Values...)
+	return nil
 }
 
 // splitLines ends a line at LF, CRLF or a lone CR.

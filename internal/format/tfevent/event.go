@@ -31,8 +31,8 @@ type Item struct {
 	// IsNumber is set for exactly one number, of any type.
 	IsNumber bool
 	Number   float64
-	// Float32 is where the payload holds Number, if it does so as a float32.
-	Float32 []byte
+	// Float is where the payload holds Number, if it does so as four or eight plain bytes.
+	Float []byte
 	// Rows is a tensor's first dimension; it is 0 for other encodings.
 	Rows int64
 
@@ -102,7 +102,7 @@ var (
 // maxItems bounds what one record can make the reader allocate.
 const maxItems = 1 << 18
 
-// Parse replaces the event with a payload's. It fails with NotAnEvent.
+// Parse replaces the event with a payload's. It fails with NotAnEvent or TooManyValues.
 func (e *Event) Parse(payload []byte) error {
 	*e = Event{Items: e.Items[:0]}
 	f := fields{rest: payload}
@@ -112,8 +112,10 @@ func (e *Event) Parse(payload []byte) error {
 			e.Wall = math.Float64frombits(f.bits)
 		case f.is(2, protowire.VarintType):
 			e.Step = int64(f.bits)
-		case f.number <= 2, len(e.Items) >= maxItems:
+		case f.number <= 2:
 			return NotAnEvent
+		case len(e.Items) >= maxItems:
+			return TooManyValues
 		case f.isMessage(4):
 			e.addGraph([]byte(format.GraphTag), format.Graphs, f.bytes)
 		case f.isMessage(7):
@@ -121,6 +123,9 @@ func (e *Event) Parse(payload []byte) error {
 		case f.isMessage(9):
 			e.addGraph([]byte(format.MetaGraphTag), format.MetaGraphs, f.bytes)
 		case f.isMessage(5) && !e.parseSummary(f.bytes), f.isMessage(8) && !e.parseRunMetadata(f.bytes):
+			if len(e.Items) >= maxItems {
+				return TooManyValues
+			}
 			return NotAnEvent
 		}
 	}
@@ -210,7 +215,7 @@ func (e *Event) parseValue(message []byte) bool {
 }
 
 func (item *Item) setFloat32(bytes []byte) {
-	item.IsNumber, item.Float32 = true, bytes
+	item.IsNumber, item.Float = true, bytes
 	item.Number = float64(math.Float32frombits(binary.LittleEndian.Uint32(bytes)))
 }
 
@@ -242,9 +247,9 @@ const maxNumberTensor = 256
 
 func (item *Item) parseTensor(message []byte) bool {
 	var dtype pb.DataType
-	var float32s []byte
+	var float32s, float64s []byte
 	single, dataFields := true, 0
-	item.IsNumber, item.Float32 = false, nil
+	item.IsNumber, item.Float = false, nil
 	f := fields{rest: message}
 	for f.next() {
 		switch {
@@ -257,6 +262,9 @@ func (item *Item) parseTensor(message []byte) bool {
 			if f.number <= 5 && f.wire != protowire.VarintType {
 				float32s = f.bytes
 			}
+			if (f.number == 4 || f.number == 6) && f.wire != protowire.VarintType {
+				float64s = f.bytes
+			}
 		}
 	}
 	switch {
@@ -265,6 +273,9 @@ func (item *Item) parseTensor(message []byte) bool {
 	case !single || dtype == pb.DataType_DT_STRING || len(message) > maxNumberTensor:
 	case dtype == pb.DataType_DT_FLOAT && dataFields == 1 && len(float32s) == 4:
 		item.setFloat32(float32s)
+	case dtype == pb.DataType_DT_DOUBLE && dataFields == 1 && len(float64s) == 8:
+		item.IsNumber, item.Float = true, float64s
+		item.Number = math.Float64frombits(binary.LittleEndian.Uint64(float64s))
 	default:
 		item.parseRareNumber(message)
 	}

@@ -35,8 +35,9 @@ func (Format) Continues(file format.Input, from format.Position) (bool, error) {
 	if !ok || state.MoreGaps > 0 && size != state.Size && size <= rereadSize {
 		return false, nil
 	}
-	payload, err := ReadRecord(file, size, state.LastOffset)
-	if isDamage(err) {
+	last := Reader{file: file, size: size, base: state.LastOffset, buffer: make([]byte, 0, 4096)}
+	payload, err := last.Next()
+	if isDamage(err) || errors.Is(err, io.EOF) {
 		return false, nil
 	}
 	if err != nil || Sum(payload) != state.LastSum {

@@ -1,7 +1,7 @@
 package tfevent
 
 import (
-	"encoding/binary"
+	"cmp"
 	"errors"
 	"io"
 	"math"
@@ -24,7 +24,8 @@ type pass struct {
 	event    Event
 
 	tags     map[string]*tagState // by their bytes in the file
-	previous *column              // where the last number went
+	previous *template            // of the last record that had one
+	slots    []slot               // scratch
 }
 
 type tagState struct {
@@ -37,21 +38,16 @@ type tagState struct {
 }
 
 type column struct {
-	// Training loops log their tags in a cycle, in records that differ only in
-	// time, step and value. So the next record most likely matches the template
-	// of the column that followed last time, and needs no parsing.
-	follower *column
-	template string // a record's body, after its time and step
-	valueAt  int    // where the float32 is in the template
-	sink     format.Column
-
+	sink    format.Column
 	kind    format.Kind
 	numbers bool
+	// template is that of the latest record that began with this column.
+	template *template
 }
 
 // NewReader implements format.Log.
 func (Format) NewReader(file format.Input, from format.Position, sink format.Sink) format.Reader {
-	p := &pass{path: file.Path, position: from, records: newRecordReader(file), sink: sink.Run("."), tags: map[string]*tagState{}, previous: new(column)}
+	p := &pass{path: file.Path, position: from, records: newRecordReader(file), sink: sink.Run("."), tags: map[string]*tagState{}, previous: new(template)}
 	p.state, _ = decodeState(from.State) // A fresh read has none, and Continues has checked any other.
 	p.Size = file.Info().Size
 	p.records.MoveTo(from.End)
@@ -73,9 +69,10 @@ func (p *pass) Read(budget int64) (done bool, err error) {
 	defer func() { p.sink.SetPeriod(p.Start, p.Latest) }()
 	p.tail = 0
 	for stop := p.records.Offset() + budget; p.records.Offset() < stop; {
+		p.addPredicted()
 		offset := p.records.Offset()
 		payload, err := p.records.Next()
-		if err == nil && !p.addPredicted(payload) {
+		if err == nil {
 			err = p.add(payload, offset)
 		}
 		if err == nil {
@@ -124,21 +121,6 @@ func (p *pass) skip(offset int64, cause error) (done bool, err error) {
 	return false, nil
 }
 
-func (p *pass) addPredicted(payload []byte) bool {
-	c := p.previous.follower
-	if c == nil {
-		return false
-	}
-	wall, step, body, ok := SplitPrefix(payload)
-	if !ok || len(body) != len(c.template) || !(wall >= p.Start && wall <= math.MaxFloat64) || p.Start == 0 ||
-		string(body[:c.valueAt]) != c.template[:c.valueAt] || string(body[c.valueAt+4:]) != c.template[c.valueAt+4:] {
-		return false
-	}
-	c.sink.AddNumber(step, wall, float64(math.Float32frombits(binary.LittleEndian.Uint32(body[c.valueAt:]))))
-	p.previous, p.Latest = c, wall
-	return true
-}
-
 func (p *pass) add(payload []byte, offset int64) error {
 	event := &p.event
 	if err := event.Parse(payload); err != nil {
@@ -156,6 +138,8 @@ func (p *pass) add(payload []byte, offset int64) error {
 		p.sink.AddMark(format.Mark{Kind: format.Restart, Step: event.Step, Wall: wall})
 	}
 
+	var first *column
+	p.slots = p.slots[:0]
 	for i := range event.Items {
 		item := &event.Items[i]
 		tag := p.tagOf(item)
@@ -170,8 +154,10 @@ func (p *pass) add(payload []byte, offset int64) error {
 		case c == nil:
 		case c.numbers:
 			c.sink.AddNumber(event.Step, wall, item.Number)
-			if len(event.Items) == 1 {
-				p.learn(c, payload, item.Float32)
+			if item.Float != nil {
+				// The payload and the number both end where the reader's buffer does.
+				p.slots = append(p.slots, slot{sink: c.sink, at: int32(cap(payload) - cap(item.Float)), isDouble: len(item.Float) == 8})
+				first = cmp.Or(first, c)
 			}
 		default:
 			c.sink.AddRef(event.Step, wall, format.NewRef(offset, tag.occurrences-1, item.Samples(c.kind)))
@@ -183,22 +169,10 @@ func (p *pass) add(payload []byte, offset int64) error {
 			}
 		}
 	}
+	if first != nil && len(p.slots) == len(event.Items) {
+		p.learn(first, payload)
+	}
 	return nil
-}
-
-const maxTemplate = 1024
-
-func (p *pass) learn(c *column, payload, value []byte) {
-	wall, step, body, ok := SplitPrefix(payload)
-	// A second time or step inside the body would override the first.
-	if !ok || value == nil || len(body) > maxTemplate || wall != p.event.Wall || step != p.event.Step || !IsLoneSummary(body) {
-		return
-	}
-	if c.template != string(body) {
-		c.template = string(body)
-	}
-	c.valueAt = cap(body) - cap(value) // both end where the reader's buffer does
-	p.previous.follower, p.previous = c, c
 }
 
 func (p *pass) tagOf(item *Item) *tagState {

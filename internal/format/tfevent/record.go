@@ -21,8 +21,8 @@ const (
 	MaxRecord = 256 << 20
 
 	bufferSize = 256 << 10
-	// trustedSize is the most that is allocated on a header's word, before the payload is known to be sound.
-	trustedSize = 16 << 20
+	// heldSize is the largest payload that is held while a file is indexed.
+	heldSize = 4 << 20
 )
 
 // Damage tells why the bytes at some offset are not an event.
@@ -36,6 +36,7 @@ const (
 	BadChecksum
 	TooLarge
 	NotAnEvent
+	TooManyValues
 )
 
 func (d Damage) Error() string {
@@ -50,6 +51,8 @@ func (d Damage) Error() string {
 		return "a record's content fails its checksum"
 	case TooLarge:
 		return "a record is larger than the limit of 256 MB"
+	case TooManyValues:
+		return "a record is sound, but holds more than the limit of 262,144 values or 32 MB of small ones"
 	default:
 		return "a record holds no valid event"
 	}
@@ -71,12 +74,20 @@ var lengthSums = func() (sums [512]uint32) {
 	return sums
 }()
 
+// lengthSum returns the checksum of a header's length.
+func lengthSum(header []byte) uint32 {
+	if length := binary.LittleEndian.Uint64(header); length < uint64(len(lengthSums)) {
+		return lengthSums[length]
+	}
+	return checksum(header[:8])
+}
+
 func payloadLength(header []byte) (int, error) {
 	length, sum := binary.LittleEndian.Uint64(header), binary.LittleEndian.Uint32(header[8:])
 	switch {
 	case length == 0 && sum == 0:
 		return 0, Zeros
-	case checksum(header[:8]) != sum:
+	case lengthSum(header) != sum:
 		return 0, BadLength
 	case length > MaxRecord:
 		return 0, TooLarge
@@ -84,15 +95,22 @@ func payloadLength(header []byte) (int, error) {
 	return int(length), nil
 }
 
-// ReadRecord returns the checked payload of the record at an offset, in a file of the given size.
-func ReadRecord(file io.ReaderAt, size, offset int64) ([]byte, error) {
+// readRecord returns the checked payload of the record at an offset, in a file of the given size.
+// It first asks admit whether a payload of that length may be held.
+func readRecord(file io.ReaderAt, size, offset int64, admit func(length int) error) ([]byte, error) {
 	// Most records fit in the first read.
-	r := Reader{file: file, size: size, base: offset, buffer: make([]byte, 0, 4096), exact: true}
-	payload, err := r.Next()
-	if errors.Is(err, io.EOF) {
-		return nil, CutShort
+	r := Reader{file: file, size: size, base: offset, buffer: make([]byte, 0, 4096), whole: true}
+	if err := r.fill(headerSize); err != nil {
+		return nil, err
 	}
-	return payload, err
+	length, err := payloadLength(r.buffer)
+	if err == nil && int64(length+Overhead) <= size-offset {
+		err = admit(length)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.Next()
 }
 
 var bufferPool = sync.Pool{New: func() any { return new([bufferSize]byte) }}
@@ -107,7 +125,7 @@ type Reader struct {
 	buffer []byte // the file's bytes from base on
 	base   int64
 	at     int
-	exact  bool // do not read ahead
+	whole  bool // return payloads of any size whole, and do not read ahead
 	pooled *[bufferSize]byte
 	wasted int64 // bytes read in vain by Resync
 }
@@ -137,15 +155,8 @@ func (r *Reader) MoveTo(offset int64) {
 }
 
 // Next returns the next payload, valid until the reader's next use. At the end
-// it returns io.EOF. After any error, a Damage for one, the reader has not moved.
+// it returns io.EOF. A large payload comes as its outline. After any error, a Damage for one, the reader has not moved.
 func (r *Reader) Next() ([]byte, error) {
-	if rest := r.buffer[r.at:]; len(rest) >= Overhead {
-		length := binary.LittleEndian.Uint64(rest)
-		if length < uint64(len(lengthSums)) && int(length) <= len(rest)-Overhead &&
-			binary.LittleEndian.Uint32(rest[8:]) == lengthSums[length] {
-			return r.take(rest, int(length))
-		}
-	}
 	if r.Offset() >= r.size {
 		return nil, io.EOF
 	}
@@ -156,36 +167,13 @@ func (r *Reader) Next() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if length > trustedSize && length+Overhead > cap(r.buffer) {
-		if err := r.checkAhead(length); err != nil {
-			return nil, err
-		}
+	if length > heldSize && !r.whole {
+		return r.nextOutline(length)
 	}
 	if err := r.fill(length + Overhead); err != nil {
 		return nil, err
 	}
 	return r.take(r.buffer[r.at:], length)
-}
-
-// checkAhead checks the next record's payload without holding it.
-func (r *Reader) checkAhead(length int) error {
-	if int64(length+Overhead) > r.size-r.Offset() {
-		return CutShort
-	}
-	record := io.NewSectionReader(r.file, r.Offset()+headerSize, int64(length)+4)
-	crc := crc32.New(castagnoli)
-	var stored [4]byte
-	_, err := io.CopyBuffer(crc, io.LimitReader(record, int64(length)), make([]byte, bufferSize))
-	if err == nil {
-		_, err = io.ReadFull(record, stored[:])
-	}
-	switch {
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return CutShort // the file shrank
-	case err == nil && mask(crc.Sum32()) != binary.LittleEndian.Uint32(stored[:]):
-		return BadChecksum
-	}
-	return err
 }
 
 func (r *Reader) take(record []byte, length int) ([]byte, error) {
@@ -213,7 +201,7 @@ func (r *Reader) fill(n int) error {
 		return CutShort
 	}
 	buffer := r.buffer[:cap(r.buffer)]
-	if n > len(buffer) && r.exact {
+	if n > len(buffer) && r.whole {
 		buffer = make([]byte, n)
 	} else if n > len(buffer) {
 		buffer = make([]byte, n+n/4)

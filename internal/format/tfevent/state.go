@@ -71,7 +71,7 @@ func (s *state) problems(file string, end int64, tail Damage) (problems []format
 	}
 	switch {
 	case tail == 0 || tail == CutShort:
-	case end == 0 && tail != Zeros:
+	case end == 0 && tail != Zeros && tail != TooManyValues:
 		add(0, notEventsRemedy(file), "the file holds no valid event: %s", tail.Error())
 	default:
 		add(end, damageRemedy(tail), "%s; the last %d bytes are not shown", tail.Error(), s.Size-end)
@@ -83,6 +83,8 @@ func damageRemedy(cause Damage) string {
 	switch cause {
 	case Zeros:
 		return "On a network file system the bytes may still arrive, and are then read. Otherwise a node crashed while writing."
+	case TooManyValues:
+		return "Log fewer values in one call."
 	case TooLarge:
 		return "Log smaller values."
 	}

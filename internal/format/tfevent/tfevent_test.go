@@ -85,7 +85,7 @@ func TestAHugeLengthIsRefusedWithoutAllocating(t *testing.T) {
 	for length, want := range map[uint64]Damage{1 << 60: TooLarge, MaxRecord: CutShort} {
 		header := binary.LittleEndian.AppendUint64(nil, length)
 		header = binary.LittleEndian.AppendUint32(header, checksum(header))
-		if _, err := ReadRecord(bytes.NewReader(header), 12, 0); !errors.Is(err, want) {
+		if _, err := readRecord(bytes.NewReader(header), 12, 0, func(int) error { return nil }); !errors.Is(err, want) {
 			t.Errorf("length %d: got %v, want %v", length, err, want)
 		}
 	}
@@ -111,10 +111,22 @@ func FuzzParse(f *testing.F) {
 	})
 }
 
-func TestALargeRecordIsCheckedBeforeItIsHeld(t *testing.T) {
-	record := et.Frame(bytes.Repeat([]byte{7}, trustedSize+1))
-	if payload, err := ReadRecord(bytes.NewReader(record), int64(len(record)), 0); err != nil || len(payload) != trustedSize+1 {
-		t.Fatalf("got %d bytes and %v", len(payload), err)
+func TestALargeRecordIsIndexedWithoutBeingHeld(t *testing.T) {
+	picture := et.Field(8, bytes.Repeat([]byte{7}, heldSize))
+	record := et.Record(5, 1, et.Summary("x", et.Tensor(7, []int64{4}, et.Text(8, "1"), et.Text(8, "1"), picture, picture), et.Plugin("images", nil)))
+	reader := NewReader(bytes.NewReader(record), int64(len(record)))
+	defer reader.Close()
+	var event Event
+	outline, err := reader.Next()
+	if err != nil || len(outline) > 100 || Sum(outline) != checksum(record[headerSize:len(record)-4]) || event.Parse(outline) != nil {
+		t.Fatalf("got %d bytes and %v", len(outline), err)
+	}
+	if item := event.Items[0]; event.Step != 5 || string(item.Tag) != "x" || item.Samples(format.Images) != 2 || reader.Offset() != int64(len(record)) {
+		t.Errorf("got %+v", event)
+	}
+	refusal := errors.New("no room")
+	if _, err := readRecord(bytes.NewReader(record), int64(len(record)), 0, func(int) error { return refusal }); !errors.Is(err, refusal) {
+		t.Errorf("got %v", err)
 	}
 	record[len(record)/2]++
 	for want, stored := range map[Damage][]byte{BadChecksum: record, CutShort: record[:len(record)-2]} {
@@ -123,5 +135,12 @@ func TestALargeRecordIsCheckedBeforeItIsHeld(t *testing.T) {
 			t.Errorf("got %v with a buffer of %d bytes, want %v", err, cap(reader.buffer), want)
 		}
 		reader.Close()
+	}
+}
+
+func TestTooManyValuesAreALimitAndNotDamage(t *testing.T) {
+	value := et.Field(1, et.Text(1, "a"), et.Float(2, 1))
+	if err := new(Event).Parse(et.Field(5, bytes.Repeat(value, maxItems+1))); !errors.Is(err, TooManyValues) {
+		t.Errorf("got %v", err)
 	}
 }

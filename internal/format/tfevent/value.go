@@ -1,6 +1,7 @@
 package tfevent
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -9,6 +10,7 @@ import (
 	"tbgo/internal/format"
 	"tbgo/internal/format/pb"
 	"tbgo/internal/format/tensor"
+	"tbgo/internal/util/memlimit"
 )
 
 // Limits on one value.
@@ -22,8 +24,11 @@ const (
 )
 
 // ReadValue implements format.Log. It checks the record's checksums again.
-func (Format) ReadValue(file format.Input, at format.Address) (format.Value, error) {
-	payload, err := ReadRecord(file, file.Info().Size, at.Ref.Offset())
+func (Format) ReadValue(ctx context.Context, file format.Input, at format.Address) (format.Value, error) {
+	// Decoding copies the payload once.
+	payload, err := readRecord(file, file.Info().Size, at.Ref.Offset(), func(length int) error {
+		return memlimit.Reserve(ctx, 2*int64(length), fmt.Sprintf("a value of %d MB", length>>20))
+	})
 	var event Event
 	if err == nil {
 		err = event.Parse(payload)

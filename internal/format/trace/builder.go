@@ -163,7 +163,7 @@ func (b *builder) spend(size int) {
 	b.trace.Bytes += int64(size)
 	if !b.stopped && (b.trace.Bytes+b.trace.args.bytes > b.limit || len(b.trace.Tracks) > maxTracks) {
 		b.stopped = true
-		b.repair(fmt.Sprintf("only the first %d events are shown: a trace may occupy %d MiB and have %d tracks",
+		b.repair(fmt.Sprintf("only the first %d events are shown: a trace may have %[3]d tracks and occupy %[2]d MiB, which --max_memory raises",
 			b.trace.Events, b.limit>>20, maxTracks))
 	}
 }

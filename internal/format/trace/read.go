@@ -103,7 +103,7 @@ func startsAsJSON(head []byte) bool {
 }
 
 func readProtobuf(b *builder, content io.Reader, options Options, parse func(*builder, []byte) error) error {
-	tooLarge := fmt.Errorf("the file holds more than the %d MiB that one profile may occupy; record fewer steps", options.MaxBytes>>20)
+	tooLarge := fmt.Errorf("the file holds more than the %d MiB that one profile may occupy; raise --max_memory, or record fewer steps", options.MaxBytes>>20)
 	if options.Size > options.MaxBytes {
 		return tooLarge
 	}

@@ -49,9 +49,12 @@ func (e *Engine) Register(set *Set) {
 
 // OpenLibrary starts the process's library, and holds the garbage collector to its memory target.
 func (e *Engine) OpenLibrary() *watch.Library {
-	library := watch.NewLibrary(e.Options())
-	memlimit.Apply(library.MaxMemory())
-	return library
+	options := e.Options()
+	if options.MaxMemory == 0 {
+		options.MaxMemory = memlimit.Default()
+	}
+	memlimit.Apply(options.MaxMemory)
+	return watch.NewLibrary(options)
 }
 
 // Options combines the flags with the environment.

@@ -101,16 +101,12 @@ func (c *Cache) Load(path string) *File {
 	if !found {
 		return nil
 	}
-	handle, err := entry.pack.open()
-	if err != nil {
-		return nil
-	}
 	summary := make([]byte, entry.summarySize)
-	if _, err := handle.ReadAt(summary, entry.offset+entry.dataSize); err != nil || crc32.ChecksumIEEE(summary) != entry.sum {
+	if _, err := entry.pack.ReadAt(summary, entry.offset+entry.dataSize); err != nil || crc32.ChecksumIEEE(summary) != entry.sum {
 		return nil
 	}
 	recovery := &recovery{store: c.store, path: path, pack: entry.pack.path}
-	file, err := decodeFile(path, c.formats, summary, &series.Backing{File: handle, Recover: recovery.find}, entry.offset)
+	file, err := decodeFile(path, c.formats, summary, &series.Backing{File: entry.pack, Recover: recovery.find}, entry.offset)
 	if err != nil {
 		return nil
 	}
@@ -118,7 +114,7 @@ func (c *Cache) Load(path string) *File {
 	return file
 }
 
-// Close ends the use of every index that Load returned.
+// Close closes the packs that are open.
 func (c *Cache) Close() {
 	if c.isReady() {
 		for _, p := range c.packs {

@@ -92,11 +92,9 @@ func (c *Cache) foldSmallPacks(writer *packWriter, saved map[pathKey]bool) error
 		return nil
 	}
 	for _, p := range small {
-		file, err := p.open()
 		for _, entry := range p.entries {
-			if err == nil && !saved[entry.key] && newest[entry.key].pack == p && writer.written+p.size < c.limit {
-				if err := writer.copyFrom(file, entry); err != nil {
-					p.close()
+			if !saved[entry.key] && newest[entry.key].pack == p && writer.written+p.size < c.limit {
+				if err := writer.copyFrom(p, entry); err != nil {
 					return err
 				}
 			}

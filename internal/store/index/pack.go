@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -47,9 +48,12 @@ type pack struct {
 	usedAt  time.Time
 	entries []packEntry
 
-	opening sync.Once
-	file    *os.File
-	err     error
+	// lock guards what follows.
+	lock    sync.Mutex
+	file    *os.File // nil while it is not in use
+	readers int
+	closing *time.Timer
+	touched bool
 }
 
 func readPack(path string) (*pack, error) {
@@ -93,19 +97,65 @@ func (p *pack) readEntries(file io.ReaderAt) error {
 	return nil
 }
 
-// open keeps the pack open, so that its chunks outlive its eviction, and marks it as used.
-func (p *pack) open() (*os.File, error) {
-	p.opening.Do(func() {
-		p.file, p.err = os.Open(p.path)
-		_ = os.Chtimes(p.path, time.Time{}, time.Now())
-	})
-	return p.file, p.err
+// A pack stays open for a moment after a read, unless too many already do.
+const (
+	packLinger   = 500 * time.Millisecond
+	maxOpenPacks = 4
+)
+
+var openPacks atomic.Int32
+
+// ReadAt opens the pack for the read. If it has been evicted meanwhile, its chunks are recovered from the logs.
+func (p *pack) ReadAt(into []byte, offset int64) (int, error) {
+	file, err := p.acquire()
+	if err != nil {
+		return 0, err
+	}
+	defer p.release()
+	return file.ReadAt(into, offset)
 }
 
+func (p *pack) acquire() (*os.File, error) {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	if p.file == nil {
+		file, err := os.Open(p.path)
+		if err != nil {
+			return nil, err
+		}
+		p.file = file
+		openPacks.Add(1)
+	}
+	if !p.touched {
+		p.touched = true
+		_ = os.Chtimes(p.path, time.Time{}, time.Now()) // Eviction goes by this time.
+	}
+	p.readers++
+	return p.file, nil
+}
+
+func (p *pack) release() {
+	p.lock.Lock()
+	p.readers--
+	crowded := openPacks.Load() > maxOpenPacks
+	if !crowded && p.closing == nil {
+		p.closing = time.AfterFunc(packLinger, p.close)
+	}
+	p.lock.Unlock()
+	if crowded {
+		p.close()
+	}
+}
+
+// close closes the file unless it is being read.
 func (p *pack) close() {
-	p.opening.Do(func() { p.err = os.ErrClosed })
-	if p.file != nil {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	p.closing = nil
+	if p.file != nil && p.readers == 0 {
 		_ = p.file.Close()
+		p.file = nil
+		openPacks.Add(-1)
 	}
 }
 

@@ -2,6 +2,7 @@
 package httpbody
 
 import (
+	"bufio"
 	"bytes"
 	"compress/gzip"
 	"errors"
@@ -70,3 +71,18 @@ func Write(w http.ResponseWriter, r *http.Request, contentType string, body []by
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	_, _ = w.Write(body)
 }
+
+// Stream answers with text of unknown length, compressed if the client agrees. Close the result after use.
+func Stream(w http.ResponseWriter, r *http.Request, contentType string) io.WriteCloser {
+	w.Header().Set("Content-Type", contentType)
+	if !AcceptsGzip(r) {
+		return plainStream{bufio.NewWriterSize(w, 64<<10)}
+	}
+	w.Header().Set("Content-Encoding", "gzip")
+	compressor, _ := gzip.NewWriterLevel(w, gzip.BestSpeed) // The level is valid.
+	return compressor
+}
+
+type plainStream struct{ *bufio.Writer }
+
+func (s plainStream) Close() error { return s.Flush() }

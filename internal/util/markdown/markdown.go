@@ -15,9 +15,6 @@ import (
 	goldmarkhtml "github.com/yuin/goldmark/renderer/html"
 )
 
-// maxRendered is the length beyond which text is shown as it is; parsing can take quadratic time.
-const maxRendered = 256 << 10
-
 var renderer = sync.OnceValue(func() goldmark.Markdown {
 	table := extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))
 	// Raw HTML passes on to the sanitiser, since people log <br> and <pre>.
@@ -61,7 +58,7 @@ func HTML(text string) string {
 		return ""
 	}
 	var out bytes.Buffer
-	if len(text) > maxRendered || renderer().Convert([]byte(text), &out) != nil {
+	if isCostly(text) || renderer().Convert([]byte(text), &out) != nil {
 		return "<pre>" + html.EscapeString(text) + "</pre>"
 	}
 	return strings.TrimSpace(policy().Sanitize(showUnknownTags(out.String())))

@@ -1,4 +1,4 @@
-// Package memlimit finds how much memory the job allows, and holds the garbage collector to a target.
+// Package memlimit finds how much memory the job allows, shares it out among requests, and holds the garbage collector to it.
 package memlimit
 
 import (
@@ -17,6 +17,7 @@ func Default() int64 { return min(1<<30, cgroupLimit("/")/4) }
 // Apply has the collector hold the process to its target. The heap is
 // mostly chunks without pointers, so collecting early costs little.
 func Apply(target int64) {
+	SetTarget(target)
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50)
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"tbgo/internal/util/memlimit"
 )
 
 // Cache holds values up to a total size. The newest stays whatever its size.
@@ -14,6 +16,8 @@ type Cache[V any] struct {
 	budget int
 	idle   time.Duration
 	size   func(V) int
+	// yields is set if sizes are bytes, and values can be made again.
+	yields bool
 
 	mu      sync.Mutex
 	entries []*entry[V] // least recently used first
@@ -25,11 +29,20 @@ type entry[V any] struct {
 	value  V
 	size   int
 	expiry *time.Timer
+	kept   *memlimit.Kept // nil unless the cache yields
 }
 
 // New returns a cache that drops a value after idle time without use.
 func New[V any](budget int, idle time.Duration, size func(V) int) *Cache[V] {
 	return &Cache[V]{budget: budget, idle: idle, size: size, loading: map[string]chan struct{}{}}
+}
+
+// NewYielding is New for values that can be made again, and whose size is in bytes. They count
+// towards the process's memory budget, and are dropped when a request needs their room.
+func NewYielding[V any](budget int, idle time.Duration, size func(V) int) *Cache[V] {
+	c := New(budget, idle, size)
+	c.yields = true
+	return c
 }
 
 // Get returns the value under key.
@@ -43,14 +56,20 @@ func (c *Cache[V]) Get(key string) (V, bool) {
 func (c *Cache[V]) Put(key string, value V) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.remove(key)
-	c.entries = append(c.entries, &entry[V]{key: key, value: value, size: c.size(value), expiry: time.AfterFunc(c.idle, func() { c.Delete(key) })})
+	c.drop(key)
+	remove := func() { c.Delete(key) }
+	added := &entry[V]{key: key, value: value, size: c.size(value), expiry: time.AfterFunc(c.idle, remove)}
+	if c.yields {
+		added.kept = memlimit.Keep(int64(added.size), remove)
+	}
+	c.entries = append(c.entries, added)
 	total := 0
 	for _, e := range c.entries {
 		total += e.size
 	}
 	for total > c.budget && len(c.entries) > 1 {
-		total -= c.remove(c.entries[0].key).size
+		total -= c.entries[0].size
+		c.drop(c.entries[0].key)
 	}
 }
 
@@ -58,12 +77,28 @@ func (c *Cache[V]) Put(key string, value V) {
 func (c *Cache[V]) Delete(key string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.remove(key)
+	c.drop(key)
+}
+
+func (c *Cache[V]) drop(key string) {
+	if e := c.remove(key); e != nil && e.kept != nil {
+		e.kept.Forget()
+	}
+}
+
+// protect keeps a yielding value for as long as the context's memory scope lasts.
+func (c *Cache[V]) protect(ctx context.Context, key string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if at := slices.IndexFunc(c.entries, func(e *entry[V]) bool { return e.key == key }); at >= 0 && c.yields {
+		c.entries[at].kept.Use(ctx)
+	}
 }
 
 // Load returns the value under key, calling build if there is none. Callers with
 // the same key take turns, so a value is built once. Failures are not kept.
-func (c *Cache[V]) Load(ctx context.Context, key string, build func() (V, error)) (V, error) {
+// What build reserves of the memory budget is released when it returns.
+func (c *Cache[V]) Load(ctx context.Context, key string, build func(context.Context) (V, error)) (V, error) {
 	for {
 		c.mu.Lock()
 		value, ok := c.use(key)
@@ -73,10 +108,11 @@ func (c *Cache[V]) Load(ctx context.Context, key string, build func() (V, error)
 		}
 		c.mu.Unlock()
 		if ok {
+			c.protect(ctx, key)
 			return value, nil
 		}
 		if busy == nil {
-			return c.build(key, build)
+			return c.build(ctx, key, build)
 		}
 		select {
 		case <-busy:
@@ -86,16 +122,19 @@ func (c *Cache[V]) Load(ctx context.Context, key string, build func() (V, error)
 	}
 }
 
-func (c *Cache[V]) build(key string, build func() (V, error)) (V, error) {
+func (c *Cache[V]) build(ctx context.Context, key string, build func(context.Context) (V, error)) (V, error) {
 	defer func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		close(c.loading[key])
 		delete(c.loading, key)
 	}()
-	value, err := build()
+	building, end := memlimit.Scope(ctx)
+	defer end()
+	value, err := build(building)
 	if err == nil {
 		c.Put(key, value)
+		c.protect(ctx, key)
 	}
 	return value, err
 }

@@ -1,6 +1,7 @@
 package recent
 
 import (
+	"context"
 	"errors"
 	"sync"
 	"sync/atomic"
@@ -45,14 +46,14 @@ func TestDropsIdleValues(t *testing.T) {
 
 func TestBuildsOnceAndForgetsFailures(t *testing.T) {
 	c := sized(10)
-	if _, err := c.Load(t.Context(), "k", func() (int, error) { return 0, errors.New("no") }); err == nil {
+	if _, err := c.Load(t.Context(), "k", func(context.Context) (int, error) { return 0, errors.New("no") }); err == nil {
 		t.Fatal("the failure was lost")
 	}
 	var builds atomic.Int32
 	var callers sync.WaitGroup
 	for range 8 {
 		callers.Go(func() {
-			if v, err := c.Load(t.Context(), "k", func() (int, error) { return int(builds.Add(1)), nil }); v != 1 || err != nil {
+			if v, err := c.Load(t.Context(), "k", func(context.Context) (int, error) { return int(builds.Add(1)), nil }); v != 1 || err != nil {
 				t.Errorf("got %d, %v", v, err)
 			}
 		})

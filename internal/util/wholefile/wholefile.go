@@ -2,7 +2,6 @@
 package wholefile
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,7 +12,11 @@ import (
 // Replace has fill write a new file beside path, and renames it if that
 // succeeds. A fill whose content must outlast a crash ends with Sync.
 func Replace(path string, mode fs.FileMode, fill func(*os.File) error) error {
-	partial := filepath.Join(filepath.Dir(path), ".tbgo-"+rand.Text())
+	dir := filepath.Dir(path)
+	for _, name := range Abandoned(os.DirFS(dir), ".") {
+		_ = os.Remove(filepath.Join(dir, name)) // It may be another user's.
+	}
+	partial := filepath.Join(dir, PartialName())
 	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err == nil {
 		defer os.Remove(partial)

@@ -107,7 +107,7 @@ func measure(path string) {
 		peakMB /= 1000
 	}
 
-	timeline := must(store.Timeline(ctx, capture, ""))
+	timeline := must(store.Timeline(ctx, spec, ""))
 	layout := timeline.Layout()
 	window := profile.Window{}
 	for id := range layout.Tracks {

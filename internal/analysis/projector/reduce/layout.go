@@ -60,7 +60,7 @@ func newLayout(ctx context.Context, m Matrix, options Options, neighbours, itera
 	}
 	l := &Layout{dims: options.Dims, rng: random(options.Seed), optimizer: o, total: iterations}
 	l.search = newNeighbourSearch(m, neighbours, options.Metric)
-	components, err := PCA(ctx, l.search.points, options.Dims)
+	components, err := PCA(ctx, l.search.points.View(nil, false), options.Dims)
 	if err != nil {
 		return nil, err
 	}

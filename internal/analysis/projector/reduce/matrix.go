@@ -50,18 +50,17 @@ func (m Matrix) Mean() []float64 {
 	return mean
 }
 
-// centred returns a copy whose centroid is the origin and whose largest value is
+// centre moves the centroid to the origin and makes the largest value
 // 1, so that float32 products neither cancel nor overflow.
-func (m Matrix) centred() Matrix {
-	mean, out := m.Mean(), NewMatrix(m.Rows, m.Cols)
+func (m Matrix) centre() {
+	mean := m.Mean()
 	scale := 1 / m.spread(mean)
 	for i := range m.Rows {
-		row := out.Row(i)
-		for j, v := range m.Row(i) {
+		row := m.Row(i)
+		for j, v := range row {
 			row[j] = float32((float64(v) - mean[j]) * scale)
 		}
 	}
-	return out
 }
 
 // spread is the furthest that any value lies from its column's mean, or 1 if none differs.
@@ -80,11 +79,10 @@ func (m Matrix) spread(mean []float64) float64 {
 	return largest
 }
 
-// Spherized returns a copy that is centred, with every point at distance 1 from the origin.
-func (m Matrix) Spherized() Matrix {
-	out := m.centred()
-	out.normalize()
-	return out
+// Spherize centres the points, and puts each at distance 1 from the origin.
+func (m Matrix) Spherize() {
+	m.centre()
+	m.normalize()
 }
 
 func (m Matrix) normalize() {
@@ -107,32 +105,6 @@ func Sample(n, k int, seed uint64) []int {
 	rows := random(seed).Perm(n)[:min(n, k)]
 	slices.Sort(rows)
 	return rows
-}
-
-// Along returns each point's position on each of the given directions.
-func Along(m Matrix, directions [][]float64) Matrix {
-	return project(m, m.Mean(), directions)
-}
-
-func project(m Matrix, mean []float64, directions [][]float64) Matrix {
-	axes, out := NewMatrix(len(directions), m.Cols), NewMatrix(m.Rows, len(directions))
-	for k, direction := range directions {
-		for j, v := range direction {
-			axes.Row(k)[j] = float32(v)
-		}
-	}
-	inParallel(m.Rows, 1024, func(from, to int) {
-		point := make([]float32, m.Cols)
-		for i := from; i < to; i++ {
-			for j, v := range m.Row(i) {
-				point[j] = float32(float64(v) - mean[j])
-			}
-			for k := range axes.Rows {
-				out.Row(i)[k] = dot(point, axes.Row(k))
-			}
-		}
-	})
-	return out
 }
 
 func random(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0x7462676f)) }

@@ -92,11 +92,12 @@ type neighbourSearch struct {
 }
 
 func newNeighbourSearch(m Matrix, k int, metric Metric) *neighbourSearch {
+	m.Data = slices.Clone(m.Data)
 	if metric == Cosine { // between unit vectors, squared distance is twice the cosine distance
-		m.Data = slices.Clone(m.Data)
 		m.normalize()
 	}
-	s := &neighbourSearch{points: m.centred(), squares: make([]float32, m.Rows), k: min(k, m.Rows-1)}
+	m.centre()
+	s := &neighbourSearch{points: m, squares: make([]float32, m.Rows), k: min(k, m.Rows-1)}
 	for i := range s.squares {
 		s.squares[i] = dot(s.points.Row(i), s.points.Row(i))
 	}

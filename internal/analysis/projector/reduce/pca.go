@@ -29,14 +29,13 @@ type Components struct {
 
 // PCA finds up to count principal components from every point and dimension.
 // Each component's largest loading is positive.
-func PCA(ctx context.Context, m Matrix, count int) (Components, error) {
+func PCA(ctx context.Context, m View, count int) (Components, error) {
 	count = min(count, m.Cols)
-	mean := m.Mean()
 	solve := byCovariance
 	if m.Cols > widestCovariance {
 		solve = byLanczos
 	}
-	axes, explained, err := solve(ctx, m, mean, count)
+	axes, explained, err := solve(ctx, m, count)
 	if err != nil {
 		return Components{}, err
 	}
@@ -45,7 +44,7 @@ func PCA(ctx context.Context, m Matrix, count int) (Components, error) {
 			floats.Scale(-1, axis)
 		}
 	}
-	return Components{project(m, mean, axes), explained}, nil
+	return Components{Scores: m.Along(axes), Explained: explained}, nil
 }
 
 // sumOverRows adds up what each share of the rows writes into its own vector.
@@ -65,16 +64,17 @@ func sumOverRows(rows, size int, add func(sum []float64, from, to int)) []float6
 	return total
 }
 
-func byCovariance(ctx context.Context, m Matrix, mean []float64, count int) ([][]float64, []float64, error) {
+func byCovariance(ctx context.Context, m View, count int) ([][]float64, []float64, error) {
 	const block = 256
-	d, scale := m.Cols, 1/m.spread(mean)
+	d := m.Cols
 	sums := sumOverRows(m.Rows, d*d, func(sum []float64, from, to int) {
-		columns := NewMatrix(d, block)
+		columns, row := NewMatrix(d, block), make([]float32, d)
 		for ; from < to && ctx.Err() == nil; from += block {
 			n := min(block, to-from)
 			for i := range n {
-				for j, v := range m.Row(from + i) {
-					columns.Data[j*block+i] = float32((float64(v) - mean[j]) * scale)
+				m.read(from+i, row)
+				for j, v := range row {
+					columns.Data[j*block+i] = v
 				}
 			}
 			for a := range d {
@@ -93,13 +93,14 @@ func byCovariance(ctx context.Context, m Matrix, mean []float64, count int) ([][
 }
 
 // byLanczos grows an orthonormal Krylov basis until the leading eigenvectors in it stop moving.
-func byLanczos(ctx context.Context, m Matrix, mean []float64, count int) ([][]float64, []float64, error) {
-	centred, rng := m.centred(), random(1)
+func byLanczos(ctx context.Context, m View, count int) ([][]float64, []float64, error) {
+	row, rng := make([]float32, m.Cols), random(1)
 	var total float64
 	for i := range m.Rows {
-		total += float64(dot(centred.Row(i), centred.Row(i)))
+		m.read(i, row)
+		total += float64(dot(row, row))
 	}
-	steps := min(len(mean), maxLanczosSteps)
+	steps := min(m.Cols, maxLanczosSteps)
 	small := mat.NewSymDense(steps, nil)
 	var basis [][]float64
 	next := make([]float64, m.Cols)
@@ -115,7 +116,7 @@ func byLanczos(ctx context.Context, m Matrix, mean []float64, count int) ([][]fl
 		}
 		floats.Scale(1/floats.Norm(next, 2), next)
 		basis = append(basis, next)
-		next = timesCovariance(centred, next)
+		next = timesCovariance(m, next)
 		for i, q := range basis {
 			small.SetSym(i, size-1, floats.Dot(q, next))
 		}
@@ -137,15 +138,15 @@ func byLanczos(ctx context.Context, m Matrix, mean []float64, count int) ([][]fl
 	}
 }
 
-func timesCovariance(centred Matrix, vector []float64) []float64 {
+func timesCovariance(centred View, vector []float64) []float64 {
 	narrow := make([]float32, len(vector))
 	for j, v := range vector {
 		narrow[j] = float32(v)
 	}
 	return sumOverRows(centred.Rows, centred.Cols, func(sum []float64, from, to int) {
-		part := make([]float32, len(sum))
+		part, row := make([]float32, len(sum)), make([]float32, len(sum))
 		for i := from; i < to; i++ {
-			row := centred.Row(i)
+			centred.read(i, row)
 			gonum.Implementation{}.Saxpy(len(row), dot(row, narrow), row, 1, part, 1)
 		}
 		for j, v := range part {

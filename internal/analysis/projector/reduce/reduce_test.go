@@ -45,7 +45,7 @@ func TestPCAAgreesWithSVD(t *testing.T) {
 		for _, v := range variances {
 			total += v
 		}
-		got, err := PCA(t.Context(), m, 10)
+		got, err := PCA(t.Context(), m.View(nil, false), 10)
 		if err != nil || len(got.Explained) != min(10, m.Cols) {
 			t.Fatal(size, got.Explained, err)
 		}
@@ -92,7 +92,7 @@ func purity(picture Matrix, classes int) float64 {
 
 func TestLayoutsSeparateWhatPCACannot(t *testing.T) {
 	m := blobs(160, 40, 1)
-	flat, _ := PCA(t.Context(), m, 2)
+	flat, _ := PCA(t.Context(), m.View(nil, false), 2)
 	if p := purity(flat.Scores, 10); p > 0.9 {
 		t.Fatalf("PCA alone reaches %g, so the data is too easy", p)
 	}
@@ -159,7 +159,7 @@ func TestDegenerateDataGivesFinitePictures(t *testing.T) {
 		huge.Data[i] *= 1e30
 	}
 	for name, m := range map[string]Matrix{"identical": NewMatrix(12, 3), "wide zeros": NewMatrix(4, 300), "one dimension": blobs(4, 1, 1), "huge": huge} {
-		components, err := PCA(t.Context(), m.Spherized(), 10)
+		components, err := PCA(t.Context(), m.View(nil, true), 10)
 		if err != nil {
 			t.Fatal(name, err)
 		}
@@ -207,7 +207,7 @@ func TestPCAStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	for _, cols := range []int{4, 300} {
-		if _, err := PCA(ctx, blobs(20, cols, 1), 3); !errors.Is(err, context.Canceled) {
+		if _, err := PCA(ctx, blobs(20, cols, 1).View(nil, false), 3); !errors.Is(err, context.Canceled) {
 			t.Error(cols, err)
 		}
 	}
@@ -216,7 +216,7 @@ func TestPCAStopsWhenCancelled(t *testing.T) {
 func BenchmarkPCA(b *testing.B) {
 	m := blobs(100_000, 128, 1)
 	for b.Loop() {
-		if _, err := PCA(b.Context(), m, 10); err != nil {
+		if _, err := PCA(b.Context(), m.View(nil, false), 10); err != nil {
 			b.Fatal(err)
 		}
 	}
