@@ -26,6 +26,8 @@ type RunSink interface {
 	SetClockless()
 	// AddSettings adds to what a source has said of the run; a later value wins.
 	AddSettings(Settings)
+	// UpdateProcess changes what is known of the writer.
+	UpdateProcess(change func(*Process))
 	AddTrial(Trial)
 	AddSweep(EncodedSweep)
 	AddMark(Mark)

@@ -86,6 +86,7 @@ func (c *codec) log(at **Log) {
 	c.flags(&log.Clockless)
 	list(c, &log.Entries, c.entry)
 	list(c, &log.Facts.Problems, c.problem)
+	c.process(&log.Facts.Process)
 	list(c, &log.Facts.Settings, func(settings *format.Settings) {
 		c.text(&settings.Source)
 		c.flags(&settings.Tentative)
@@ -133,6 +134,13 @@ func (c *codec) entry(at **Entry) {
 	}
 	integers(c, &(*at).Samples)
 	c.column(&(*at).Column)
+}
+
+func (c *codec) process(p *format.Process) {
+	c.text(&p.Tracker, &p.Version, &p.JobID, &p.JobName, &p.ArrayJobID, &p.ArrayTaskID, &p.Host, &p.Command, &p.Commit, &p.OutputFile, (*string)(&p.Status))
+	c.flags(&p.Interrupted, &p.HasExitCode, &p.WritesInBlocks)
+	integers(c, &p.ExitCode)
+	integers(c, &p.PlannedSteps)
 }
 
 func (c *codec) problem(problem *format.Problem) {

@@ -64,6 +64,7 @@ type Facts struct {
 	Sweeps   []format.EncodedSweep
 	Marks    []format.Mark
 	Problems []format.Problem
+	Process  format.Process
 }
 
 var noFacts Facts

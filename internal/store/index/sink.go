@@ -150,7 +150,7 @@ func (s *logSink) facts() *Facts {
 		old := s.next.Facts
 		s.next.Facts = &Facts{
 			Settings: slices.Clone(old.Settings), Trials: slices.Clip(old.Trials), Sweeps: slices.Clip(old.Sweeps),
-			Marks: slices.Clip(old.Marks), Problems: slices.Clip(old.Problems),
+			Marks: slices.Clip(old.Marks), Problems: slices.Clip(old.Problems), Process: old.Process,
 		}
 		for i := range old.Settings {
 			s.next.Facts.Settings[i].Values = maps.Clone(old.Settings[i].Values)
@@ -178,6 +178,13 @@ func (s *logSink) AddSettings(added format.Settings) {
 	known.Tentative = known.Tentative && added.Tentative
 	if len(known.Values) < maxSettingsOfSource {
 		maps.Copy(known.Values, added.Values)
+	}
+}
+
+func (s *logSink) UpdateProcess(change func(*format.Process)) {
+	process := s.next.Facts.Process
+	if change(&process); process != s.next.Facts.Process {
+		s.facts().Process = process
 	}
 }
 

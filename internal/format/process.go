@@ -1,0 +1,29 @@
+package format
+
+// Process is what a tracker recorded about the program that wrote a log. What it did not record is zero.
+type Process struct {
+	// Tracker names the library for people, as "W&B" does.
+	Tracker string
+	// JobID and JobName are Slurm's. ArrayJobID and ArrayTaskID are set for a task of a job array.
+	JobID, JobName, ArrayJobID, ArrayTaskID string
+	Host, Command, Commit                   string
+	// Status is "" until the writer has said how it ended. A killed writer never does.
+	Status Status
+	// Interrupted is set with StatusFailure if the program was told to stop, and did not fail by itself.
+	Interrupted bool
+	// ExitCode counts only with HasExitCode.
+	ExitCode    int
+	HasExitCode bool
+	// PlannedSteps is the step at which training is to end.
+	PlannedSteps int64
+	// OutputFile is where the tracker may keep a copy of the console output, relative to the log's folder.
+	OutputFile string
+	// WritesInBlocks is set if records reach the file only once they fill a block, so that silence says nothing.
+	WritesInBlocks bool
+	// Version is the tracker's.
+	Version string
+}
+
+// BlockAdvice says why a process that WritesInBlocks can look dead, and what to do about it.
+const BlockAdvice = "This W&B client writes only whole 32 KiB blocks, so a slow run can look stopped for many minutes. " +
+	"To shorten the delay, log more often, or upgrade to wandb 0.31 or later, which writes every 15 seconds."
