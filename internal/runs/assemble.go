@@ -69,6 +69,7 @@ func Assemble(found *Findings, previous *Snapshot, version int64) *Snapshot {
 	if next.sameAs(previous) {
 		return previous
 	}
+	next.earlierJoined = previous.joinedContents()
 	return next
 }
 

@@ -60,6 +60,8 @@ type Snapshot struct {
 	settings *settingsTable
 	joins    lazy[[]Join]
 	joined   sync.Map // from its parts' names to a joined *Run
+	// earlierJoined has the same keys, so that an append to a joined run costs only what it adds.
+	earlierJoined map[string]*content
 }
 
 // Run returns a run by its name or one of its other names, or nil.

@@ -61,13 +61,32 @@ func (r Spec) Resolve(snapshot *Snapshot) *Run {
 	if len(parts) == 0 {
 		return nil
 	}
-	joined.content = newContent(joined.Logs, nil)
+	joined.content = snapshot.earlierJoined[key]
+	if joined.content == nil || !slices.Equal(joined.content.logs, joined.Logs) {
+		joined.content = newContent(joined.Logs, joined.content)
+	}
+	joined.Series = joined.content.series
 	// The parts of a restricted snapshot show fewer series than their logs hold.
-	joined.Series = slices.DeleteFunc(slices.Clone(joined.content.series), func(s *Series) bool {
-		return !slices.ContainsFunc(parts, func(part *Run) bool { return part.Find(s.Kind, s.Tag) != nil })
-	})
+	if slices.ContainsFunc(parts, func(part *Run) bool { return len(part.Series) < len(part.content.series) }) {
+		joined.Series = slices.DeleteFunc(slices.Clone(joined.Series), func(s *Series) bool {
+			return !slices.ContainsFunc(parts, func(part *Run) bool { return part.Find(s.Kind, s.Tag) != nil })
+		})
+	}
 	known, _ := snapshot.joined.LoadOrStore(key, joined)
 	return known.(*Run)
+}
+
+// joinedContents returns what has been resolved, for the next snapshot to continue. While nobody asks, what an
+// earlier snapshot resolved is passed on.
+func (s *Snapshot) joinedContents() map[string]*content {
+	contents := map[string]*content{}
+	for key, run := range s.joined.Range {
+		contents[key.(string)] = run.(*Run).content
+	}
+	if len(contents) == 0 {
+		return s.earlierJoined
+	}
+	return contents
 }
 
 // Find returns the run's scalars under a tag or its aliases, or nil.

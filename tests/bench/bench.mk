@@ -1,13 +1,13 @@
-# The benchmarks; docs/performance.md has their figures. Generated logs take 3 GB under build/bench, and 15 GB more with bench-scale.
+# The benchmarks; docs/performance.md has their figures. Generated logs take 3 GB under build/bench, 15 GB more with bench-scale, and 8 GB with bench-memory.
 
 BENCH := build/bench
 ENGINE := $(BENCH)/engine
 TENSORBOARD := $(BENCH)/venv/bin/tensorboard
 IN_BROWSER := npx vitest run --config tests/bench/pictures/vitest.config.ts
 PIP := .venv/bin/pip install --quiet --disable-pip-version-check
-SHAPES := long wide tags media
+SHAPES := long wide tags media packed doubles
 
-.PHONY: bench bench-tools bench-logs bench-scale bench-soak bench-tblike bench-page bench-media bench-hparams
+.PHONY: bench bench-tools bench-logs bench-scale bench-memory bench-soak bench-tblike bench-page bench-media bench-hparams
 .PHONY: bench-graph bench-projector bench-profile bench-jupyter bench-sharing bench-frames
 
 bench: bench-logs $(TENSORBOARD)
@@ -20,6 +20,10 @@ bench-scale: bench-tools
 		$(ENGINE) generate $$shape $(BENCH)/$$shape-$$scale $$scale; \
 		$(ENGINE) race $(BENCH)/$$shape-$$scale 'tbgo=build/tbgo --max_memory 512MB'; \
 	done; done
+
+bench-memory: bench-tools
+	$(ENGINE) memory build/tbgo $(BENCH)
+	$(ENGINE) growth build/tbgo $(BENCH)
 
 bench-soak: bench-tools
 	$(ENGINE) soak build/tbgo 10m

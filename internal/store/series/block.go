@@ -59,10 +59,11 @@ func (c *Chunk) bytes(scratch *[]byte) ([]byte, error) {
 // Key identifies a chunk's bytes.
 func (c *Chunk) Key() uint64 { return uint64(c.sum)<<32 | uint64(c.size)<<16 | uint64(c.count) }
 
-func loose(chunk Chunk, data []byte) Chunk {
+func loose(chunk Chunk, last *page) Chunk {
 	if chunk.size > 0 {
-		chunk.sum = crc32.Checksum(data[:chunk.size], castagnoli)
-		chunk.block = &block{data: padded(data[:chunk.size])}
+		data := make([]byte, int(chunk.size)+padding)
+		last.copyTo(data[:chunk.size])
+		chunk.sum, chunk.block = crc32.Checksum(data[:chunk.size], castagnoli), &block{data: data}
 	}
 	return chunk
 }
@@ -87,7 +88,7 @@ type Packer struct {
 	cursor  Cursor
 }
 
-func (p *Packer) pack(chunk Chunk, data []byte) Chunk {
+func (p *Packer) pack(chunk Chunk, last *page) Chunk {
 	if chunk.size == 0 {
 		return chunk
 	}
@@ -97,9 +98,10 @@ func (p *Packer) pack(chunk Chunk, data []byte) Chunk {
 	if p.block == nil {
 		p.block, p.staging = new(block), stagingPool.Get().(*[blockSize]byte)
 	}
-	data = data[:chunk.size]
+	data := p.staging[p.used:][:chunk.size]
+	last.copyTo(data)
 	chunk.block, chunk.offset, chunk.sum = p.block, uint32(p.used), crc32.Checksum(data, castagnoli)
-	p.used += copy(p.staging[p.used:], data)
+	p.used += len(data)
 	p.chunks++
 	return chunk
 }

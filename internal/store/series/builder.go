@@ -4,8 +4,6 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
-	"slices"
-	"sync"
 )
 
 // Builder appends points to a column. Columns taken from it stay as they were.
@@ -13,8 +11,7 @@ type Builder struct {
 	packer    *Packer
 	sealed    []Chunk
 	open      Chunk
-	data      []byte // the open chunk's bytes are data[:open.size]
-	buffer    *[]byte
+	page      *page // the last of those that hold the open chunk's bytes
 	stepDelta int64
 	wallDelta int64
 }
@@ -40,10 +37,10 @@ func (b *Builder) Append(p Point) {
 		b.begin(p)
 		return
 	}
-	if len(b.data)-int(c.size) < padding {
-		b.grow()
+	if b.page == nil || b.page.used > pageSize-padding {
+		b.page = b.page.next()
 	}
-	out := b.data[c.size:]
+	out := (*[padding]byte)(b.page.data[b.page.used:])
 
 	stepDelta := p.Step - c.Last.Step
 	wallDelta := int64(math.Float64bits(p.Wall) - math.Float64bits(c.Last.Wall))
@@ -72,6 +69,7 @@ func (b *Builder) Append(p Point) {
 	if p.Step < c.Last.Step {
 		c.flags |= flagFalls
 	}
+	b.page.used += at
 	c.size += uint16(at)
 	c.count++
 	c.Last = p
@@ -82,7 +80,8 @@ func (b *Builder) Append(p Point) {
 
 func (b *Builder) begin(p Point) {
 	if b.open.count == ChunkSize {
-		b.sealed = append(b.sealed, b.packer.pack(b.open, b.data))
+		b.sealed = append(b.sealed, b.packer.pack(b.open, b.page))
+		b.Release()
 	}
 	b.open = Chunk{First: p, Last: p, Low: Point{Value: math.Inf(1)}, High: Point{Value: math.Inf(-1)}, count: 1}
 	b.open.widen(p)
@@ -102,30 +101,10 @@ func (c *Chunk) widen(p Point) {
 	}
 }
 
-// Buffers come in a few sizes and are used again: a sweep's small files would
-// otherwise make twice their points' size in garbage.
-var (
-	bufferSizes = [...]int{128, 512, 2048, ChunkSize*maxPointSize + padding}
-	bufferPools [len(bufferSizes)]sync.Pool
-)
-
-func (b *Builder) grow() {
-	class := slices.Index(bufferSizes[:], len(b.data)) + 1
-	grown, _ := bufferPools[class].Get().(*[]byte)
-	if grown == nil {
-		grown = new(make([]byte, bufferSizes[class]))
-	}
-	copy(*grown, b.data)
-	b.Release()
-	b.data, b.buffer = *grown, grown
-}
-
-// Release gives up the builder's buffer. Call it after the last use.
+// Release gives up the open chunk's bytes. Call it after the last use.
 func (b *Builder) Release() {
-	if b.buffer != nil {
-		bufferPools[slices.Index(bufferSizes[:], len(b.data))].Put(b.buffer)
-		b.data, b.buffer = nil, nil
-	}
+	b.page.release()
+	b.page = nil
 }
 
 // Column returns the points so far; they are readable after the packer's next
@@ -133,7 +112,7 @@ func (b *Builder) Release() {
 // replacing it frees it.
 func (b *Builder) Column(growing bool) Column {
 	if growing {
-		return Column{b.sealed, loose(b.open, b.data)}
+		return Column{b.sealed, loose(b.open, b.page)}
 	}
-	return Column{b.sealed, b.packer.pack(b.open, b.data)}
+	return Column{b.sealed, b.packer.pack(b.open, b.page)}
 }

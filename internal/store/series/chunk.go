@@ -61,7 +61,6 @@ const (
 	valueFloat64
 	valueRepeated
 
-	maxPointSize = 1 + 8 + 8 + 8
 	// padding follows every chunk's bytes, so that fields can be moved eight bytes at a time.
 	padding = 32
 )

@@ -3,6 +3,8 @@
 //	engine generate SHAPE DIR [SCALE]   write a benchmark directory
 //	engine race DIR NAME=COMMAND...     load, memory, reopening, idle CPU and freshness
 //	engine tblike DIR COMMAND           the same for tb-like, as far as it applies
+//	engine memory TBGO DIR [LOAD...]    heavy requests under a memory limit
+//	engine growth TBGO DIR              many links, and many requeues
 //	engine poll TBGO                    how soon changes show without notifications
 //	engine soak TBGO [DURATION]         many pages and jobs at once
 //
@@ -34,13 +36,18 @@ func main() {
 	case args[0] == "tblike" && args[2] != "":
 		fmt.Println(args[1])
 		raceTBLike(args[2], args[1])
+	case args[0] == "memory" && args[2] != "":
+		memory(args[1], args[2], os.Args[4:])
+	case args[0] == "growth" && args[2] != "":
+		growth(args[1], args[2])
 	case args[0] == "poll" && args[1] != "":
 		poll(args[1])
 	case args[0] == "soak" && args[1] != "":
 		duration, _ := time.ParseDuration(args[2])
 		soak(args[1], max(duration, 20*time.Second))
 	default:
-		log.Fatal("usage: engine generate SHAPE DIR [SCALE] | race DIR NAME=COMMAND... | tblike DIR COMMAND | poll TBGO | soak TBGO [DURATION]")
+		log.Fatal("usage: engine generate SHAPE DIR [SCALE] | race DIR NAME=COMMAND... | tblike DIR COMMAND | " +
+			"memory TBGO DIR [LOAD...] | growth TBGO DIR | poll TBGO | soak TBGO [DURATION]")
 	}
 }
 

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -47,7 +49,7 @@ func (v *viewer) stop() {
 	_ = v.process.Wait()
 }
 
-var client = http.Client{Transport: &http.Transport{DisableCompression: true}, Timeout: 2 * time.Minute}
+var client = http.Client{Transport: &http.Transport{DisableCompression: true}, Timeout: 10 * time.Minute}
 
 func (v *viewer) get(route string, into any) bool {
 	request := must(http.NewRequest(http.MethodGet, "http://"+v.address+route, nil))
@@ -112,3 +114,32 @@ func (v *viewer) usage() (total usage) {
 	}
 	return total
 }
+
+// call posts to a method of the API, and returns the status and the start of the answer.
+func (v *viewer) call(method string, params any) (status int, answer string) {
+	route, verb := "/api/call/"+method, http.MethodPost
+	if strings.HasPrefix(method, "/") {
+		route, verb = method, http.MethodGet
+	}
+	request := must(http.NewRequest(verb, "http://"+v.address+route, bytes.NewReader(must(json.Marshal(params)))))
+	request.Header.Set("Authorization", "token "+token)
+	request.Header.Set("Content-Type", "application/json")
+	response, err := client.Do(request)
+	if err != nil {
+		return 0, err.Error()
+	}
+	defer response.Body.Close()
+	first, _ := io.ReadAll(io.LimitReader(response.Body, 200))
+	_, _ = io.Copy(io.Discard, response.Body)
+	return response.StatusCode, strings.TrimSpace(string(first))
+}
+
+// ready returns the time from the start until the board is read.
+func (v *viewer) ready() time.Duration {
+	return await(v.started, func() bool {
+		status, _ := v.call("board.state", object{"loaded": true})
+		return status == http.StatusOK
+	})
+}
+
+type object = map[string]any
