@@ -4,6 +4,7 @@ package format
 
 import (
 	"context"
+	"io"
 
 	"tbgo/internal/source"
 )
@@ -14,8 +15,12 @@ type Claim uint8
 // The claims, from the weakest.
 const (
 	Unclaimed Claim = iota
+	// Doubtful means that only its ending fits. A few such files speak for all the others around them.
+	Doubtful
 	// Possible means that only the file's first bytes can tell.
 	Possible
+	// Likely means that writers use this very name, so that the file is always looked at.
+	Likely
 	Certain
 )
 
@@ -39,8 +44,8 @@ type Input struct {
 // where earlier reads ended.
 type Log interface {
 	Format
-	// Recognizes settles a Possible claim by the file's first bytes.
-	Recognizes(path string, head []byte) bool
+	// Examine settles a claim that is not Certain by the file's first lines. It returns why the file is no log, or "".
+	Examine(file Input, head []byte) (whyNot string, err error)
 	// Continues reports whether a changed file still holds what was read up to a position. The caller has
 	// already checked the file's head and size. A format whose files are rewritten returns false.
 	Continues(file Input, from Position) (bool, error)
@@ -48,6 +53,20 @@ type Log interface {
 	NewReader(file Input, from Position, sink Sink) Reader
 	// ReadValue fetches a value that its reader left in the file. It reserves a large one's memory first.
 	ReadValue(ctx context.Context, file Input, at Address) (Value, error)
+}
+
+// Database is a Log whose files change in place. Its Continues alone decides whether they are read on from a position.
+type Database interface {
+	Log
+	// Copy writes the file as it was between two changes.
+	Copy(ctx context.Context, path string, out io.Writer) error
+}
+
+// Attaching is a Log whose values lie in other files.
+type Attaching interface {
+	Log
+	// Attachments lists the files that belong to a log, relative to its folder.
+	Attachments(path string) ([]string, error)
 }
 
 // Reader is one pass through a log file.
@@ -64,6 +83,8 @@ type Position struct {
 	End int64
 	// Torn is set if the file ends inside a record, as a live writer's often does.
 	Torn bool
+	// TornCause, if set, says so in the format's own words.
+	TornCause string
 	// Damaged is set if bytes were passed over that may yet turn into records.
 	Damaged bool
 	// Problems describe what was passed over, except for a torn end.

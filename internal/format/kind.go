@@ -15,6 +15,9 @@ const (
 	Mesh          Kind = "mesh"
 	CustomScalars Kind = "custom_scalars"
 	HParams       Kind = "hparams"
+	Tables        Kind = "tables"
+	// Console holds the fragments of what a program printed, under ConsoleTag.
+	Console Kind = "console"
 
 	Graphs            Kind = "graphs"
 	MetaGraphs        Kind = "graph_meta_graph"
@@ -30,10 +33,13 @@ const (
 	MetaGraphTag = "__meta_graph__"
 )
 
+// ConsoleTag is the tag of the kind Console.
+const ConsoleTag = "__console__"
+
 // Stepped reports whether values of the kind belong to steps of training, so that a restart can supersede them.
 func (k Kind) Stepped() bool {
 	switch k {
-	case HParams, CustomScalars, Graphs, MetaGraphs, TaggedRunMetadata, RunMetadata, RunMetadataGraph, KerasModel:
+	case Console, HParams, CustomScalars, Graphs, MetaGraphs, TaggedRunMetadata, RunMetadata, RunMetadataGraph, KerasModel:
 		return false
 	default:
 		return true
@@ -45,6 +51,8 @@ type Meta struct {
 	DisplayName string
 	Description string // Markdown
 	Mesh        MeshMeta
+	// System is set for a system metric.
+	System bool
 }
 
 // MeshMeta says which mesh a tag belongs to. Its zero value says nothing.

@@ -18,11 +18,16 @@ type RunSink interface {
 	// Column returns the column for a key. Past a limit it returns nil, and counts a lost value at the offset.
 	// Meta and isNew concern a column that the file did not have yet.
 	Column(key ColumnKey, meta Meta, offset int64) (column Column, isNew bool, err error)
+	// SetFinal gives a tag one value, a number or a Ref's Float, in place of any that it had from SetFinal.
+	// It does not count once the file has a column with that tag, or with the tag up to its last dot.
+	SetFinal(key ColumnKey, step int64, wall, value float64)
+	// UpdateAbout changes what is known of the run.
+	UpdateAbout(change func(*About))
 	// FirstKind returns the kind of a tag's first column in this file, or Unknown.
 	FirstKind(tag string) Kind
 	// SetPeriod gives the times of the earliest and of the last record so far, in Unix seconds.
 	SetPeriod(start, latest float64)
-	// SetClockless says that the format has no times. The points' times must then be their rows' numbers.
+	// SetClockless says that the format has no times. The points' times must then come from RowClock.
 	SetClockless()
 	// AddSettings adds to what a source has said of the run; a later value wins.
 	AddSettings(Settings)

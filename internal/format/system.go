@@ -4,7 +4,8 @@ import (
 	"strconv"
 )
 
-// SystemPrefix starts the tags of system metrics. They are drawn against time, and their steps only count samples.
+// SystemPrefix starts the tags of system metrics. They are drawn against time. They belong to no step of training,
+// so a tracker's samples have their Unix second as their step.
 const SystemPrefix = "system/"
 
 // The tags of system metrics, whoever recorded them. Percentages run from 0 to 100.

@@ -13,7 +13,11 @@ type Value struct {
 	// Shape is that of the cells or the numbers.
 	Shape  []int64
 	Layout *Layout
+	Table  *Table
 }
+
+// Table is a logged table. Its cells are text, row by row.
+type Table struct{ Columns, Cells []string }
 
 // Sample is one image or clip.
 type Sample struct {

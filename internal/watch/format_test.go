@@ -27,7 +27,12 @@ func (rows) Claim(_, name string) format.Claim {
 	return format.Unclaimed
 }
 
-func (rows) Recognizes(_ string, head []byte) bool { return bytes.HasPrefix(head, []byte("rows\n")) }
+func (rows) Examine(_ format.Input, head []byte) (string, error) {
+	if !bytes.HasPrefix(head, []byte("rows\n")) {
+		return "It has no rows.", nil
+	}
+	return "", nil
+}
 
 func (rows) Continues(format.Input, format.Position) (bool, error) { return false, nil }
 
@@ -62,7 +67,7 @@ func (r *rowsReader) Read(int64) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		column.AddNumber(step, float64(row), value)
+		column.AddNumber(step, format.RowClock(int64(row)), value)
 	}
 	return true, nil
 }

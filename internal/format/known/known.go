@@ -9,13 +9,23 @@ import (
 	"tbgo/internal/format"
 	"tbgo/internal/format/config"
 	"tbgo/internal/format/joblog"
+	"tbgo/internal/format/mlflow"
+	"tbgo/internal/format/table"
 	"tbgo/internal/format/tfevent"
 	"tbgo/internal/format/trace"
+	"tbgo/internal/format/wandb"
 	"tbgo/internal/source"
 )
 
 // Logs are the formats whose files make runs. Where several claim a file, the first that recognises it reads it.
-var Logs = []format.Log{tfevent.Format{}}
+var Logs = []format.Log{
+	tfevent.Format{}, wandb.Format{}, wandb.Metadata{},
+	mlflow.Database{}, mlflow.Meta{}, mlflow.Metric{}, mlflow.Property{}, mlflow.Artifact{},
+	table.TrainerState{}, table.JSONLines{}, table.CSV{},
+}
+
+// LogKinds names them for people.
+const LogKinds = "event files (*tfevents*), W&B or MLflow runs, trainer_state.json, or CSV or JSON Lines logs"
 
 // IsCertainLog reports whether a file's path alone shows it to be a log.
 func IsCertainLog(dir, name string) bool {

@@ -22,8 +22,8 @@ func (Format) Claim(_, name string) format.Claim {
 	return format.Unclaimed
 }
 
-// Recognizes implements format.Log.
-func (Format) Recognizes(string, []byte) bool { return true }
+// Examine implements format.Log.
+func (Format) Examine(format.Input, []byte) (string, error) { return "", nil }
 
 // rereadSize is the size up to which a file with more gaps than are remembered is read again when it grows.
 const rereadSize = 64 << 20

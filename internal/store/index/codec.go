@@ -68,7 +68,7 @@ func (c *codec) file(f *File) {
 	integers(c, &f.Identity, &f.EarlyIdentity, &f.headSum)
 	c.flags(&f.Torn, &f.Damaged)
 	state := string(f.State)
-	c.text(&state)
+	c.text(&state, &f.TornCause)
 	if c.reading {
 		f.ModTime, f.State = time.Unix(seconds, int64(nanoseconds)), []byte(state)
 	}
@@ -87,6 +87,7 @@ func (c *codec) log(at **Log) {
 	list(c, &log.Entries, c.entry)
 	list(c, &log.Facts.Problems, c.problem)
 	c.process(&log.Facts.Process)
+	c.about(&log.Facts.About)
 	list(c, &log.Facts.Settings, func(settings *format.Settings) {
 		c.text(&settings.Source)
 		c.flags(&settings.Tentative)
@@ -123,7 +124,7 @@ func (c *codec) entry(at **Entry) {
 		key, meta = (*at).ColumnKey, *(*at).Meta
 	}
 	c.text(&key.Tag, (*string)(&key.Kind), &meta.DisplayName, &meta.Description)
-	c.flags(&key.Numbers)
+	c.flags(&key.Numbers, &meta.System)
 	if key.Kind == format.Mesh {
 		c.text(&meta.Mesh.Name, &meta.Mesh.Config)
 		integers(c, &meta.Mesh.Part)
@@ -133,6 +134,7 @@ func (c *codec) entry(at **Entry) {
 		*at = newEntry(key, meta)
 	}
 	integers(c, &(*at).Samples)
+	c.flags(&(*at).Final)
 	c.column(&(*at).Column)
 }
 
@@ -141,6 +143,13 @@ func (c *codec) process(p *format.Process) {
 	c.flags(&p.Interrupted, &p.HasExitCode, &p.WritesInBlocks)
 	integers(c, &p.ExitCode)
 	integers(c, &p.PlannedSteps)
+}
+
+func (c *codec) about(a *format.About) {
+	c.text(&a.ID, &a.Parent, &a.Name, &a.DefaultName, &a.Notes, &a.Launch)
+	integers(c, &a.Standing)
+	integers(c, &a.Role)
+	integers(c, &a.Revision)
 }
 
 func (c *codec) problem(problem *format.Problem) {

@@ -4,6 +4,7 @@
 package index
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,6 +29,8 @@ type File struct {
 	ModTime time.Time
 	// Format is nil if none has recognised the file.
 	Format format.Log
+	// PassedOver then says why.
+	PassedOver string
 	format.Position
 	// Unfinished marks an index taken before reading reached the end.
 	Unfinished bool
@@ -65,6 +68,7 @@ type Facts struct {
 	Marks    []format.Mark
 	Problems []format.Problem
 	Process  format.Process
+	About    format.About
 }
 
 var noFacts Facts
@@ -76,7 +80,12 @@ type Entry struct {
 	// Samples is the most images, clips or meshes in one value.
 	Samples int
 	Column  series.Column
+	// Final is set if its one point came from SetFinal.
+	Final bool
 }
+
+// Stepped reports whether its values belong to steps of training.
+func (e *Entry) Stepped() bool { return e.Kind.Stepped() && !e.Meta.System }
 
 // EntriesOf returns the entries of one tag.
 func (l *Log) EntriesOf(tag string) []*Entry {
@@ -99,7 +108,7 @@ func (f *File) AllProblems(writerEnded bool) []format.Problem {
 	problems := slices.Clone(f.Problems)
 	if f.Torn && writerEnded {
 		problems = append(problems, format.Problem{
-			Path: f.Path, Offset: f.End, Cause: fmt.Sprintf("The file ends inside a record (%d bytes).", f.Size-f.End),
+			Path: f.Path, Offset: f.End, Cause: cmp.Or(f.TornCause, fmt.Sprintf("The file ends inside a record (%d bytes).", f.Size-f.End)),
 			Remedy: "If the job has ended, it was killed or the disk was full; all before this point is shown. Otherwise wait.",
 		})
 	}

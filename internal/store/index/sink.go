@@ -29,6 +29,8 @@ type logSink struct {
 
 	columns []*columnSink
 	byTag   map[string][]*columnSink
+	// finals are those that no log has yet.
+	finals map[format.ColumnKey]series.Point
 }
 
 type columnSink struct {
@@ -95,7 +97,7 @@ func (s *logSink) Column(key format.ColumnKey, meta format.Meta, offset int64) (
 		}
 	}
 	c := new(columnSink)
-	switch at := slices.IndexFunc(earlier, func(entry *Entry) bool { return entry.ColumnKey == key }); {
+	switch at := slices.IndexFunc(earlier, func(entry *Entry) bool { return entry.ColumnKey == key && !entry.Final }); {
 	case at >= 0:
 		c.entry, c.samples = earlier[at], earlier[at].Samples
 	case len(key.Tag) > MaxTagLength || len(key.Kind) > MaxTagLength || s.file.entries >= MaxEntries || kinds >= maxKindsOfTag:
@@ -126,7 +128,7 @@ func newEntry(key format.ColumnKey, meta format.Meta) *Entry {
 	intern := func(text string) string { return unique.Make(text).Value() }
 	entry := &Entry{ColumnKey: format.ColumnKey{Tag: intern(key.Tag), Kind: format.Kind(intern(string(key.Kind))), Numbers: key.Numbers}, Meta: &noMeta}
 	if meta != noMeta {
-		entry.Meta = &format.Meta{DisplayName: intern(meta.DisplayName), Description: intern(meta.Description), Mesh: meta.Mesh}
+		entry.Meta = &format.Meta{DisplayName: intern(meta.DisplayName), Description: intern(meta.Description), Mesh: meta.Mesh, System: meta.System}
 	}
 	return entry
 }
@@ -150,7 +152,7 @@ func (s *logSink) facts() *Facts {
 		old := s.next.Facts
 		s.next.Facts = &Facts{
 			Settings: slices.Clone(old.Settings), Trials: slices.Clip(old.Trials), Sweeps: slices.Clip(old.Sweeps),
-			Marks: slices.Clip(old.Marks), Problems: slices.Clip(old.Problems), Process: old.Process,
+			Marks: slices.Clip(old.Marks), Problems: slices.Clip(old.Problems), Process: old.Process, About: old.About,
 		}
 		for i := range old.Settings {
 			s.next.Facts.Settings[i].Values = maps.Clone(old.Settings[i].Values)
@@ -164,7 +166,7 @@ func (s *logSink) facts() *Facts {
 const maxSettingsOfSource = 10_000
 
 func (s *logSink) AddSettings(added format.Settings) {
-	if len(added.Values) == 0 {
+	if len(added.Values) == 0 || slices.ContainsFunc(s.next.Facts.Settings, func(known format.Settings) bool { return repeats(added, known) }) {
 		return
 	}
 	facts := s.facts()
@@ -178,6 +180,26 @@ func (s *logSink) AddSettings(added format.Settings) {
 	known.Tentative = known.Tentative && added.Tentative
 	if len(known.Values) < maxSettingsOfSource {
 		maps.Copy(known.Values, added.Values)
+	}
+}
+
+// repeats reports whether adding settings would change nothing.
+func repeats(added, known format.Settings) bool {
+	if added.Source != known.Source || known.Tentative && !added.Tentative {
+		return false
+	}
+	for name, value := range added.Values {
+		if known.Values[name] != value {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *logSink) UpdateAbout(change func(*format.About)) {
+	about := s.next.Facts.About
+	if change(&about); about != s.next.Facts.About {
+		s.facts().About = about
 	}
 }
 
@@ -221,7 +243,7 @@ func (s *fileSink) snapshot(growing bool) []*Log {
 
 func (s *logSink) snapshot(growing bool) *Log {
 	old, next := s.log, s.next
-	changed := slices.ContainsFunc(s.columns, func(c *columnSink) bool { return c.changed })
+	changed := len(s.finals) > 0 || slices.ContainsFunc(s.columns, func(c *columnSink) bool { return c.changed })
 	if !changed && !s.ownsFacts && next.Start == old.Start && next.Latest == old.Latest && next.Clockless == old.Clockless {
 		return old
 	}
@@ -243,6 +265,7 @@ func (s *logSink) snapshot(growing bool) *Log {
 	if len(next.Entries) > len(old.Entries) {
 		slices.SortStableFunc(next.Entries, func(a, b *Entry) int { return strings.Compare(a.Tag, b.Tag) })
 	}
+	s.settleFinals(&next)
 	s.log, s.ownsFacts = &next, false
 	return s.log
 }

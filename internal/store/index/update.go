@@ -1,6 +1,8 @@
 package index
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"hash/crc32"
 	"io"
@@ -50,7 +52,9 @@ func (j *Job) Prepare(previous *File) (int64, error) {
 		return 0, err
 	}
 	j.head = j.head[:n]
-	j.base = &File{Path: j.Path, Format: j.recognize()}
+	if j.base, err = j.recognize(); err != nil {
+		return 0, err
+	}
 	if previous != nil && previous.Format == j.base.Format {
 		holds, err := j.continues(previous)
 		if err != nil {
@@ -66,15 +70,32 @@ func (j *Job) Prepare(previous *File) (int64, error) {
 	return size - j.base.End, nil
 }
 
-func (j *Job) recognize() format.Log {
+// recognize returns an empty index with the file's format, or with the reason for which it has none.
+func (j *Job) recognize() (empty *File, err error) {
+	empty = &File{Path: j.Path}
 	dir, name := source.Dir(j.Path), path.Base(j.Path)
 	for _, candidate := range j.Formats {
-		claim := candidate.Claim(dir, name)
-		if claim == format.Certain || claim == format.Possible && candidate.Recognizes(j.Path, j.head) {
-			return candidate
+		claim, whyNot := candidate.Claim(dir, name), ""
+		if claim == format.Unclaimed {
+			continue
 		}
+		if claim != format.Certain {
+			if whyNot, err = candidate.Examine(j.input(), j.head); err != nil {
+				return nil, err
+			}
+		}
+		if whyNot == "" {
+			return &File{Path: j.Path, Format: candidate}, nil
+		}
+		empty.PassedOver = cmp.Or(empty.PassedOver, whyNot)
 	}
-	return nil
+	return empty, nil
+}
+
+// changesInPlace reports whether the file's size, time and head say nothing of what it holds.
+func (f *File) changesInPlace() bool {
+	_, is := f.Format.(format.Database)
+	return is
 }
 
 // Restarted reports, after Prepare, that nothing of the earlier index is kept.
@@ -84,6 +105,7 @@ func (j *Job) continues(previous *File) (bool, error) {
 	info := j.File.Info()
 	rewritten := info.Size <= previous.Size && !info.ModTime.Equal(previous.ModTime) && info.Size <= rereadSize
 	switch {
+	case previous.changesInPlace():
 	case previous.End == 0:
 		return info.Size == previous.Size && !rewritten, nil
 	case rewritten, info.Size < previous.End, int64(len(j.head)) < previous.headSize,
@@ -105,11 +127,11 @@ func (j *Job) input() format.Input {
 // The result is the earlier index itself if nothing changed, and is valid even with an error.
 func (j *Job) Run(progress func(*File)) (*File, error) {
 	info, base := j.File.Info(), j.base
-	if base.End == info.Size && base.Size == info.Size && base.ModTime.Equal(info.ModTime) && !base.Unfinished {
+	if base.End == info.Size && base.Size == info.Size && base.ModTime.Equal(info.ModTime) && !base.Unfinished && !base.changesInPlace() {
 		return base, nil
 	}
 	if base.Format == nil {
-		return j.keepIfSame(&File{Path: j.Path, Size: info.Size, ModTime: info.ModTime}), nil
+		return j.keepIfSame(&File{Path: j.Path, Size: info.Size, ModTime: info.ModTime, PassedOver: base.PassedOver}), nil
 	}
 	sink := newFileSink(j.Store, base)
 	defer sink.release()
@@ -146,7 +168,7 @@ func (j *Job) indexSoFar(reader format.Reader, sink *fileSink, unfinished bool) 
 func (j *Job) keepIfSame(file *File) *File {
 	base := j.base
 	if file.End == base.End && file.Size == base.Size && file.Torn == base.Torn && slices.Equal(file.Problems, base.Problems) &&
-		file.Unfinished == base.Unfinished && file.ModTime.Equal(base.ModTime) {
+		file.Unfinished == base.Unfinished && file.ModTime.Equal(base.ModTime) && (!file.changesInPlace() || bytes.Equal(file.State, base.State)) {
 		return base
 	}
 	return file

@@ -1,0 +1,44 @@
+package format
+
+// About is what a log says of its run, and of its own part in that run. An event file says nothing.
+type About struct {
+	Standing Standing
+	Role     Role
+	// ID is the tracker's. Logs with the same ID belong to one run, wherever they lie. Parent is the ID of the run that it is nested in.
+	ID, Parent string
+	// Name takes the place of the folder's name. DefaultName does so if no log of the run has a Name.
+	Name, DefaultName string
+	Notes             string
+	// Launch tells a run's starts apart. A Piece belongs to the Main log with the same Launch.
+	Launch string
+	// Revision is above 0 if the log holds the run's whole history so far, and so replaces those with a lower one.
+	Revision int64
+}
+
+// Standing says which log is shown where several hold the same numbers: the one with the lowest.
+type Standing uint8
+
+// The standings.
+const (
+	OfEvents Standing = iota
+	OfWandB
+	OfMLflow
+	OfTrainer
+	OfJSONLines
+	OfCSV
+)
+
+// Role is a log's part in its run.
+type Role uint8
+
+// The roles.
+const (
+	// Main makes a run.
+	Main Role = iota
+	// Piece adds to a run that a Main log makes, as one of MLflow's many files does.
+	Piece
+	// Container makes no run, and only gives a name to the place above some, as an experiment does.
+	Container
+	// Deleted keeps out the run at its place, or those directly below it.
+	Deleted
+)

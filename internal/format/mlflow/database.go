@@ -1,0 +1,325 @@
+package mlflow
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"hash/crc32"
+	"io"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"tbgo/internal/format"
+	"tbgo/internal/format/setting"
+	"tbgo/internal/format/sqlite"
+	"tbgo/internal/source"
+)
+
+// MaxRuns is the most runs that are read from one database.
+const MaxRuns = 100_000
+
+// Database is the format of the SQLite store.
+type Database struct{ format.OnlyNumbers }
+
+// Name implements format.Format.
+func (Database) Name() string { return "MLflow database" }
+
+// Claim implements format.Format.
+func (Database) Claim(_, name string) format.Claim {
+	switch ending := path.Ext(name); {
+	case ending != ".db" && ending != ".sqlite" && ending != ".sqlite3":
+		return format.Unclaimed
+	case strings.HasPrefix(name, "ml"):
+		return format.Likely
+	}
+	return format.Doubtful
+}
+
+func openDatabase(file format.Input) *sqlite.DB {
+	db := &sqlite.DB{Path: file.Path, Heartbeat: file.Heartbeat}
+	if source.IsURL(file.Path) {
+		db.Fixed = file.File
+	}
+	return db
+}
+
+func isStore(tables map[string]*sqlite.Table) bool {
+	return tables["experiments"] != nil && !slices.ContainsFunc([]string{"runs", "metrics", "params", "tags"}, func(name string) bool {
+		return tables[name] == nil || tables[name].Column("run_uuid") < 0
+	})
+}
+
+// Examine implements format.Log.
+func (Database) Examine(file format.Input, head []byte) (string, error) {
+	if !bytes.HasPrefix(head, []byte(sqlite.Magic)) {
+		return "It is no SQLite database.", nil
+	}
+	tables, err := openDatabase(file).Tables()
+	if errors.Is(err, sqlite.ErrMalformed) && (Database{}).Claim("", path.Base(file.Path)) != format.Likely || err == nil && !isStore(tables) {
+		return "It does not have MLflow's tables.", nil
+	}
+	return "", err
+}
+
+// Copy implements format.Database.
+func (Database) Copy(ctx context.Context, path string, out io.Writer) error {
+	file, err := source.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return openDatabase(format.Input{File: file, Path: path}).Copy(ctx, out)
+}
+
+// databaseState says how far the tables have been read. Points and params are only ever added, with rising ids.
+type databaseState struct {
+	// Version is the database's when the last whole pass began.
+	Version         sqlite.Version
+	Metrics, Params lastRow
+	Runs            map[string]*storedRun
+}
+
+type lastRow struct {
+	ID  int64
+	Sum uint32
+}
+
+type storedRun struct {
+	period
+	Place string
+
+	sink    format.RunSink
+	metrics map[string]metric
+}
+
+// Continues implements format.Log. Ids are used again once `mlflow gc` has removed the last rows, which shows in those.
+func (Database) Continues(file format.Input, from format.Position) (bool, error) {
+	var saved databaseState
+	db := openDatabase(file)
+	tables, err := db.Tables()
+	if err != nil || !from.LoadState(&saved) || !isStore(tables) {
+		return false, err
+	}
+	for name, last := range map[string]lastRow{"metrics": saved.Metrics, "params": saved.Params} {
+		same := last.ID == 0
+		err := db.Scan(tables[name], last.ID-1, last.ID, func(row *sqlite.Row) error {
+			same = crc32.ChecksumIEEE(row.Bytes) == last.Sum
+			return nil
+		})
+		if err != nil || !same {
+			return false, err
+		}
+	}
+	remaining, id := 0, tables["runs"].Column("run_uuid")
+	err = db.Scan(tables["runs"], sqlite.Start, math.MaxInt64, func(row *sqlite.Row) error {
+		if saved.Runs[row.Text(id)] != nil {
+			remaining++
+		}
+		return nil
+	})
+	return remaining == len(saved.Runs), err
+}
+
+type databaseReader struct {
+	databaseState
+	file     format.Input
+	sink     format.Sink
+	db       *sqlite.DB
+	position format.Position
+
+	// These are set once the pass has begun.
+	tables     map[string]*sqlite.Table
+	began      sqlite.Version
+	lastMetric int64
+}
+
+// NewReader implements format.Log.
+func (Database) NewReader(file format.Input, from format.Position, sink format.Sink) format.Reader {
+	r := &databaseReader{file: file, sink: sink, db: openDatabase(file), position: from}
+	if !from.LoadState(&r.databaseState) || r.Runs == nil {
+		r.Runs = map[string]*storedRun{}
+	}
+	return r
+}
+
+func (r *databaseReader) Position() format.Position { return r.position.WithState(r.databaseState) }
+func (r *databaseReader) Close()                    {}
+
+func (r *databaseReader) problem(cause, remedy string) {
+	r.position.AddProblem(format.Problem{Path: r.file.Path, Cause: cause, Remedy: remedy})
+}
+
+func (r *databaseReader) Read(budget int64) (done bool, err error) {
+	if r.tables == nil {
+		r.position.Problems = nil
+		err = r.begin()
+	}
+	if err == nil {
+		done, err = r.readMetrics(budget)
+	}
+	for _, run := range r.Runs {
+		if run.sink != nil {
+			run.sink.SetPeriod(run.Start, run.Latest)
+		}
+	}
+	if errors.Is(err, sqlite.ErrMalformed) {
+		r.problem("The database is malformed, and is read only up to the damage.", "Restore it, or rebuild it with sqlite3's .recover.")
+		done, err = true, nil
+	}
+	size := r.file.Info().Size
+	r.position.End = max(r.position.End, int64(float64(size)*float64(r.Metrics.ID)/float64(max(r.lastMetric, r.Metrics.ID, 1))), 1)
+	if done {
+		r.Version, r.position.End = r.began, size
+		r.warn()
+	}
+	return done, err
+}
+
+func (r *databaseReader) warn() {
+	if r.db.Abandoned {
+		r.problem("A writer died while it was changing the database, so its last change may be shown in part.", "Open the database with MLflow once, which undoes that change.")
+	}
+	if !r.db.UsesLog {
+		return
+	}
+	if log, err := source.Stat(r.file.Path + "-wal"); err == nil && log.Size > 0 {
+		r.problem("The newest points may be missing: they are in a write-ahead log, which is not read.",
+			"They appear when SQLite moves them into the database, at the latest when the writer ends. MLflow's default, PRAGMA journal_mode=DELETE, has no delay.")
+	}
+}
+
+// begin reads all but the points. It notes the last ids first, so that every row up to them belongs to a run that it then sees.
+func (r *databaseReader) begin() (err error) {
+	if r.tables, err = r.db.Tables(); err != nil {
+		return err
+	}
+	if !isStore(r.tables) {
+		return sqlite.ErrMalformed
+	}
+	if r.began = r.db.Version; r.began == r.Version {
+		return nil
+	}
+	lastParam, err := r.db.LastID(r.tables["params"])
+	if err != nil {
+		return err
+	}
+	if r.lastMetric, err = r.db.LastID(r.tables["metrics"]); err != nil {
+		return err
+	}
+	if err := r.readRuns(); err != nil {
+		return err
+	}
+	err = r.readPairs("tags", &lastRow{ID: sqlite.Start}, math.MaxInt64, func(run format.RunSink, key, value string) {
+		if read := tagReaders[key]; read != nil {
+			read(run, setting.Text(value))
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return r.readPairs("params", &r.Params, lastParam, addParam)
+}
+
+func (r *databaseReader) readPairs(name string, last *lastRow, upTo int64, add func(run format.RunSink, key, value string)) error {
+	table := r.tables[name]
+	id, key, value := table.Column("run_uuid"), table.Column("key"), table.Column("value")
+	return r.db.Scan(table, last.ID, upTo, func(row *sqlite.Row) error {
+		if run := r.Runs[string(row.Raw(id))]; run != nil && run.sink != nil {
+			add(run.sink, row.Text(key), row.Text(value))
+		}
+		*last = lastRow{ID: row.ID, Sum: crc32.ChecksumIEEE(row.Bytes)}
+		return nil
+	})
+}
+
+func (r *databaseReader) readRuns() error {
+	type experiment struct {
+		name    string
+		deleted bool
+	}
+	experiments, table := map[int64]experiment{}, r.tables["experiments"]
+	err := r.db.Scan(table, sqlite.Start, math.MaxInt64, func(row *sqlite.Row) error {
+		experiments[row.ID] = experiment{name: row.Text(table.Column("name")), deleted: row.Text(table.Column("lifecycle_stage")) == "deleted"}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	table, tooMany := r.tables["runs"], false
+	err = r.db.Scan(table, sqlite.Start, math.MaxInt64, func(row *sqlite.Row) error {
+		text := func(column string) string { return row.Text(table.Column(column)) }
+		id := setting.Text(text("run_uuid"))
+		run := r.Runs[id]
+		if run == nil {
+			if tooMany = len(r.Runs) >= MaxRuns; tooMany {
+				return nil
+			}
+			run = &storedRun{Place: r.placeOf(text("experiment_id"), id, text("artifact_uri"))}
+			r.Runs[id] = run
+		}
+		if owner, known := experiments[row.Integer(table.Column("experiment_id"))]; known {
+			addExperiment(r.sink.Run(path.Dir(run.Place)), owner.name, owner.deleted)
+		}
+		run.sink, run.metrics = r.sink.Run(run.Place), map[string]metric{}
+		runInfo{id: id, name: text("name"), status: text("status"), deleted: text("lifecycle_stage") == "deleted"}.addTo(run.sink)
+		run.include(seconds(row.Integer(table.Column("start_time"))))
+		run.include(seconds(row.Integer(table.Column("end_time"))))
+		return nil
+	})
+	if tooMany {
+		r.problem("The newest runs are left out: the limit is 100,000 runs in one database.", "Remove deleted runs with mlflow gc, or start a new database.")
+	}
+	return err
+}
+
+// placeOf returns where a run's artifacts lie if they were moved along with the database, since their recorded path is then stale.
+func (r *databaseReader) placeOf(experiment, id, artifacts string) string {
+	top, below := "mlruns", path.Join(path.Base("/"+experiment), path.Base("/"+id))
+	if before, usual := strings.CutSuffix(artifacts, "/"+below+"/artifacts"); usual && before == "mlflow-artifacts:" {
+		top = "mlartifacts"
+	} else if name := path.Base(before); usual && name[0] != '.' && !strings.ContainsAny(name, ":/") {
+		top = setting.Text(name)
+	}
+	if top == path.Base(source.Dir(r.file.Path)) {
+		top = ""
+	}
+	return path.Join(".", top, below)
+}
+
+var errEnough = errors.New("enough for one call")
+
+func (r *databaseReader) readMetrics(budget int64) (done bool, err error) {
+	table := r.tables["metrics"]
+	id, key, value := table.Column("run_uuid"), table.Column("key"), table.Column("value")
+	time, step, isNaN := table.Column("timestamp"), table.Column("step"), table.Column("is_nan")
+	err = r.db.Scan(table, r.Metrics.ID, r.lastMetric, func(row *sqlite.Row) (err error) {
+		if run := r.Runs[string(row.Raw(id))]; run != nil && run.sink != nil {
+			points, known := run.metrics[string(row.Raw(key))]
+			if !known {
+				if points, err = newMetric(run.sink, row.Text(key)); err != nil {
+					return err
+				}
+				run.metrics[row.Text(key)] = points
+			}
+			number, wall := row.Float(value), seconds(row.Integer(time))
+			if row.Integer(isNaN) != 0 {
+				number = math.NaN()
+			} else if math.Abs(number) == math.MaxFloat64 {
+				number = math.Copysign(math.Inf(1), number)
+			}
+			run.include(wall)
+			points.add(row.Integer(step), wall, number)
+		}
+		r.Metrics = lastRow{ID: row.ID, Sum: crc32.ChecksumIEEE(row.Bytes)}
+		if budget -= int64(len(row.Bytes)); budget < 0 {
+			return errEnough
+		}
+		return nil
+	})
+	if errors.Is(err, errEnough) {
+		return false, nil
+	}
+	return err == nil, err
+}

@@ -1,0 +1,148 @@
+// Package mlflow reads MLflow's two stores: a tree of small files, and a SQLite database. Both keep artifacts in the tree.
+package mlflow
+
+import (
+	"cmp"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"tbgo/internal/format"
+	"tbgo/internal/format/setting"
+)
+
+const (
+	tracker      = "MLflow"
+	paramsSource = "MLflow params"
+)
+
+func seconds(milliseconds int64) float64 { return float64(milliseconds) / 1000 }
+
+// runInfo is what both stores say of a run.
+type runInfo struct {
+	id, name, status string
+	deleted          bool
+}
+
+func roleOf(deleted bool, otherwise format.Role) format.Role {
+	if deleted {
+		return format.Deleted
+	}
+	return otherwise
+}
+
+func (info runInfo) addTo(run format.RunSink) {
+	run.UpdateAbout(func(a *format.About) {
+		a.Standing, a.Role, a.ID = format.OfMLflow, roleOf(info.deleted, format.Main), info.id
+		a.Name = cmp.Or(setting.Text(info.name), a.Name)
+	})
+	run.UpdateProcess(func(p *format.Process) {
+		// A killed run stays "running" for ever, so that word is no evidence.
+		p.Tracker, p.Status, p.Interrupted = tracker, "", false
+		switch info.status {
+		case "FINISHED", "3":
+			p.Status = format.StatusSuccess
+		case "FAILED", "4":
+			p.Status = format.StatusFailure
+		case "KILLED", "5":
+			p.Status, p.Interrupted = format.StatusFailure, true
+		}
+	})
+}
+
+func addExperiment(sink format.RunSink, name string, deleted bool) {
+	sink.UpdateAbout(func(a *format.About) {
+		*a = format.About{Standing: format.OfMLflow, Role: roleOf(deleted, format.Container), Name: setting.Text(name)}
+	})
+}
+
+// tagReaders has the tags that tbgo uses.
+var tagReaders = map[string]func(run format.RunSink, value string){
+	"mlflow.runName": func(run format.RunSink, v string) {
+		run.UpdateAbout(func(a *format.About) { a.Name = cmp.Or(a.Name, v) })
+	},
+	"mlflow.parentRunId":       func(run format.RunSink, v string) { run.UpdateAbout(func(a *format.About) { a.Parent = v }) },
+	"mlflow.note.content":      func(run format.RunSink, v string) { run.UpdateAbout(func(a *format.About) { a.Notes = v }) },
+	"mlflow.source.name":       func(run format.RunSink, v string) { run.UpdateProcess(func(p *format.Process) { p.Command = v }) },
+	"mlflow.source.git.commit": func(run format.RunSink, v string) { run.UpdateProcess(func(p *format.Process) { p.Commit = v }) },
+}
+
+// addParam reads the text as the number or the boolean that it spells.
+func addParam(run format.RunSink, key, value string) {
+	run.AddSettings(format.Settings{Source: paramsSource, Values: format.Values{setting.Name(key): setting.Literal(value)}})
+}
+
+// MLflow's megabytes are decimal.
+const megabyte = 1e6
+
+type systemMetric struct {
+	tag    string
+	factor float64
+}
+
+var (
+	systemMetrics = map[string]systemMetric{
+		"cpu_utilization_percentage":     {format.SystemHostCPU, 1},
+		"system_memory_usage_megabytes":  {format.SystemHostMemory, megabyte},
+		"system_memory_usage_percentage": {format.SystemHostMemoryPercent, 1},
+		"disk_usage_percentage":          {format.SystemDiskPercent, 1},
+		"network_receive_megabytes":      {format.SystemNetworkReceived, megabyte},
+		"network_transmit_megabytes":     {format.SystemNetworkSent, megabyte},
+	}
+	gpuMetric   = regexp.MustCompile(`^gpu_(\d{1,4})_(.*)$`)
+	gpuMeasures = map[string]format.GPUMeasure{
+		"utilization_percentage": format.GPUUse, "memory_usage_percentage": format.GPUMemoryPercent, "memory_usage_megabytes": format.GPUMemory,
+		"power_usage_watts": format.GPUPower, "power_usage_percentage": format.GPUPowerPercent,
+	}
+)
+
+// systemMetricOf returns the zero systemMetric for a key that MLflow's monitor does not write.
+func systemMetricOf(key string) systemMetric {
+	name, isSystem := strings.CutPrefix(key, "system/")
+	if !isSystem {
+		return systemMetric{}
+	}
+	if match := gpuMetric.FindStringSubmatch(name); match != nil && gpuMeasures[match[2]] != "" {
+		index, _ := strconv.Atoi(match[1])
+		if gpuMeasures[match[2]] == format.GPUMemory {
+			return systemMetric{format.SystemGPU(index, format.GPUMemory), megabyte}
+		}
+		return systemMetric{format.SystemGPU(index, gpuMeasures[match[2]]), 1}
+	}
+	if strings.HasSuffix(name, "_percentage") || strings.HasSuffix(name, "_megabytes") {
+		return cmp.Or(systemMetrics[name], systemMetric{key, 1})
+	}
+	return systemMetric{}
+}
+
+// metric takes one key's points.
+type metric struct {
+	column format.Column
+	system systemMetric
+}
+
+func newMetric(run format.RunSink, key string) (m metric, err error) {
+	m.system = systemMetricOf(key)
+	tag := cmp.Or(m.system.tag, format.EscapeInvalid(key))
+	m.column, _, err = run.Column(format.ColumnKey{Tag: tag, Kind: format.Scalars, Numbers: true}, format.Meta{System: m.system.tag != ""}, 0)
+	return m, err
+}
+
+func (m metric) add(step int64, wall, value float64) {
+	if m.system.tag != "" {
+		step, value = int64(wall), value*m.system.factor
+	}
+	if m.column != nil {
+		m.column.AddNumber(step, wall, value)
+	}
+}
+
+// period is the time from a run's first record to its last.
+type period struct{ Start, Latest float64 }
+
+func (p *period) include(wall float64) {
+	if wall > 0 && (p.Start == 0 || wall < p.Start) {
+		p.Start = wall
+	}
+	p.Latest = max(p.Latest, wall)
+}

@@ -1,0 +1,243 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tbgo/internal/format"
+)
+
+// CSV is the format of tables with a header.
+type CSV struct{ format.OnlyNumbers }
+
+// Name implements format.Format.
+func (CSV) Name() string { return "CSV" }
+
+// Claim implements format.Format.
+func (CSV) Claim(_, name string) format.Claim {
+	switch ending := strings.ToLower(path.Ext(name)); {
+	case ending == ".csv" || ending == ".tsv":
+		return claimByStem(name)
+	case (ending == ".log" || ending == ".txt") && isOwnName(name): // Keras's own example writes training.log.
+		return format.Likely
+	}
+	return format.Unclaimed
+}
+
+// Examine implements format.Log.
+func (CSV) Examine(file format.Input, _ []byte) (string, error) { return examine(file, openCSV) }
+
+// Continues implements format.Log.
+func (CSV) Continues(file format.Input, from format.Position) (bool, error) {
+	return continues(file, from, openCSV)
+}
+
+// NewReader implements format.Log.
+func (CSV) NewReader(file format.Input, from format.Position, sink format.Sink) format.Reader {
+	return &reader{file: file, open: openCSV, sink: sink, standing: format.OfCSV, position: from}
+}
+
+// maxTitleLines is how many lines may stand above the header.
+const maxTitleLines = 16
+
+// mayBeHeader spares a data set's lines from being taken apart.
+var mayBeHeader = regexp.MustCompile(`(?i)step|epoch|it(e?r)|update|episode|round`)
+
+func openCSV(file string, t *text) (found opened, err error) {
+	lines := t.linesFrom(0, 0)
+	for found.lines < maxTitleLines && lines.Offset < int64(len(t.head)) {
+		line, err := lines.Next()
+		if errors.Is(err, io.EOF) || errors.Is(err, format.ErrUnended) || errors.Is(err, format.ErrLongLine) {
+			break
+		} else if err != nil {
+			return found, err
+		}
+		if found.lines++; !mayBeHeader.Match(line) {
+			continue
+		}
+		for _, separator := range []byte(",;\t| ") {
+			s := &csvSyntax{separator: separator}
+			header := s.headerIn(line)
+			if header == nil || separator == ' ' && found.lines > 1 {
+				continue
+			}
+			if isExport(header) {
+				return opened{whyNot: "It is an export of other runs."}, nil
+			}
+			found.layout.Separator, found.start, found.header = separator, lines.Offset, header
+			found.newSyntax = func(k *keys, header *[]string) syntax {
+				s := &csvSyntax{separator: separator, keys: k, header: header}
+				s.setHeader(*header)
+				return s
+			}
+			err := found.judge(file, t)
+			return found, err
+		}
+	}
+	return opened{whyNot: noStep}, nil
+}
+
+// isExport recognises the tables of `tbgo export`.
+func isExport(header []string) bool {
+	return header[0] == "run" && slices.Contains(header, "step") && slices.Contains(header, "wall_time")
+}
+
+type csvSyntax struct {
+	separator byte
+	keys      *keys
+	header    *[]string
+	columns   []*key
+	fields    [][]byte
+}
+
+// fieldsOf keeps a cell's quotes, and drops its padding.
+func (s *csvSyntax) fieldsOf(line []byte) [][]byte {
+	s.fields = s.fields[:0]
+	hasQuotes := bytes.IndexByte(line, '"') >= 0
+	for more := true; more && len(s.fields) <= MaxColumns; {
+		if s.separator == ' ' {
+			line = trim(line)
+		}
+		from := 0
+		if hasQuotes {
+			from = quotedLength(line)
+		}
+		end := bytes.IndexByte(line[from:], s.separator)
+		if more = end >= 0; more {
+			s.fields, line = append(s.fields, trim(line[:from+end])), line[from+end+1:]
+		} else {
+			s.fields = append(s.fields, trim(line))
+		}
+	}
+	return s.fields
+}
+
+// quotedLength returns where the quotes that open a cell close, or 0.
+func quotedLength(cell []byte) int {
+	at := len(cell) - len(bytes.TrimLeft(cell, " "))
+	if at == len(cell) || cell[at] != '"' {
+		return 0
+	}
+	for at < len(cell) && cell[at] == '"' {
+		length := bytes.IndexByte(cell[at+1:], '"')
+		if length < 0 {
+			return 0
+		}
+		at += length + 2
+	}
+	return at
+}
+
+// headerIn returns nil unless the line names a step column and another.
+func (s *csvSyntax) headerIn(line []byte) (header []string) {
+	hasStep := false
+	for _, field := range s.fieldsOf(bytes.TrimLeft(line, "#\ufeff")) {
+		name := s.text(field)
+		header, hasStep = append(header, name), hasStep || slices.Contains(stepNames, plainName(name))
+	}
+	if !hasStep || len(header) < 2 {
+		return nil
+	}
+	return header
+}
+
+func (s *csvSyntax) setHeader(header []string) {
+	*s.header, s.columns = header, s.columns[:0]
+	uses := map[string]int{}
+	for _, name := range header {
+		if uses[name]++; uses[name] > 1 && name != "" {
+			name = fmt.Sprintf("%s (%d)", name, uses[name])
+		}
+		s.columns = append(s.columns, s.keys.of([]byte(name)))
+	}
+}
+
+var errTooManyColumns = fmt.Errorf("the file has more than the limit of %d columns", MaxColumns)
+
+func (s *csvSyntax) split(cells []cell, line []byte) ([]cell, error) {
+	// A script that is started again writes its header again, perhaps with other columns.
+	if start := trim(line); len(start) > 0 && (start[0] > '9' || bytes.IndexByte([]byte(`"#`), start[0]) >= 0) {
+		if !slices.ContainsFunc(s.fieldsOf(line), s.isNumber) {
+			if header := s.headerIn(line); header != nil {
+				s.setHeader(header)
+				return cells, nil
+			}
+		}
+		if start[0] == '#' {
+			return cells, nil
+		}
+	}
+	fields := s.fieldsOf(line)
+	for i, field := range fields {
+		switch {
+		case len(field) == 0 || string(field) == `""`:
+		case i >= len(s.columns):
+			return nil, fmt.Errorf("it has %d cells, and the header %d", len(fields), len(s.columns))
+		case s.columns[i] == nil:
+			return nil, errTooManyColumns
+		default:
+			cells = append(cells, cell{key: s.columns[i], text: field})
+		}
+	}
+	return cells, nil
+}
+
+func (s *csvSyntax) text(cell []byte) string {
+	if len(cell) >= 2 && cell[0] == '"' && cell[len(cell)-1] == '"' {
+		cell = bytes.ReplaceAll(cell[1:len(cell)-1], []byte(`""`), []byte(`"`))
+	}
+	return string(bytes.TrimSpace(cell))
+}
+
+func (s *csvSyntax) isNumber(text []byte) bool {
+	_, ok := s.number(text)
+	return ok
+}
+
+var (
+	printedTensor = regexp.MustCompile(`^(?:tensor|np\.float\d+|tf\.Tensor)\(([^,()]+)[,)]`)
+	// groupedDigits may have a decimal comma, or be a thousand times as much.
+	groupedDigits = regexp.MustCompile(`^-?[1-9]\d{0,2},\d{3}$`)
+)
+
+func (s *csvSyntax) number(cell []byte) (float64, bool) {
+	const longest = 80
+	if len(cell) == 0 || len(cell) > longest {
+		return 0, false
+	}
+	if number, err := strconv.ParseFloat(string(cell), 64); err == nil {
+		return number, true
+	}
+	text := strings.TrimSuffix(strings.ReplaceAll(s.text(cell), "−", "-"), "%")
+	if match := printedTensor.FindStringSubmatch(text); match != nil {
+		text = match[1]
+	}
+	if s.separator == ';' || !groupedDigits.MatchString(text) {
+		text = strings.Replace(text, ",", ".", 1)
+	}
+	number, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	return number, err == nil
+}
+
+// isWhole wants every cell, and a last one that is about as long as that of the line before.
+func (s *csvSyntax) isWhole(line []byte) bool {
+	const enoughDigits = 12
+	var above []byte
+	if len(s.fields) > 0 {
+		above = s.fields[len(s.fields)-1]
+	}
+	wanted, hadExponent := len(above), bytes.ContainsAny(above, "eE")
+	fields := s.fieldsOf(line)
+	last := fields[len(fields)-1]
+	if !hadExponent {
+		wanted = min(wanted, enoughDigits)
+	}
+	return len(trim(line)) == 0 || len(fields) == len(s.columns) && len(last) >= wanted
+}

@@ -1,0 +1,114 @@
+package table
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"tbgo/internal/format"
+)
+
+// This file holds what the names of columns mean.
+
+// stepNames are in order of preference. Each is spelled as plainName leaves it.
+var stepNames = []string{
+	"global_step", "trainer/global_step", "time/total_timesteps", "timesteps_total", "training_iteration", "step", "_step",
+	"train/global_step", "train/step", "train_step", "iteration", "iter", "iter_num", "itr", "total_steps", "total_timesteps",
+	"steps", "timestep", "timesteps", "num_updates", "update", "batch_idx", "batch", "epoch", "train/epoch", "episode", "round",
+}
+
+var (
+	clockNames = []string{"timestamp", "_timestamp", "wall_time", "walltime", "time", "datetime", "ts"}
+	// A row's text under one of the prefixNames starts its tags, and one under the runNames says whose row it is.
+	prefixNames = []string{"mode", "phase", "split", "stage", "metric", "tag"}
+	runNames    = []string{"run", "run_name", "run_id", "experiment", "model", "fold", "seed", "trial"}
+	// raysOwn can look like numbers.
+	raysOwn = []string{"pid", "trial_id", "experiment_id", "experiment_tag", "hostname"}
+
+	metricName = regexp.MustCompile(`loss|accuracy|perplexity|reward|learning_rate|grad_norm|` +
+		`(^|[^a-z])(acc|acc\d|top\d|lr|ppl|auc|auroc|f1|m?iou|dice|bleu|rouge\w?|r?mse|mae|psnr|ssim|fid|[wc]er|elbo|nll|precision|recall)($|[^a-z])|^(train|val|valid|eval|test)[_/]`)
+	// sampleName is a column of a table that has a row for each sample, and not for each step.
+	sampleName = regexp.MustCompile(`^(id|(sample|image|example|user|item)_(id|idx|index)|labels?|preds?|predictions?|predicted|targets?|y_true|y_pred|` +
+		`prompts?|completions?|response|question|answer|text|filename|image|action|obs|observation|acc_[xyz])$`)
+)
+
+func plainName(name string) string {
+	return strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(name))
+}
+
+type role uint8
+
+const (
+	isValue role = iota
+	isStep
+	isClock
+	isRun
+	isPrefix
+	isSetting
+	isIgnored
+)
+
+// key is a column of a table, or a key of its objects.
+type key struct {
+	name, plain string
+	role        role
+	// column is where its last number went, which was one of that run's with that prefix.
+	column format.Column
+	run    *run
+	prefix string
+}
+
+type keys struct {
+	layout *layout
+	byName map[string]*key
+}
+
+// of returns nil past the limit.
+func (k *keys) of(name []byte) *key {
+	found := k.byName[string(name)]
+	if found == nil && len(k.byName) < MaxColumns {
+		found = &key{name: format.EscapeInvalid(string(name)), plain: plainName(string(name))}
+		found.role = k.layout.roleOf(found.plain)
+		k.byName[string(name)] = found
+	}
+	return found
+}
+
+func (l *layout) roleOf(plain string) role {
+	switch {
+	case plain == "", l.IsRay && slices.Contains(raysOwn, plain):
+		return isIgnored
+	case plain == l.Step:
+		return isStep
+	case plain == l.Clock:
+		return isClock
+	case strings.HasPrefix(plain, settingPrefix):
+		return isSetting
+	case !l.IsRay && slices.Contains(runNames, plain):
+		return isRun
+	case slices.Contains(prefixNames, plain):
+		return isPrefix
+	}
+	return isValue
+}
+
+// settingPrefix starts the keys under which Ray repeats a trial's settings.
+const settingPrefix = "config/"
+
+// timeIn reads Unix seconds or milliseconds from 2001 to 2096, or an ISO date and time. A small number is a duration.
+func timeIn(s syntax, cell []byte) (float64, bool) {
+	if number, ok := s.number(cell); ok {
+		if number >= 1e12 {
+			number /= 1000
+		}
+		return number, number >= 1e9 && number < 4e9
+	}
+	text := strings.Replace(s.text(cell), " ", "T", 1)
+	for _, form := range []string{time.RFC3339, "2006-01-02T15:04:05"} {
+		if moment, err := time.ParseInLocation(form, text, time.Local); err == nil {
+			return float64(moment.UnixMicro()) / 1e6, true
+		}
+	}
+	return 0, false
+}

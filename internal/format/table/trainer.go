@@ -1,0 +1,121 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"hash/crc32"
+	"math"
+	"path"
+	"regexp"
+
+	"tbgo/internal/format"
+	"tbgo/internal/format/pyjson"
+	"tbgo/internal/source"
+	"tbgo/internal/util/textfile"
+)
+
+// MaxStateSize is the most bytes in a Trainer's state.
+const MaxStateSize = 64 << 20
+
+// TrainerState is the format of trainer_state.json. Each copy holds the whole history so far.
+type TrainerState struct {
+	format.Rewritten
+	format.OnlyNumbers
+}
+
+// Name implements format.Format.
+func (TrainerState) Name() string { return "Trainer state" }
+
+// Claim implements format.Format.
+func (TrainerState) Claim(_, name string) format.Claim {
+	if name == "trainer_state.json" {
+		return format.Certain
+	}
+	return format.Unclaimed
+}
+
+// Examine implements format.Log.
+func (TrainerState) Examine(format.Input, []byte) (string, error) { return "", nil }
+
+var checkpointFolder = regexp.MustCompile(`^((tmp-)?checkpoint-.+|last-checkpoint)$`)
+
+// NewReader implements format.Log.
+func (TrainerState) NewReader(file format.Input, _ format.Position, sink format.Sink) format.Reader {
+	return format.AtOnce(file, func(position *format.Position) error {
+		data, err := file.ReadAll(MaxStateSize)
+		if err != nil {
+			return err
+		}
+		if !bytes.HasPrefix(data, []byte("{")) {
+			data = textfile.Decode(data)
+		}
+		fields := map[string][]byte{}
+		switch err := pyjson.Members(data, func(key, value []byte) { fields[string(key)] = value }); {
+		case errors.Is(err, pyjson.ErrShort):
+			position.Torn, position.TornCause = true, "The state is not shown: it ends too soon."
+			return nil
+		case err != nil || !pyjson.Is(fields["log_history"], '['):
+			position.AddProblem(format.Problem{Path: file.Path, Cause: "The state is not shown: it is no JSON with a log_history.", Remedy: "Restore it from a checkpoint."})
+			return nil
+		}
+		// At the same step, the output folder's copy has the closing row too.
+		place, revision := ".", 2*wholeNumber(fields["global_step"])+2
+		if checkpointFolder.MatchString(path.Base(source.Dir(file.Path))) {
+			place, revision = "..", revision-1
+		}
+		run := sink.Run(place)
+		run.SetClockless()
+		run.UpdateAbout(func(a *format.About) { *a = format.About{Standing: format.OfTrainer, Revision: revision} })
+		run.UpdateProcess(func(p *format.Process) { p.PlannedSteps = wholeNumber(fields["max_steps"]) })
+		return addHistory(file, run, fields["log_history"], position)
+	})
+}
+
+// wholeNumber returns 0 for what is no count.
+func wholeNumber(value []byte) int64 {
+	if number, _ := pyjson.Number(value); number > 0 && number < 1<<53 {
+		return int64(number)
+	}
+	return 0
+}
+
+var lossMeta = format.Meta{Description: "The Trainer logs a loss that is NaN as 0."}
+
+func addHistory(file format.Input, run format.RunSink, history []byte, position *format.Position) (err error) {
+	type pair struct {
+		name  []byte
+		value float64
+	}
+	var pairs []pair
+	var rows, step int64
+	// A row that is not sound gives the values before its fault.
+	sound := pyjson.Elements(history, func(row []byte) {
+		if rows++; rows == 1 {
+			position.Identity = crc32.ChecksumIEEE(row)
+			position.EarlyIdentity = position.Identity
+		}
+		pairs = pairs[:0]
+		_ = pyjson.Members(row, func(name, text []byte) {
+			if value, ok := pyjson.Number(text); ok && string(name) != "step" {
+				pairs = append(pairs, pair{name: name, value: value})
+			} else if ok && math.Abs(value) < 1<<63 {
+				step = int64(value)
+			}
+		})
+		for i := 0; i < len(pairs) && err == nil; i++ {
+			key, meta := format.ColumnKey{Tag: format.EscapeInvalid(string(pairs[i].name)), Kind: format.Scalars, Numbers: true}, format.Meta{}
+			if key.Tag == "loss" {
+				meta = lossMeta
+			}
+			var column format.Column
+			if column, _, err = run.Column(key, meta, 0); column != nil {
+				column.AddNumber(step, format.RowClock(rows), pairs[i].value)
+			}
+		}
+	}) == nil
+	if !sound {
+		position.AddProblem(format.Problem{Path: file.Path, Cause: "Only part of its log_history is valid JSON.", Remedy: "Restore it from a checkpoint."})
+	}
+	run.SetPeriod(format.RowClock(1), format.RowClock(rows))
+	return err
+}
