@@ -22,11 +22,20 @@ type Standing uint8
 const (
 	OfEvents Standing = iota
 	OfWandB
+	OfMLflowDatabase
 	OfMLflow
 	OfTrainer
 	OfJSONLines
 	OfCSV
 )
+
+// IsTable reports whether each file is a whole record of its run, beside which others of its kind may lie.
+func (s Standing) IsTable() bool { return s >= OfJSONLines }
+
+// Tracker names the library that wrote the log, or is "".
+func (s Standing) Tracker() string {
+	return map[Standing]string{OfWandB: "W&B", OfMLflowDatabase: "MLflow", OfMLflow: "MLflow", OfTrainer: "Trainer"}[s]
+}
 
 // Role is a log's part in its run.
 type Role uint8
@@ -39,6 +48,6 @@ const (
 	Piece
 	// Container makes no run, and only gives a name to the place above some, as an experiment does.
 	Container
-	// Deleted keeps out the run at its place, or those directly below it.
+	// Deleted keeps out the run at its place, or all below it.
 	Deleted
 )

@@ -45,11 +45,12 @@ func NewSnapshot(roots []Root, version int64) *Snapshot {
 }
 
 // Assemble makes the next snapshot of a board, and reuses what it can of the previous one.
-// It returns the previous one itself if nothing has changed. It reads no file and no stored point.
+// It returns the previous one itself if nothing has changed. It reads no log, and stored points only to find copies among formats.
 func Assemble(found *Findings, previous *Snapshot, version int64) *Snapshot {
 	next := &Snapshot{Version: version, Progress: found.Progress, roots: found.Roots, Folders: foldersOf(found.Places)}
 	sameSettings := slices.EqualFunc(next.Folders, previous.Folders, sameConfigurations)
-	for _, draft := range withoutDuplicates(draftsOf(found.Places)) {
+	next.compared = map[memoKey]*compared{}
+	for _, draft := range settleRuns(draftsOf(found.Places), &copyMemo{earlier: previous.compared, latest: next.compared}) {
 		var earlier *Run
 		if at, known := previous.searchRuns(draft.name); known {
 			earlier = previous.Runs[at]
@@ -99,60 +100,20 @@ func (s *Snapshot) sameAs(other *Snapshot) bool {
 		})
 }
 
-// draft is a run whose logs are being gathered.
-type draft struct {
-	name, relative string
-	root           Root
-	// links counts the links that lead to its files.
-	links      int
-	logs       []*Log
-	places     []*Place // of each log's file
-	otherNames []string
-}
-
-// draftsOf gives each log to the run at the place that it names, and returns the runs by name.
-func draftsOf(places []Place) []*draft {
-	var drafts []*draft
-	byName := make(map[string]*draft, len(places))
-	for i := range places {
-		place := &places[i]
-		for _, file := range place.Files {
-			for _, log := range file.logs {
-				relative := place.Relative
-				if log.Place != "." {
-					// A run above the root is the root's.
-					relative = path.Join(".", path.Join("/", relative, log.Place))
-				}
-				name := place.Root.nameOf(format.EscapeInvalid(relative))
-				run := byName[name]
-				if run == nil {
-					run = &draft{name: name, relative: relative, root: place.Root, links: place.Links}
-					byName[name], drafts = run, append(drafts, run)
-				}
-				if file.RealPath != file.Path {
-					run.links++
-				}
-				run.logs, run.places = append(run.logs, log), append(run.places, place)
-			}
-		}
-	}
-	slices.SortFunc(drafts, func(a, b *draft) int { return strings.Compare(a.name, b.name) })
-	return drafts
-}
-
 var hashSeed = maphash.MakeSeed()
 
 func (d *draft) finish(earlier *Run, version int64) *Run {
 	var earlierContent *content
+	logs := plainLogs(d.logs)
 	if earlier != nil {
-		if earlier.root == d.root && slices.Equal(earlier.Logs, d.logs) && slices.Equal(earlier.OtherNames, d.otherNames) {
+		if earlier.root == d.root && slices.Equal(earlier.Logs, logs) && slices.Equal(earlier.OtherNames, d.otherNames) {
 			return earlier
 		}
 		earlierContent = earlier.content
 	}
-	c := newContent(d.logs, earlierContent)
+	c := newContent(logs, earlierContent)
 	run := &Run{
-		Name: d.name, Path: source.Join(d.root.Path, d.relative), OtherNames: d.otherNames, Version: version, Series: c.series, Logs: d.logs,
+		Name: d.name, Path: source.Join(d.root.Path, d.relative), OtherNames: d.otherNames, Version: version, Series: c.series, Logs: logs,
 		root: d.root, content: c, shape: maphash.Comparable(hashSeed, [2]uint64{maphash.String(hashSeed, d.name), c.shape}),
 	}
 	if earlier != nil {
@@ -161,8 +122,11 @@ func (d *draft) finish(earlier *Run, version int64) *Run {
 		run.SeedFamily = SeedFamily(d.name)
 		run.narrowPattern, run.broadPattern = requeuePatterns(d.name)
 	}
-	for i, log := range d.logs {
-		run.FilePaths = append(run.FilePaths, source.Join(d.places[i].Root.Path, d.places[i].Relative, path.Base(log.File.Path)))
+	for _, log := range d.logs {
+		run.FilePaths = append(run.FilePaths, source.Join(log.place.Root.Path, log.place.Relative, path.Base(log.File.Path)))
+	}
+	if about := logs[0].about(); about.Launch != "" || about.Standing.IsTable() { // Its place is no folder.
+		run.Path = source.Dir(run.FilePaths[0])
 	}
 	return run
 }

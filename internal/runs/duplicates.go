@@ -36,7 +36,7 @@ func withoutDuplicates(drafts []*draft) []*draft {
 	duplicate := map[*draft]bool{}
 	for _, run := range slices.SortedFunc(slices.Values(drafts), byDirectness) {
 		for _, other := range holders[run.logs[0].identity()] {
-			lacks := func(log *Log) bool { return !slices.Contains(holders[log.identity()], other) }
+			lacks := func(log placedLog) bool { return !slices.Contains(holders[log.identity()], other) }
 			if !duplicate[other] && byDirectness(other, run) < 0 && !slices.ContainsFunc(run.logs, lacks) {
 				duplicate[run] = true
 				other.otherNames = append(other.otherNames, run.name)

@@ -22,8 +22,11 @@ type File struct {
 type Log struct {
 	*index.Log
 	File *File
+	// Fills is set if it holds only the points by which this file goes beyond the same series in another format.
+	Fills bool
 
-	stints lazy[stintTable]
+	stints        lazy[stintTable]
+	knownOpenings lazy[[]opening]
 }
 
 // NewFile wraps an index.
@@ -77,3 +80,5 @@ func (f *Folder) FilesOf(wanted format.Side) (files []*SideFile) {
 	}
 	return files
 }
+
+func (l *Log) fills() bool { return l.Fills }

@@ -54,6 +54,9 @@ func (c *content) getHistory() (*history, error) {
 }
 
 func orderStints(logs []*Log) (h *history, err error) {
+	if slices.ContainsFunc(logs, (*Log).fills) {
+		logs = slices.DeleteFunc(slices.Clone(logs), (*Log).fills)
+	}
 	h = &history{logs: logs, places: map[*stint]int{}}
 	if len(logs) > 1 {
 		if h.logs, err = withoutCopies(logs); err != nil {

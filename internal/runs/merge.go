@@ -61,7 +61,7 @@ type merger struct {
 
 func (s *Series) merge() (*Merged, error) {
 	m := merger{Merged: &Merged{logs: map[*series.Column]*Log{}}}
-	if !s.Kind.Stepped() {
+	if !s.Stepped() {
 		return m.Merged, m.keepAll(s.partsIn(s.content.logs))
 	}
 	var err error
@@ -78,6 +78,7 @@ func (s *Series) merge() (*Merged, error) {
 	if err := m.supersede(); err != nil {
 		return nil, err
 	}
+	m.fill(s.partsIn(s.content.logs))
 	if m.Counted, err = orderByStep(m.counted); err != nil {
 		return nil, err
 	}
@@ -88,6 +89,22 @@ func (s *Series) merge() (*Merged, error) {
 		return m.Merged, nil
 	}
 	return m.Merged, m.placeRestarts()
+}
+
+// fill adds the points that only another format has. They continue an attempt, and supersede nothing.
+func (m *merger) fill(parts []part) {
+	for _, p := range parts {
+		if !p.log.Fills {
+			continue
+		}
+		whole := p.entry.Column.Whole()
+		attempt := Attempt{Written: whole, Sorted: whole, Number: 1, Path: p.log.File.Path, place: -1, firstLater: -1}
+		if count := len(m.Attempts); count > 0 {
+			attempt.Number = m.Attempts[count-1].Number
+		}
+		m.Attempts, m.OneStep = append(m.Attempts, attempt), false
+		m.addCounted(&attempt, whole)
+	}
 }
 
 // keepAll is for the kinds that no restart touches.

@@ -20,20 +20,34 @@ type Process struct {
 // Processes returns one element for each log that tells of its writer, the earliest first.
 func (r *Run) Processes() (processes []Process) {
 	for i, log := range r.Logs {
-		if log.Facts.Process == (format.Process{}) {
+		if log.Facts.Process == (format.Process{}) || !log.isMain() {
 			continue
 		}
 		process := Process{Process: log.Facts.Process}
+		process.addPieces(log, r.Logs)
 		if process.OutputFile != "" && i < len(r.FilePaths) {
 			process.OutputPath = source.Join(source.Dir(r.FilePaths[i]), process.OutputFile)
-		}
-		if !log.Clockless {
-			process.Start, process.Latest = log.Start, log.Latest
 		}
 		processes = append(processes, process)
 	}
 	slices.SortStableFunc(processes, func(a, b Process) int { return cmp.Compare(a.Start, b.Start) })
 	return processes
+}
+
+// addPieces fills in what a tracker keeps in other files than its main one, and the times of them all.
+func (p *Process) addPieces(main *Log, logs []*Log) {
+	for _, log := range logs {
+		if about := log.about(); log != main && (log.isMain() || about.Standing != main.about().Standing || about.Launch != main.about().Launch) {
+			continue
+		}
+		piece := &log.Facts.Process
+		p.JobID, p.JobName = cmp.Or(p.JobID, piece.JobID), cmp.Or(p.JobName, piece.JobName)
+		p.ArrayJobID, p.ArrayTaskID = cmp.Or(p.ArrayJobID, piece.ArrayJobID), cmp.Or(p.ArrayTaskID, piece.ArrayTaskID)
+		p.Host, p.Command, p.Commit = cmp.Or(p.Host, piece.Host), cmp.Or(p.Command, piece.Command), cmp.Or(p.Commit, piece.Commit)
+		if !log.Clockless && log.Start > 0 {
+			p.Start, p.Latest = min(cmp.Or(p.Start, log.Start), log.Start), max(p.Latest, log.Latest)
+		}
+	}
 }
 
 // Process returns the latest of Processes, or the zero Process. Where that has no planned steps, another log's stand in.

@@ -93,13 +93,14 @@ func findEvidence(r *record, run *draft, near bool, c *comparer) (found []eviden
 			if !isMeasured(entry) || entry.Final {
 				continue
 			}
-			before := len(ofLog)
+			agrees := false
 			for _, t := range finder.twinsOf(entry, c) {
+				agrees = agrees || t.whole
 				if first, err := c.own.At(t.Column, t.From); err == nil && (t.whole || mayPart) && (near || t.Len() >= openingValues) {
 					ofLog = append(ofLog, evidence{tag: entry.Tag, step: first.Step})
 				}
 			}
-			if len(ofLog) == before && len(finder.byTag[entry.Tag]) > 0 && !near {
+			if !agrees && !mayPart && len(finder.byTag[entry.Tag]) > 0 {
 				if l.about().Launch == "" {
 					return nil
 				}
@@ -165,13 +166,13 @@ type divider struct {
 }
 
 func (d *divider) twinsOf(entry *index.Entry) (twins []twin) {
+	if !entry.Numbers {
+		return nil
+	}
 	for run, finder := range d.finders {
-		if !entry.Numbers {
-			break
-		}
 		for _, t := range finder.twinsOf(entry, d.comparer) {
-			t.run, twins = run, append(twins, t)
-			twins[len(twins)-1] = t
+			t.run = run
+			twins = append(twins, t)
 		}
 	}
 	return twins

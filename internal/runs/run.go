@@ -23,7 +23,7 @@ type Run struct {
 	Version int64
 	// Series are sorted by tag and kind.
 	Series []*Series
-	// Logs are sorted by their files' names. FilePaths has each one's file as the user would type it.
+	// Logs are sorted by their formats' standing, and then by their files' names. FilePaths has each one's file as the user would type it.
 	Logs      []*Log
 	FilePaths []string
 
@@ -67,6 +67,14 @@ func findSeries(all []*Series, kind format.Kind, tag string) *Series {
 	return all[at]
 }
 
+// Notes returns what its user told a tracker about the run, or "".
+func (r *Run) Notes() (notes string) {
+	for _, log := range r.Logs {
+		notes = cmp.Or(log.about().Notes, notes)
+	}
+	return notes
+}
+
 // Has reports whether the run has a series of the kind.
 func (r *Run) Has(kind format.Kind) bool { return slices.Contains(r.content.kinds, kind) }
 
@@ -74,7 +82,7 @@ func (r *Run) Has(kind format.Kind) bool { return slices.Contains(r.content.kind
 // head of its first file. It is "" until that has a record. Stored labels depend on it.
 func (r *Run) Key() string {
 	for _, log := range r.Logs {
-		if log.File.End > 0 {
+		if log.File.End > 0 && log.isMain() {
 			return log.key(log.File.Identity)
 		}
 	}
@@ -95,6 +103,12 @@ func (r *Run) FormerKeys() (keys []string) {
 }
 
 func (l *Log) key(identity uint32) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%08x", path.Join(l.Place, path.Base(l.File.Path)), identity))
+	name := path.Join(l.Place, path.Base(l.File.Path))
+	if about := l.about(); about.ID != "" {
+		name, identity = about.ID, 0
+	} else if about.Revision > 0 { // Its place depends on which copy is the newest.
+		name = path.Base(name)
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%08x", name, identity))
 	return hex.EncodeToString(sum[:8])
 }

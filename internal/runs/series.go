@@ -79,6 +79,9 @@ func (s *Series) Written() (track series.Track) {
 	return track
 }
 
+// Stepped reports whether its values belong to steps of training, as system metrics and hyperparameters do not.
+func (s *Series) Stepped() bool { return s.Kind.Stepped() && !s.Meta.System }
+
 // Newest returns the point that was written last, which may be superseded.
 func (s *Series) Newest() series.Point { return s.newest }
 

@@ -126,6 +126,7 @@ func MergeSources(sources []Source) setting.Values {
 
 // loggedSources returns the settings in the run's logs, apart from summaries. Within a source, a later log wins.
 func (r *Run) loggedSources() (sources []Source) {
+	copied := map[int]bool{} // MLflow has a file for each setting.
 	for _, log := range r.Logs {
 		for _, logged := range log.Facts.Settings {
 			if logged.Tentative {
@@ -136,7 +137,9 @@ func (r *Run) loggedSources() (sources []Source) {
 				sources = append(sources, Source{Name: logged.Source, Values: logged.Values})
 				continue
 			}
-			sources[at].Values = maps.Clone(sources[at].Values)
+			if !copied[at] {
+				sources[at].Values, copied[at] = maps.Clone(sources[at].Values), true
+			}
 			maps.Copy(sources[at].Values, logged.Values)
 		}
 	}

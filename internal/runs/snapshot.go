@@ -58,6 +58,7 @@ type Snapshot struct {
 	otherNames map[string]*Run
 	// settings is shared with earlier snapshots for as long as its sources stay the same.
 	settings *settingsTable
+	compared map[memoKey]*compared
 	joins    lazy[[]Join]
 	joined   sync.Map // from its parts' names to a joined *Run
 	// earlierJoined has the same keys, so that an append to a joined run costs only what it adds.

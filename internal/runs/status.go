@@ -67,7 +67,7 @@ func (c *content) statusBy(h *history) *Status {
 	status := new(Status)
 	status.Start, status.Latest = c.period()
 	for _, s := range c.series {
-		if h.hasCuts && (!s.Kind.Stepped() || h.hidesNewest(s)) {
+		if s.Meta.System || h.hasCuts && (!s.Kind.Stepped() || h.hidesNewest(s)) {
 			continue
 		}
 		status.Step = max(status.Step, s.newest.Step)
@@ -81,7 +81,7 @@ func (c *content) statusBy(h *history) *Status {
 func (h *history) hidesNewest(s *Series) bool {
 	log := s.content.logs[s.newestLog]
 	table, err := log.stintTable()
-	if err != nil {
+	if err != nil || log.Fills {
 		return false
 	}
 	for _, entry := range log.EntriesOf(s.Tag) {

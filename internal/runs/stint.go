@@ -67,7 +67,7 @@ func (s *stint) shareOf(tag string) (largest share) {
 // shares returns the stint's largest share of each tag that has steps.
 func (s *stint) shares() (shares []share) {
 	for _, entry := range s.log.Entries {
-		if found := s.shareOf(entry.Tag); entry.Kind.Stepped() && found.entry == entry && found.Len() > 0 {
+		if found := s.shareOf(entry.Tag); entry.Stepped() && found.entry == entry && found.Len() > 0 {
 			shares = append(shares, found)
 		}
 	}
@@ -89,7 +89,7 @@ func (l *Log) split() (*stintTable, error) {
 	var entries []*index.Entry
 	var wholes []share
 	for _, entry := range l.Entries {
-		if entry.Kind.Stepped() {
+		if entry.Stepped() {
 			entries, wholes = append(entries, entry), append(wholes, share{entry: entry, Span: entry.Column.Whole()})
 		}
 	}

@@ -263,7 +263,7 @@ func (r *databaseReader) readRuns() error {
 			addExperiment(r.sink.Run(path.Dir(run.Place)), owner.name, owner.deleted)
 		}
 		run.sink, run.metrics = r.sink.Run(run.Place), map[string]metric{}
-		runInfo{id: id, name: text("name"), status: text("status"), deleted: text("lifecycle_stage") == "deleted"}.addTo(run.sink)
+		runInfo{standing: format.OfMLflowDatabase, id: id, name: text("name"), status: text("status"), deleted: text("lifecycle_stage") == "deleted"}.addTo(run.sink)
 		run.include(seconds(row.Integer(table.Column("start_time"))))
 		run.include(seconds(row.Integer(table.Column("end_time"))))
 		return nil

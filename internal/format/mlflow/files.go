@@ -103,7 +103,7 @@ func (Meta) NewReader(file format.Input, _ format.Position, sink format.Sink) fo
 			addExperiment(run, texts.Name, texts.Stage == "deleted")
 			return nil
 		}
-		runInfo{id: id, name: cmp.Or(texts.RunName, texts.Name), status: texts.Status, deleted: texts.Stage == "deleted"}.addTo(run)
+		runInfo{standing: format.OfMLflow, id: id, name: cmp.Or(texts.RunName, texts.Name), status: texts.Status, deleted: texts.Stage == "deleted"}.addTo(run)
 		run.SetPeriod(seconds(texts.Start), seconds(max(texts.Start, texts.End)))
 		position.Identity = crc32.ChecksumIEEE([]byte(id))
 		position.EarlyIdentity = position.Identity

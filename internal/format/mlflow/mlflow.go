@@ -20,6 +20,7 @@ func seconds(milliseconds int64) float64 { return float64(milliseconds) / 1000 }
 
 // runInfo is what both stores say of a run.
 type runInfo struct {
+	standing         format.Standing
 	id, name, status string
 	deleted          bool
 }
@@ -33,7 +34,7 @@ func roleOf(deleted bool, otherwise format.Role) format.Role {
 
 func (info runInfo) addTo(run format.RunSink) {
 	run.UpdateAbout(func(a *format.About) {
-		a.Standing, a.Role, a.ID = format.OfMLflow, roleOf(info.deleted, format.Main), info.id
+		a.Standing, a.Role, a.ID = info.standing, roleOf(info.deleted, format.Main), info.id
 		a.Name = cmp.Or(setting.Text(info.name), a.Name)
 	})
 	run.UpdateProcess(func(p *format.Process) {
