@@ -62,7 +62,15 @@ func (a *API) profileDashboard() dashboard {
 			return t.Layout(), nil
 		}),
 		timelineMethod(p, "profile.viewport", func(_ context.Context, t *profile.Timeline, params timelineParams) (profile.Viewport, error) {
-			return t.Viewport(params.Window, params.Pixels)
+			view, err := t.Viewport(params.Window, params.Pixels)
+			view.Mark(params.Query)
+			return view, err
+		}),
+		timelineMethod(p, "profile.slowest", func(_ context.Context, t *profile.Timeline, params timelineParams) (profile.Place, error) {
+			if params.Kernel != nil {
+				return t.SlowestKernel(*params.Kernel)
+			}
+			return t.SlowestOperation(params.Operation, params.By)
 		}),
 		timelineMethod(p, "profile.select", func(ctx context.Context, t *profile.Timeline, params timelineParams) (profile.Selection, error) {
 			return t.Select(ctx, params.Window)
@@ -241,6 +249,9 @@ type timelineParams struct {
 	Place    profile.Place `json:"place"`
 	Query    string        `json:"query"`
 	Backward bool          `json:"backward"`
+	// Operation or Kernel is a row of that table.
+	Operation profile.Operation     `json:"operation"`
+	Kernel    *profile.KernelConfig `json:"kernel"`
 }
 
 func timelineMethod[R any](p *profiler, name string, answer func(context.Context, *profile.Timeline, timelineParams) (R, error)) Method {

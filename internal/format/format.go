@@ -109,6 +109,8 @@ type SideContent struct {
 	Foreign  bool
 	Settings Values
 	// Data is the whole file, for a format that is interpreted elsewhere.
-	Data     []byte
+	Data []byte
+	// Header is what a format keeps of the start of a file that it reads later.
+	Header   any
 	Problems []Problem
 }

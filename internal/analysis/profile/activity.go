@@ -50,6 +50,7 @@ func findActivity(t *trace.Trace) *activity {
 	delete(a.inputFunctions, "")
 	hasDevice := slices.ContainsFunc(t.Tracks, func(track *trace.Track) bool { return track.Device != "" })
 
+	var uploads []trace.Ref
 	eachSpan(t, func(track *trace.Track, ref trace.Ref, span *trace.Span, label *trace.Label) {
 		if isPipelineThread(track) {
 			return
@@ -65,6 +66,10 @@ func findActivity(t *trace.Trace) *activity {
 		case trace.Collective:
 			cause = Communication
 		case trace.Transfer:
+			if track.Device != "" {
+				uploads = append(uploads, ref)
+				return
+			}
 			cause = InputTransfer
 		case trace.Compile:
 			cause = Compilation
@@ -90,12 +95,12 @@ func findActivity(t *trace.Trace) *activity {
 		}
 	})
 
+	a.waits = slices.Clone(a.causes[InputWait]).merged()
+	a.addUploads(t, uploads)
+
 	var taken intervals
 	for cause := range a.causes {
 		active := a.causes[cause].merged()
-		if Cause(cause) == InputWait {
-			a.waits = active
-		}
 		a.causes[cause] = active.without(taken)
 		taken = append(taken, active...).merged()
 	}

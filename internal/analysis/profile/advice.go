@@ -45,7 +45,7 @@ func advise(r *Report, s Summary, hosts []HostRow, top []Operation) []Advice {
 		busiest := slices.MaxFunc(r.Devices, func(a, b Device) int { return cmp.Compare(a.BusyPercent, b.BusyPercent) })
 		if busiest.BusyPercent < 50 {
 			add("timeline", "Use larger batches, or fewer and larger kernels (jit_compile, torch.compile, CUDA graphs).",
-				"%s is busy only %.0f%% of the time; launching kernels takes %.0f%%.", busiest.Name, busiest.BusyPercent, share(KernelLaunch))
+				"%s is busy only %.0f%% of the time; launching kernels and waiting for them takes %.0f%%.", busiest.Name, busiest.BusyPercent, share(KernelLaunch))
 		}
 	}
 	if s.Verdict == PossiblyInputBound || s.StepCount > 0 && share(Other) >= 15 {
@@ -97,10 +97,12 @@ func inputAdvice(p Pipeline) Advice {
 		}
 		advice.Finding = fmt.Sprintf("The tf.data stage %s takes longest: %s.", stage.Name, FormatMs(stage.SelfMs))
 	}
-	if p.SlowestOp != "" && containsAny(stage.Name, "Map", "Filter", "Generator") {
+	if p.SlowestOp != "" && !stage.relays() && containsAny(stage.Name, "Map", "Filter", "Generator") {
 		advice.Finding += fmt.Sprintf(" The pipeline's slowest operation is %s.", p.SlowestOp)
 	}
 	switch name := stage.Name; {
+	case stage.relays():
+		advice.Remedy = "It only hands over the batches of a pipeline that this capture does not show: profile the host that runs that pipeline."
 	case isReader(name):
 		advice.Remedy = "Read several files at once with interleave(..., num_parallel_calls=tf.data.AUTOTUNE), or copy them to a local disk."
 	case strings.Contains(name, "Map") && strings.Contains(p.SlowestOp, "PyFunc"):

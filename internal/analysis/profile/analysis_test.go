@@ -142,7 +142,7 @@ func TestBottleneckIsWhatBlocksAndNotWhatIsBusiest(t *testing.T) {
 	for _, s := range o.Pipeline.Stages {
 		got = append(got, fmt.Sprintf("%d %s %d %g %v", s.Depth, s.Name, s.Calls, s.BlockingMs, s.Bottleneck))
 	}
-	want := []string{"0 Root 1 0 false", "1 Zip 1 0 false", "2 Prefetch 1 0.1 false", "3 Map 1 0 false", "2 FlatMap 1 0.1 false", "3 TFRecord 2 3.8 true"}
+	want := []string{"0 Root 1 0 false", "1 Zip 1 0 false", "2 Prefetch 1 0 false", "3 Map 1 0.1 false", "2 FlatMap 1 0.1 false", "3 TFRecord 2 3.8 true"}
 	if !slices.Equal(got, want) || !slices.Equal(o.Pipeline.HostSplit, []Share{{preprocessing, 9.1}, {demandedRead, 3.8}}) {
 		t.Errorf("stages %q, split %v", got, o.Pipeline.HostSplit)
 	}

@@ -68,6 +68,9 @@ func Load(ctx context.Context, spec Spec, maxBytes int64, progress func(int64)) 
 	}
 	c.all = combine(c.reports())
 	c.all.Notes = append(failures, c.all.Notes...)
+	if traces := c.hosts[0].files.Traces; len(traces) > 0 && traces[0].header.WorldSize > len(c.hosts) {
+		c.all.Notes = append(c.all.Notes, fmt.Sprintf("The job had %d ranks, and this capture holds %d.", traces[0].header.WorldSize, len(c.hosts)))
+	}
 	return c, nil
 }
 
@@ -155,11 +158,14 @@ type Contents struct {
 	Operations bool     `json:"operations"`
 	Kernels    bool     `json:"kernels"`
 	Memory     bool     `json:"memory"`
+	// CutOff is a sentence for the head of every view, or "" if the traces are whole.
+	CutOff string `json:"cutOff"`
 }
 
 // Contents lists the capture's hosts and what they recorded.
 func (c *Capture) Contents() Contents {
 	contents := Contents{Timeline: c.all.Events > 0, Operations: len(c.all.Operations) > 0, Kernels: len(c.all.Kernels) > 0, Memory: len(c.all.Memory) > 0}
+	contents.CutOff = c.all.cutOff()
 	for _, h := range c.hosts {
 		contents.Hosts = append(contents.Hosts, h.report.Host)
 	}

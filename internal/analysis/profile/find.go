@@ -6,11 +6,9 @@ import (
 	"hash/fnv"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"tbgo/internal/format/trace"
@@ -33,6 +31,7 @@ type File struct {
 	Path    string
 	Size    int64
 	ModTime time.Time
+	header  trace.Header
 }
 
 func (f File) name() string { return path.Base(f.Path) }
@@ -99,7 +98,8 @@ func Find(snapshot *runs.Snapshot) (specs []Spec, explanations []string) {
 		}
 		found := folder{Name: listed.Name, Path: listed.Path, files: map[string]File{}}
 		for _, file := range traces {
-			found.files[file.Name] = File{Path: source.Join(listed.Path, file.Name), Size: file.Info.Size, ModTime: file.Info.ModTime}
+			header, _ := file.Header.(trace.Header)
+			found.files[file.Name] = File{Path: source.Join(listed.Path, file.Name), Size: file.Info.Size, ModTime: file.Info.ModTime, header: header}
 		}
 		folders, specs = append(folders, found), append(specs, findIn(found)...)
 	}
@@ -179,55 +179,4 @@ func stem(name string) string {
 		name = strings.TrimSuffix(name, suffix)
 	}
 	return name
-}
-
-var (
-	stampPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(.*)\.(\d{13}|\d{19})$`) })
-	rankPattern  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(.*?)((?:rank|worker|host|node|gpu)[-_]?\d+)`) })
-)
-
-// groupRanks puts the Chrome traces that ranks recorded together into one
-// capture: those that PyTorch stamped within a minute of each other, and
-// those whose names agree up to a rank number.
-func groupRanks(folder folder, names []string) [][]HostFiles {
-	const maxStampGapMs = 60_000
-	type member struct {
-		file, host, family string
-		stampMs            int64
-	}
-	members := make([]member, len(names))
-	for i, name := range names {
-		m := member{file: name, host: stem(name), family: "file " + name}
-		if match := stampPattern().FindStringSubmatch(stem(name)); match != nil {
-			m.host, m.family = match[1], "stamped"
-			m.stampMs, _ = strconv.ParseInt(match[2][:13], 10, 64)
-		} else if match := rankPattern().FindStringSubmatch(name); match != nil {
-			m.host, m.family = match[2], "ranks "+match[1]
-		}
-		members[i] = m
-	}
-	slices.SortStableFunc(members, func(a, b member) int { return cmp.Compare(a.stampMs, b.stampMs) })
-
-	type group struct {
-		family  string
-		stampMs int64
-		hosts   []HostFiles
-	}
-	var groups []*group
-	for _, m := range members {
-		i := slices.IndexFunc(groups, func(g *group) bool {
-			return g.family == m.family && m.stampMs-g.stampMs <= maxStampGapMs &&
-				!slices.ContainsFunc(g.hosts, func(host HostFiles) bool { return host.Name == m.host })
-		})
-		if i < 0 {
-			i, groups = len(groups), append(groups, &group{family: m.family})
-		}
-		groups[i].stampMs = m.stampMs
-		groups[i].hosts = append(groups[i].hosts, HostFiles{Name: m.host, Traces: []File{folder.files[m.file]}})
-	}
-	result := make([][]HostFiles, len(groups))
-	for i, g := range groups {
-		result[i] = g.hosts
-	}
-	return result
 }

@@ -20,6 +20,7 @@ type HostRow struct {
 
 // compareHosts finds the straggler. Hosts in step with each other all take
 // equally long, so it is the one that spends least of that time waiting in collectives.
+// A slower host that nobody waits for is no straggler.
 func compareHosts(reports []*Report) []HostRow {
 	rows := make([]HostRow, len(reports))
 	for i, r := range reports {
@@ -41,7 +42,7 @@ func compareHosts(reports []*Report) []HostRow {
 		slices.SortFunc(peers, func(a, b *HostRow) int { return cmp.Compare(working(b), working(a)) })
 		slowest, typical := peers[0], peers[len(peers)/2]
 		margin := slowest.StepMs / 10
-		slowest.Straggler = working(slowest)-working(typical) > margin && (anySteps || typical.CommunicationMs > margin)
+		slowest.Straggler = working(slowest)-working(typical) > margin && typical.CommunicationMs-slowest.CommunicationMs > margin/2
 	}
 	return rows
 }
@@ -51,7 +52,7 @@ func combine(reports []*Report) *Report {
 	if len(reports) == 1 {
 		return reports[0]
 	}
-	all := &Report{Format: reports[0].Format, StepSource: NoSteps, StepNote: reports[0].StepNote}
+	all := &Report{Format: reports[0].Format, StepSource: NoSteps, StepNote: reports[0].StepNote, hosts: reports}
 	operations, kernels := operationTable{}, kernelTable{}
 	type stepKey struct {
 		name   string

@@ -16,7 +16,7 @@ type Allocator struct {
 	Name      string `json:"name"`
 	PeakBytes int64  `json:"peakBytes"`
 	PeakTime  int64  `json:"peakTime"`
-	// Relative is set when the file has no totals, so that use is counted from the start of the capture.
+	// Relative is set when the file has no totals, so that only blocks allocated during the capture count.
 	Relative bool          `json:"relative"`
 	Events   int           `json:"events"`
 	Curve    []MemoryPoint `json:"curve"`
@@ -57,57 +57,77 @@ func findMemory(t *trace.Trace) []Allocator {
 func followAllocator(t *trace.Trace, name string, events []*trace.MemoryEvent) Allocator {
 	allocator := Allocator{Name: name, Events: len(events), Relative: events[0].InUse < 0}
 	points := make([]MemoryPoint, len(events))
-	var inUse int64
-	peak := 0
+	live, peak := newLiveBlocks(), 0
 	for i, event := range events {
-		inUse += event.Bytes
-		if event.InUse >= 0 {
-			inUse = event.InUse
+		live.apply(event)
+		points[i] = MemoryPoint{Time: event.Time, InUse: event.InUse, Reserved: event.Reserved}
+		if event.InUse < 0 {
+			points[i].InUse = live.bytes
 		}
-		points[i] = (MemoryPoint{Time: event.Time, InUse: inUse, Reserved: event.Reserved})
-		if inUse > points[peak].InUse {
+		if points[i].InUse > points[peak].InUse {
 			peak = i
 		}
 	}
 	allocator.PeakBytes, allocator.PeakTime, allocator.Curve = points[peak].InUse, points[peak].Time, extremes(points)
+	allocator.AtPeak = holders(t, events[:peak+1], allocator.PeakBytes)
+	return allocator
+}
 
-	// Old PyTorch gives no addresses, so there a release is matched to the latest block of its size.
-	type block struct {
-		address uint64
-		size    int64
+// block identifies an allocation. Old PyTorch gives no addresses, so there a release is matched to the latest block of its size.
+type block struct {
+	address uint64
+	size    int64
+}
+
+// liveBlocks holds what was allocated during the capture and not yet released.
+type liveBlocks struct {
+	blocks map[block][]*trace.MemoryEvent
+	bytes  int64
+}
+
+func newLiveBlocks() *liveBlocks { return &liveBlocks{blocks: map[block][]*trace.MemoryEvent{}} }
+
+func (l *liveBlocks) apply(event *trace.MemoryEvent) {
+	key := block{address: event.Address}
+	if event.Address == 0 {
+		key.size = max(event.Bytes, -event.Bytes)
 	}
-	live := map[block][]*trace.MemoryEvent{}
-	for _, event := range events[:peak+1] {
-		key := block{address: event.Address}
-		if event.Address == 0 {
-			key.size = max(event.Bytes, -event.Bytes)
-		}
-		blocks := live[key]
-		if event.Bytes > 0 {
-			live[key] = append(blocks, event)
-		} else if len(blocks) > 1 {
-			live[key] = blocks[:len(blocks)-1]
-		} else {
-			delete(live, key)
-		}
+	blocks := l.blocks[key]
+	// An address that is given out again was released, whether or not that was recorded.
+	if last := len(blocks) - 1; last >= 0 && (event.Bytes <= 0 || event.Address != 0) {
+		l.bytes, blocks = l.bytes-blocks[last].Bytes, blocks[:last]
+	}
+	if event.Bytes > 0 {
+		l.bytes, blocks = l.bytes+event.Bytes, append(blocks, event)
+	}
+	if l.blocks[key] = blocks; len(blocks) == 0 {
+		delete(l.blocks, key)
+	}
+}
+
+// holders says who held the memory after the events. The rows add up to inUse.
+func holders(t *trace.Trace, events []*trace.MemoryEvent, inUse int64) []Allocation {
+	live := newLiveBlocks()
+	for _, event := range events {
+		live.apply(event)
+	}
+	if live.bytes > inUse {
+		return []Allocation{{Op: "(unknown: the capture lacks some releases)", Bytes: inUse}}
 	}
 	owners := map[[2]string]*Allocation{}
-	unexplained := allocator.PeakBytes
-	for _, blocks := range live {
+	for _, blocks := range live.blocks {
 		for _, event := range blocks {
 			label := requester(t, event)
 			op := cmp.Or(label.Op, "(outside any operation)")
 			row := entry(owners, [2]string{op, label.Shapes}, Allocation{Op: op, Shapes: label.Shapes})
 			row.Count++
 			row.Bytes += event.Bytes
-			unexplained -= event.Bytes
 		}
 	}
-	if unexplained > 0 {
-		owners[[2]string{}] = &Allocation{Op: "(allocated before the capture)", Bytes: unexplained}
+	if inUse > live.bytes {
+		owners[[2]string{}] = &Allocation{Op: "(allocated before the capture)", Bytes: inUse - live.bytes}
 	}
-	allocator.AtPeak = ranked(owners, func(a *Allocation) float64 { return float64(a.Bytes) }, func(a *Allocation) string { return a.Op + a.Shapes })
-	return allocator
+	return ranked(owners, func(a *Allocation) float64 { return float64(a.Bytes) }, func(a *Allocation) string { return a.Op + a.Shapes })
 }
 
 // requester returns the label of the operation that allocated. In PyTorch that

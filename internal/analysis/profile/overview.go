@@ -35,6 +35,8 @@ type Summary struct {
 	Mean         Breakdown  `json:"mean"` // of a step, or the whole capture
 	StepSource   StepSource `json:"stepSource"`
 	StepNote     string     `json:"stepNote"`
+	// CutOff says which traces were read only in part.
+	CutOff string `json:"cutOff"`
 
 	inputLost bool
 }
@@ -43,7 +45,7 @@ type Summary struct {
 func (r *Report) Summary() Summary {
 	mean := r.Mean()
 	total := mean.Total()
-	s := Summary{Events: r.Events, DurationMs: r.DurationMs, StepCount: len(r.Steps), Mean: mean, StepSource: r.StepSource, StepNote: r.StepNote}
+	s := Summary{Events: r.Events, DurationMs: r.DurationMs, StepCount: len(r.Steps), Mean: mean, StepSource: r.StepSource, StepNote: r.StepNote, CutOff: r.cutOff()}
 	if len(r.Steps) > 0 {
 		s.MeanStepMs = &total
 		var squares float64

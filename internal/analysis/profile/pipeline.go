@@ -116,6 +116,10 @@ func stagePath(name string) string {
 		if kind, _, _ := strings.Cut(part, "["); kind != "Zip" && kind != "Concatenate" && kind != "DirectedInterleave" {
 			parts[i] = kind
 		}
+		// A cache's inner iterator is named as if it were the cache's sibling.
+		if outer, found := strings.CutSuffix(parts[i], "CacheImpl"); found && (i == 0 || parts[i-1] != outer+"Cache") {
+			parts[i] = outer + "Cache::" + parts[i]
+		}
 	}
 	return strings.Join(parts, "::")
 }
@@ -149,6 +153,7 @@ func stageTree(stages map[string]*stageActivity) []Stage {
 		}
 	}
 	tree := []Stage{}
+	var working []int64 // for each row, how long it ran without its inputs
 	var visit func(path string, depth int, blocked intervals)
 	visit = func(path string, depth int, blocked intervals) {
 		stage, row := stages[path], len(tree)
@@ -156,12 +161,25 @@ func stageTree(stages map[string]*stageActivity) []Stage {
 			Path: path, Name: stageName(path), Depth: depth,
 			Calls: stage.count, TotalMs: millis(stage.total), SelfMs: millis(max(0, stage.self)),
 		})
-		own := blocked
+		working = append(working, 0)
+		alone := stage.active
 		for _, child := range children[path] {
-			own = own.without(stages[child].active)
 			visit(child, depth+1, stages[child].active.intersect(blocked))
+			blocked, alone = blocked.without(stages[child].active), alone.without(stages[child].active)
 		}
-		tree[row].BlockingMs = millis(own.length())
+		if tree[row].relays() { // it waits for the pipeline that it relays, which is a root of its own
+			for _, root := range children[""] {
+				if !strings.HasPrefix(path+"::", root+"::") {
+					blocked, alone = blocked.without(stages[root].active), alone.without(stages[root].active)
+				}
+			}
+		}
+		if tree[row].Name != "Prefetch" {
+			working[row] = alone.length()
+		} else if shareWaiting(millis(blocked.length()), tree[row+1:], working[row+1:]) {
+			return
+		}
+		tree[row].BlockingMs = millis(blocked.length())
 	}
 	for _, paths := range children {
 		slices.Sort(paths)
@@ -173,6 +191,19 @@ func stageTree(stages map[string]*stageActivity) []Stage {
 	return tree
 }
 
+// shareWaiting divides a wait at a Prefetch among the stages behind it, by how long each works. Prefetch does no work:
+// it seems to wait alone when their calls began before the capture or outlast it, and so are not recorded.
+func shareWaiting(ms float64, behind []Stage, working []int64) (shared bool) {
+	var total int64
+	for _, ns := range working {
+		total += ns
+	}
+	for i := 0; i < len(behind) && total > 0; i++ {
+		behind[i].BlockingMs += ms * float64(working[i]) / float64(total)
+	}
+	return total > 0
+}
+
 func stageName(path string) string {
 	parts := strings.Split(path, "::")
 	return parts[len(parts)-1]
@@ -181,7 +212,7 @@ func stageName(path string) string {
 func markBottleneck(stages []Stage) {
 	var worst *Stage
 	for i := range stages {
-		if stages[i].BlockingMs > 0 && !stages[i].relays() && (worst == nil || stages[i].BlockingMs > worst.BlockingMs) {
+		if stages[i].BlockingMs > 0 && (worst == nil || stages[i].BlockingMs > worst.BlockingMs) {
 			worst = &stages[i]
 		}
 	}
@@ -207,7 +238,7 @@ func hostSplit(stages []Stage, enqueuedMs float64) []Share {
 	}
 	for _, stage := range stages {
 		switch {
-		case stage.Name == "Prefetch": // its own time is waiting for the stages behind it
+		case stage.Name == "Prefetch", stage.relays(): // their own time is waiting for the stages behind them
 		case !isReader(stage.Name):
 			add(preprocessing, stage.SelfMs)
 		case containsAny(stage.Path, "MemoryReader", "MemoryWriter", "Interleave", "Prefetch", "ParallelMap"):

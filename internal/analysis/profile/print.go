@@ -21,12 +21,14 @@ type Record struct {
 
 	StepSource StepSource `json:"step_source,omitempty"`
 	Repairs    int        `json:"repairs"`
+	CutOff     bool       `json:"cut_off,omitempty"`
 	Error      string     `json:"error,omitempty"`
 }
 
 // Record condenses the overview for scripts.
 func (o Overview) Record(path string) Record {
 	record := Record{Path: path, Events: o.Events, Steps: o.StepCount, MeanStepMs: o.MeanStepMs, InputPercent: o.InputPercent, StepSource: o.StepSource}
+	record.CutOff = o.CutOff != ""
 	if o.Verdict != Unknown {
 		record.Verdict = &o.Verdict
 	}
@@ -56,7 +58,11 @@ func (o Overview) Print(out io.Writer, path string) error {
 		}
 		fmt.Fprintf(table, format+"\n", args...)
 	}
-	line("%s\n  %s, %d events\n\n  %s", path, o.Format, o.Events, o.Headline)
+	line("%s\n  %s, %d events\n", path, o.Format, o.Events)
+	if o.CutOff != "" {
+		line("  %s", o.CutOff)
+	}
+	line("  %s", o.Headline)
 	if o.StepCount == 1 {
 		line("  One step, of %s.", FormatMs(*o.MeanStepMs))
 	} else if o.StepCount > 1 {

@@ -5,6 +5,7 @@ package profile
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"tbgo/internal/format/trace"
 )
@@ -32,6 +33,8 @@ type Report struct {
 	Memory     []Allocator
 	Repairs    []trace.Repair
 	Notes      []string
+
+	hosts []*Report // nil in one host's own report
 }
 
 // StepSource tells where a report's steps come from.
@@ -115,6 +118,27 @@ func (r *Report) Mean() (mean Breakdown) {
 		mean.addScaled(step.Causes, 1/float64(len(r.Steps)))
 	}
 	return mean
+}
+
+func (r *Report) eachHost() []*Report {
+	if r.hosts == nil {
+		return []*Report{r}
+	}
+	return slices.Clone(r.hosts)
+}
+
+// cutOff says which traces were read only in part, or "" if all are whole.
+func (r *Report) cutOff() string {
+	var names []string
+	for _, host := range r.eachHost() {
+		if host.Partial {
+			names = append(names, host.Host)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "Cut off: only the start of the trace of " + strings.Join(names, ", ") + " could be read, so steps, input, operations and memory may be missing."
 }
 
 // inputLost reports whether the record of input may be in the part that was not read.

@@ -138,7 +138,11 @@ func matchLabels(labels []trace.Label, query string) []bool {
 	query = strings.ToLower(query)
 	matches := make([]bool, len(labels))
 	for i := range labels {
-		matches[i] = query != "" && (strings.Contains(strings.ToLower(labels[i].Name), query) || strings.EqualFold(labels[i].Op, query))
+		matches[i] = matchesLabel(&labels[i], query)
 	}
 	return matches
+}
+
+func matchesLabel(label *trace.Label, lowerQuery string) bool {
+	return lowerQuery != "" && (strings.Contains(strings.ToLower(label.Name), lowerQuery) || strings.EqualFold(label.Op, lowerQuery))
 }

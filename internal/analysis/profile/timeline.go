@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"strings"
 	"time"
 
 	"tbgo/internal/format/trace"
@@ -119,6 +120,18 @@ func (t *Timeline) check(w Window) error {
 type Viewport struct {
 	Names  []string    `json:"names"`
 	Tracks []TrackView `json:"tracks"`
+	// Matches tells, for each of Names, whether a search finds it. Names may be shortened, so the page cannot tell.
+	Matches []bool `json:"matches,omitempty"`
+
+	labels []*trace.Label // of Names
+}
+
+// Mark fills in Matches.
+func (v *Viewport) Mark(query string) {
+	query = strings.ToLower(query)
+	for i := 0; i < len(v.labels) && query != ""; i++ {
+		v.Matches = append(v.Matches, matchesLabel(v.labels[i], query))
+	}
 }
 
 // TrackView holds a track's rows. A row is a flat list of boxes, five numbers
@@ -154,7 +167,7 @@ func (t *Timeline) Viewport(w Window, pixels int) (Viewport, error) {
 				label := l.label(&l.Spans[index])
 				name, known := names[label]
 				if !known {
-					name = int64(len(view.Names))
+					name, view.labels = int64(len(view.Names)), append(view.labels, label)
 					names[label], view.Names = name, append(view.Names, fmt.Sprintf("%.*s", maxBoxName, label.Name))
 				}
 				rows[depth] = append(rows[depth], start+l.offset, end-start, name, int64(count), int64(index))

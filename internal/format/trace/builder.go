@@ -68,6 +68,7 @@ const (
 	factFunctionCall
 	factStage
 	factAllocator
+	factDeviceIndex
 	factDeviceType
 	factDeviceID
 	factBytes
@@ -113,6 +114,8 @@ func factOf(key []byte) fact {
 		return factStage
 	case "allocator_name":
 		return factAllocator
+	case "index_on_host":
+		return factDeviceIndex
 	case "Device Type":
 		return factDeviceType
 	case "Device Id":
@@ -192,7 +195,8 @@ func (b *builder) add(track *Track, e *event) {
 	if id := e.facts[factCorrelation]; len(id) > 0 {
 		span.link = uint32(integer(id)) + 1
 	}
-	if len(e.facts[factBytes]) > 0 {
+	// A TPU's releases name an address and no size.
+	if len(e.facts[factBytes]) > 0 || len(e.facts[factAddress]) > 0 {
 		b.addMemory(track, e)
 	}
 	span.Label = b.label(e)
@@ -211,6 +215,9 @@ func (b *builder) addMemory(track *Track, e *event) {
 		memory.InUse = integer(facts[factInUse]) + integer(facts[factStackReserved])
 	}
 	owner := event{name: facts[factAllocator]}
+	if len(owner.name) == 0 {
+		owner.name = append([]byte("Device "), facts[factDeviceIndex]...)
+	}
 	switch string(e.name) {
 	case "[memory]":
 		memory.Reserved = integer(facts[factReserved])

@@ -18,10 +18,11 @@ const (
 type chromeReader struct {
 	scanner
 	*builder
-	source  io.Reader
-	ended   bool
-	failure error
-	sink    *chromeSink
+	source      io.Reader
+	ended       bool
+	failure     error
+	endsInEvent bool
+	sink        *chromeSink
 }
 
 func readChrome(b *builder, source io.Reader) error {
@@ -32,8 +33,8 @@ func readChrome(b *builder, source io.Reader) error {
 	var found bool
 	complete := true
 	if r.peek() == '[' {
-		// The format allows a bare array to stay open.
-		r.readEvents()
+		// The format allows a bare array to stay open, but not an event.
+		complete = r.readEvents() || !r.endsInEvent
 		found = b.trace.Events > 0
 	} else {
 		found, complete = r.readDocument()
@@ -184,7 +185,7 @@ func (r *chromeReader) readEvents() bool {
 			r.sink.take(&e)
 		default:
 			r.repair(repairSkipped)
-			if !r.skipToNextEvent() {
+			if r.endsInEvent = !r.skipToNextEvent(); r.endsInEvent {
 				return false
 			}
 		}

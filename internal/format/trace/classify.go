@@ -157,7 +157,7 @@ func hostKind(label *Label, traits traits) Kind {
 		return InputFunction
 	case traits.isCall, name == "FunctionRun", name == "SessionRun", name == "RunGraph", strings.HasPrefix(name, "PjitFunction("):
 		return FunctionRun
-	case traits.isLinked, category == "cuda_runtime", category == "runtime", category == "cuda_driver":
+	case traits.isLinked, category == "cuda_runtime", category == "runtime", category == "cuda_driver", waitsForDevice(name):
 		label.Op = ""
 		return Launch
 	case hasPrefix(name, "gloo:", "nccl:"), hasPrefix(label.OpType, "CollectiveReduce", "CollectiveGather", "CollectiveBcast", "HorovodAll"):
@@ -210,4 +210,9 @@ func splitOp(full string) (name, opType string) {
 
 func hasPrefix(s string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+}
+
+// waitsForDevice tells JAX's and XLA's counterparts of cudaDeviceSynchronize.
+func waitsForDevice(name string) bool {
+	return strings.Contains(name, "block_until_ready") || strings.Contains(name, "BlockHostUntil") || strings.Contains(name, "BlockUntilReady")
 }

@@ -12,6 +12,8 @@ const (
 	maxRows = 512
 	// roundingSlack is how far a child may outlast its parent in a file with whole microseconds.
 	roundingSlack = 1000
+	// year2001 tells Unix nanoseconds from the times of other clocks.
+	year2001 = 1e18
 )
 
 type link struct {
@@ -87,7 +89,6 @@ func (t *Trace) startAtZero() {
 	for i := range t.Memory {
 		t.Memory[i].Time -= origin
 	}
-	const year2001 = 1e18
 	if origin > year2001 {
 		t.Epoch = origin
 	} else if t.Epoch != 0 {

@@ -47,8 +47,12 @@ func (Format) Claim(dir, name string) format.Claim {
 	return format.Unclaimed
 }
 
-// Parse implements format.Side. It tells Chrome traces from other JSON.
+// Parse implements format.Side. It tells Chrome traces from other JSON, and keeps their Header.
 func (f Format) Parse(file format.Input) (format.SideContent, error) {
 	certain := f.Claim(source.Dir(file.Path), path.Base(file.Path)) == format.Certain
-	return format.SideContent{Foreign: !certain && !LooksLikeChrome(source.NewReader(file))}, nil
+	if name := strings.TrimSuffix(file.Path, ".gz"); certain && (!strings.HasSuffix(name, ".json") || InPluginFolder(source.Dir(name)) && !strings.HasSuffix(name, ".pt.trace.json")) {
+		return format.SideContent{}, nil
+	}
+	head := readHead(source.NewReader(file))
+	return format.SideContent{Foreign: !certain && !startsAsChrome(head), Header: headerOf(head)}, nil
 }

@@ -22,6 +22,8 @@ const (
 	// Real traces shrink 10 to 40 times; deflate can reach 1,032.
 	maxExpansion   = 200
 	expansionGrace = 32 << 20
+
+	repairGzip = "the gzip stream is cut off or damaged"
 )
 
 // ErrNotTrace reports a file in none of the known formats.
@@ -75,17 +77,21 @@ func Read(ctx context.Context, name string, file io.Reader, options Options) (*T
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	b.trace.Partial = b.stopped || slices.ContainsFunc(b.trace.Repairs, func(r Repair) bool { return r.What == repairCutOff })
+	b.trace.Partial = b.stopped || slices.ContainsFunc(b.trace.Repairs, func(r Repair) bool { return r.What == repairCutOff || r.What == repairGzip })
 	return b.finish(), nil
 }
 
-// LooksLikeChrome reports whether a file starts as a Chrome trace does. It reads at most 64 KiB of content.
-func LooksLikeChrome(file io.Reader) bool {
+// readHead returns up to 64 KiB of a file's content.
+func readHead(file io.Reader) []byte {
 	content, err := expand(&meter{ctx: context.Background(), reader: file}, func(string) {})
 	if err != nil {
-		return false
+		return nil
 	}
 	head, _ := content.Peek(content.Size())
+	return head
+}
+
+func startsAsChrome(head []byte) bool {
 	has := func(key string) bool { return bytes.Contains(head, []byte(`"`+key+`"`)) }
 	// PyTorch puts its process groups, which can be long, before the events.
 	return startsAsJSON(head) && (has("traceEvents") || has("ph") && has("pid") || has("schemaVersion") && has("distributedInfo"))
@@ -178,7 +184,7 @@ func (z *inflater) Read(p []byte) (int, error) {
 	case z.file.failure != nil:
 		return n, z.file.failure
 	case err != nil && !errors.Is(err, io.EOF):
-		z.repair("the gzip stream is cut off or damaged")
+		z.repair(repairGzip)
 		z.ended = true
 		return n, nil
 	}

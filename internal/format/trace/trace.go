@@ -80,10 +80,10 @@ const (
 	InputWait                 // the program asking for its next batch
 	InputStage                // one stage of an input pipeline
 	InputFunction             // a function that tf.data runs
-	Launch                    // a call into the device's runtime
+	Launch                    // a call into the device's runtime, or a wait for it
 	Compile                   // tracing or compiling a function
 	Kernel                    // computation on a device
-	Transfer                  // a copy of input to a device
+	Transfer                  // a copy to a device, which may be of input
 	Copy                      // any other copy or fill on a device
 	Collective                // communication between ranks or devices
 	Program                   // one run of a compiled program on a device

@@ -14,9 +14,9 @@ const (
 	repairCutOff  = "the file is cut off or damaged; what precedes that point is shown"
 	repairSkipped = "unreadable events were skipped"
 
-	// Lines that a tool derived from the streams have ids from here on.
+	// Lines that a tool derived from the streams have ids from here on: XLA's kThreadIdDerivedMin to kThreadIdDerivedMax.
 	firstDerivedLine = -559038737
-	derivedLineCount = 300
+	derivedLineCount = 390
 )
 
 // plane holds the tables that an XPlane's events refer to.

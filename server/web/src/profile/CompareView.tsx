@@ -1,4 +1,4 @@
-import { useMemo } from "preact/hooks";
+import { useEffect, useMemo } from "preact/hooks";
 import { Select, Swatch } from "../components/controls";
 import { Notice } from "../components/layout";
 import type { Column } from "../components/Table";
@@ -15,9 +15,10 @@ function Difference({ ms }: { ms: number }) {
   );
 }
 
-function headline({ baseline, current, perStep }: ProfileComparison) {
+function headline({ baseline, current, perStep, perCall }: ProfileComparison) {
   const [before, after] = [sum(baseline.mean), sum(current.mean)];
   const times = `${formatMs(before)} → ${formatMs(after)}`;
+  if (perCall) return "One of the two is cut off, so their steps cannot be compared.";
   if (!perStep) return "One of the two has no steps, so operations are compared over the whole captures.";
   if (before === after) return `A step takes ${formatMs(after)} in both.`;
   const change = formatPercent(Math.abs(share(after - before, before)));
@@ -62,10 +63,10 @@ function Causes({ comparison }: { comparison: ProfileComparison }) {
   );
 }
 
-function changeColumns(perStep: boolean): Column<ProfileChange>[] {
+function changeColumns(basis: string): Column<ProfileChange>[] {
   const difference = (row: ProfileChange) => row.currentMs - row.baselineMs;
   return [
-    text("name", perStep ? "Operation (self time a step)" : "Operation (self time)", (row) => row.name, 250),
+    text("name", `Operation (self time${basis})`, (row) => row.name, 250),
     text("side", "Side", (row) => row.side, 60),
     figure("baseline_ms", "Baseline", (row) => row.baselineMs, formatMs),
     figure("current_ms", "This capture", (row) => row.currentMs, formatMs, 96),
@@ -89,9 +90,20 @@ function Against({ target, baseline, captures }: { target: Target; baseline: str
   const params = opened ? { baseline, baselineVersion: opened.version, by: comparedBy.value } : null;
   const query = useProfile("profile.compare", target, params);
   const comparison = opened && query.data;
-  const columns = useMemo(() => changeColumns(comparison?.perStep ?? true), [comparison?.perStep]);
+  const basis = comparison?.perCall ? " a call" : comparison?.perStep ? " a step" : "";
+  const columns = useMemo(() => changeColumns(basis), [basis]);
   return (
     <div class="content">
+      {baselineName.value && baselineName.value !== target.capture && baselineName.value !== baseline && (
+        <Notice tone="warn">
+          The baseline {baselineName.value} is no longer in the log directory. This is against {baseline}.
+        </Notice>
+      )}
+      {comparison?.notes.map((note) => (
+        <Notice key={note} tone="warn">
+          {note}
+        </Notice>
+      ))}
       <section class="card profile-comparison">
         <div class="profile-comparison-head">
           <h2 class="profile-verdict">{comparison && headline(comparison)}</h2>
@@ -106,7 +118,7 @@ function Against({ target, baseline, captures }: { target: Target; baseline: str
             />
           </span>
         </div>
-        {comparison && <Causes comparison={comparison} />}
+        {comparison && !comparison.perCall && !comparison.baseline.stepCount === !comparison.current.stepCount && <Causes comparison={comparison} />}
       </section>
       {error ? (
         <Notice tone="bad">{error}</Notice>
@@ -135,5 +147,9 @@ export function CompareView({ target, captures }: { target: Target; captures: st
   const others = captures.filter((name) => name !== target.capture);
   const previous = others[Math.max(0, captures.indexOf(target.capture) - 1)];
   const baseline = others.includes(baselineName.value) ? baselineName.value : previous;
+  // Once shown, the baseline stays put when other captures come and go.
+  useEffect(() => {
+    if (!baselineName.value) baselineName.value = baseline;
+  }, [baseline]);
   return <Against key={baseline} target={target} baseline={baseline} captures={others} />;
 }

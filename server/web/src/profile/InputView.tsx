@@ -87,6 +87,9 @@ export function InputView({ target }: { target: Target }) {
   if (!overview) return <Pending error={error} />;
   const { stages, loaders, hostSplit } = overview.pipeline;
   if (!overview.inputPercent && stages.length + loaders.length === 0) {
+    if (overview.cutOff) {
+      return <EmptyState icon={Hourglass} title="The part that could be read has no record of input" />;
+    }
     return (
       <EmptyState icon={Hourglass} title="This capture records no input pipeline">
         It has no tf.data iterator and no PyTorch DataLoader. Loading that plain Python code does shows as “Other” in

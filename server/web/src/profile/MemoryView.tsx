@@ -104,7 +104,7 @@ export function MemoryView({ target }: { target: Target }) {
       <Card
         class="profile-fixed"
         title="Memory in use"
-        detail={allocator.relative ? "counted from the start of the capture" : undefined}
+        detail={allocator.relative ? "only what was allocated during the capture" : undefined}
         actions={
           <span class="row">
             {allocator.curve.some((point) => point.reserved > 0) && (

@@ -7,7 +7,7 @@ import { formatCount, plural } from "../core/format";
 import type { ProfileAdvice, ProfileHostRow, ProfileOperation, ProfileOverview, ProfileSummary } from "../core/wire";
 import { causeParts, Figure, figure, Meter, PartsBar, PartsLegend, Pending, text } from "./parts";
 import { StepChart } from "./StepChart";
-import { showCapture, showInTimeline, useProfile, VIEWS, view } from "./state";
+import { showCapture, showSlowest, useProfile, VIEWS, view } from "./state";
 import type { Target } from "./types";
 import { formatMs, formatPercent, sum } from "./units";
 
@@ -113,7 +113,7 @@ function Hosts({ overview, target }: { overview: ProfileOverview; target: Target
   );
 }
 
-function TopOperations({ overview: { top, events } }: { overview: ProfileOverview }) {
+function TopOperations({ overview: { top, events }, target }: { overview: ProfileOverview; target: Target }) {
   const columns: Column<ProfileOperation>[] = [
     text("name", "Operation", (op) => op.name, 290),
     figure("count", "Count", (op) => op.count, formatCount, 56),
@@ -132,7 +132,7 @@ function TopOperations({ overview: { top, events } }: { overview: ProfileOvervie
         label="Top operations"
         columns={columns}
         rows={top}
-        onRowClick={events ? (op) => showInTimeline(op.name) : undefined}
+        onRowClick={events ? (operation) => showSlowest(target, { operation, by: "name" }) : undefined}
       />
     </Card>
   );
@@ -188,7 +188,7 @@ export function OverviewView({ target, explanations }: { target: Target; explana
             )}
           </div>
         )}
-        {overview.top.length > 0 && <TopOperations overview={overview} />}
+        {overview.top.length > 0 && <TopOperations overview={overview} target={target} />}
       </div>
       {[...overview.notes, ...explanations].map((note) => (
         <Notice key={note}>{note}</Notice>

@@ -73,6 +73,12 @@ function Capture({ name, list }: { name: string; list: CaptureList }) {
           />
         )}
       </Toolbar>
+      {captureName.value && captureName.value !== name && (
+        <Notice tone="warn">
+          The capture {captureName.value} is no longer in the log directory. This is {name}.
+        </Notice>
+      )}
+      {opened?.cutOff && <Notice tone="warn">{opened.cutOff}</Notice>}
       {opened && reading && <Progress label="Reading the changed capture" fraction={reading.progress} />}
       {error ? (
         <EmptyState icon={Gauge} title="This capture cannot be opened">

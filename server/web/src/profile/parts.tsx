@@ -121,10 +121,14 @@ interface DataTableProps<Row> {
   children?: ComponentChildren;
 }
 
+/** Each table's filter and order by its label, for when the reader comes back to it. */
+const arrangements = new Map<string, { filter: string; sort: Sort }>();
+
 /** A table with a filter, and a button that saves what it shows as CSV. */
 export function DataTable<Row>({ label, columns, data, children, ...props }: DataTableProps<Row>) {
-  const [filter, setFilter] = useState("");
-  const [sort, setSort] = useState(props.sort);
+  const [filter, setFilter] = useState(arrangements.get(label)?.filter ?? "");
+  const [sort, setSort] = useState(arrangements.get(label)?.sort ?? props.sort);
+  arrangements.set(label, { filter, sort });
   const rows = useMemo(() => {
     const matches = matcher(filter);
     const searched = columns.filter((column) => !column.numeric);

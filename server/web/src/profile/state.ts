@@ -1,9 +1,11 @@
-import { batch } from "@preact/signals";
+import { batch, signal } from "@preact/signals";
 import { useRef } from "preact/hooks";
+import { attempt } from "../components/overlays";
 import { useQuery } from "../core/query";
-import type { Method, Params } from "../core/rpc";
+import { call, type Method, type Params } from "../core/rpc";
 import { viewChoice, viewSetting } from "../core/view";
 import type { CaptureState } from "../core/wire";
+import { padded } from "./timeline/geometry";
 import type { Target } from "./types";
 
 export const VIEWS = ["overview", "input", "operations", "kernels", "memory", "timeline", "compare"] as const;
@@ -14,6 +16,7 @@ export const captureName = viewSetting<string>("profile.capture", "");
 export const hostName = viewSetting<string>("profile.host", "");
 export const baselineName = viewSetting<string>("profile.baseline", "");
 export const grouping = viewChoice("profile.by", ["name", "type", "shapes"]);
+export const operationSide = viewChoice("profile.side", ["Both", "Host", "Device"]);
 /** By type at first, since Keras numbers a rebuilt model's layers anew. */
 export const comparedBy = viewChoice("profile.compareBy", ["type", "name"]);
 export const timelineQuery = viewSetting<string>("profile.find", "");
@@ -37,6 +40,19 @@ export function showInTimeline(query: string, range: number[] = []) {
     timelineQuery.value = query;
     timelineRange.value = range;
     view.value = "timeline";
+  });
+}
+
+/** The span that the timeline picks when it next opens. */
+export const spanToPick = signal<{ track: number; span: number } | null>(null);
+
+/** Opens the timeline at the slowest occurrence of a table's row. */
+export function showSlowest(target: Target, row: Params<"profile.slowest">) {
+  void attempt(async () => {
+    const place = await call("profile.slowest", { ...target, ...row });
+    const { start, end } = padded({ start: place.start, end: Math.max(place.end, place.start + 1) }, 1);
+    spanToPick.value = { track: place.track, span: place.span };
+    showInTimeline(place.name, [Math.floor(start), Math.ceil(end)]);
   });
 }
 

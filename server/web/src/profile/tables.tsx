@@ -1,11 +1,11 @@
 import type { Signal } from "@preact/signals";
-import { useMemo, useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import { Segmented } from "../components/controls";
 import type { Column } from "../components/Table";
 import { formatBytes, formatCount } from "../core/format";
 import type { ProfileKernel, ProfileOperation } from "../core/wire";
 import { DataTable, figure, Pending, shareColumn, text } from "./parts";
-import { grouping, showInTimeline, useProfile } from "./state";
+import { grouping, operationSide, showSlowest, useProfile } from "./state";
 import type { Target } from "./types";
 import { formatMs, share, sum } from "./units";
 
@@ -49,7 +49,8 @@ function operationColumns(rows: ProfileOperation[], by: string): Column<ProfileO
 export function OperationsView({ target }: { target: Target }) {
   const by = grouping.value;
   const { data, error } = useProfile("profile.operations", target, { by });
-  const [side, setSide] = useState("Both");
+  const twoSides = data?.rows.some((op) => op.side !== data.rows[0].side);
+  const side = twoSides ? operationSide.value : "Both";
   const columns = useMemo(() => operationColumns(data?.rows ?? [], by), [data, by]);
   const shown = useMemo(
     () => data && { ...data, rows: data.rows.filter((op) => side === "Both" || op.side === side) },
@@ -63,11 +64,11 @@ export function OperationsView({ target }: { target: Target }) {
       columns={columns}
       data={shown}
       sort={{ id: "self_ms", descending: true }}
-      onRowClick={(op) => showInTimeline(op.name)}
+      onRowClick={(operation) => showSlowest(target, { operation, by })}
     >
       <GroupingChoice shapes setting={grouping} />
-      {data.rows.some((op) => op.side !== data.rows[0].side) && (
-        <Segmented label="Side" value={side} options={["Both", "Host", "Device"]} onChange={setSide} />
+      {twoSides && (
+        <Segmented label="Side" value={side} options={["Both", "Host", "Device"]} onChange={(next) => (operationSide.value = next)} />
       )}
     </DataTable>
   );
@@ -114,7 +115,7 @@ export function KernelsView({ target }: { target: Target }) {
       columns={columns}
       data={data}
       sort={{ id: "total_ms", descending: true }}
-      onRowClick={(kernel) => showInTimeline(kernel.name)}
+      onRowClick={(kernel) => showSlowest(target, { kernel })}
     />
   );
 }

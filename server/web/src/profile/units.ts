@@ -27,6 +27,9 @@ export function formatTick(ns: number, spacing: number, top: number): string {
   return `${(ns / size).toFixed(Math.min(digits, 9))} ${unit}`;
 }
 
+/** Writes a time to the nanosecond, without zeros at its end. */
+export const formatExactNs = (ns: number) => formatTick(ns, 1, ns).replace(/(\.\d*[1-9])0+ |\.0+ /, "$1 ");
+
 export const formatPercent = (percent: number) => `${percent.toFixed(1)}%`;
 export const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 export const share = (part: number, whole: number) => (whole > 0 ? (100 * part) / whole : 0);

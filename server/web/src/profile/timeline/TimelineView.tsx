@@ -7,7 +7,7 @@ import { formatCount } from "../../core/format";
 import { call } from "../../core/rpc";
 import type { ProfileLayout, ProfileMatch, ProfilePlace } from "../../core/wire";
 import { Pending } from "../parts";
-import { timelineQuery, useProfile } from "../state";
+import { spanToPick, timelineQuery, useProfile } from "../state";
 import type { Target } from "../types";
 import type { Area } from "./draw";
 import { Camera, useKeys } from "./navigation";
@@ -65,7 +65,10 @@ function Search({
 
 function Timeline({ target, layout }: { target: Target; layout: ProfileLayout }) {
   const camera = useMemo(() => new Camera(layout), [layout]);
-  const [place, setPlace] = useState<{ track: number; span: number } | null>(null);
+  const [place, setPlace] = useState(spanToPick.peek());
+  useEffect(() => {
+    spanToPick.value = null;
+  }, []);
   const [area, setArea] = useState<Area | null>(null);
   const details = useProfile("profile.details", target, place && { place }).data;
   const picked = place ? details : undefined;

@@ -43,10 +43,10 @@ export function TrackCanvas({ target, camera, picked, area, onPick, onArea }: Pr
   const { data: viewport, error } = useProfile(
     "profile.viewport",
     target,
-    plot > 0 ? { ...fetchWindow(range, plot), tracks } : null,
+    plot > 0 ? { ...fetchWindow(range, plot), tracks, query: timelineQuery.value } : null,
   );
 
-  const look = { palette: themeColors.value, dark: dark.value, query: timelineQuery.value };
+  const look = { palette: themeColors.value, dark: dark.value };
   useLayoutEffect(() => {
     if (!canvas.current || plot <= 0) return;
     const scene = { width, height, gutter, scroll, range, layout, bands, viewport, picked, area: draft ?? area };

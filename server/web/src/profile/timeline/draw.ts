@@ -18,7 +18,6 @@ export type Scene = {
   layout: ProfileLayout;
   bands: Band[];
   viewport: ProfileViewport | undefined;
-  query: string;
   picked: ProfileDetails | undefined;
   area: Area | null;
   palette: ThemeColors;
@@ -77,9 +76,8 @@ function extent(scene: Scene, scale: Scale, start: number, end: number): [number
 function drawSpans(pen: Pen, scene: Scene, visible: Band[], scale: Scale) {
   const { viewport, range, palette } = scene;
   if (!viewport) return;
-  const query = scene.query.toLowerCase();
-  const colors = viewport.names.map((name) =>
-    name.toLowerCase().includes(query) ? nameColor(name, scene.dark) : palette.border,
+  const colors = viewport.names.map((name, index) =>
+    (viewport.matches?.[index] ?? true) ? nameColor(name, scene.dark) : palette.border,
   );
   for (const band of visible) {
     if (band.track === null) continue;

@@ -10,7 +10,7 @@ import type { ProfileDetails, ProfileLayout, ProfilePlace, ProfileSelectionRow }
 import { DataTable, figure, Pending, text } from "../parts";
 import { timelineQuery, useProfile } from "../state";
 import type { Target } from "../types";
-import { formatNs, formatTick } from "../units";
+import { formatExactNs, formatNs } from "../units";
 import type { Area } from "./draw";
 import { FlameGraph } from "./FlameGraph";
 
@@ -62,9 +62,9 @@ export function DetailsPanel({ details, layout, onFollow, onClose }: DetailsProp
   const facts = [
     { key: "Track", value: `${process}, ${name}` },
     { key: "Category", value: details.category },
-    { key: "Start", value: formatTick(details.start, details.start % 1000 ? 1 : 1000, details.start) },
-    { key: "Duration", value: formatNs(details.end - details.start) },
-    { key: "Self time", value: formatNs(details.self) },
+    { key: "Start", value: formatExactNs(details.start) },
+    { key: "Duration", value: formatExactNs(details.end - details.start) },
+    { key: "Self time", value: formatExactNs(details.self) },
     ...links,
     { key: "", value: more > 0 && `and ${details.moreArrows ? "over " : ""}${more} more` },
   ].filter(({ value }) => value);
