@@ -35,7 +35,7 @@ const (
 	farOut = 3
 )
 
-// body is the range of a histogram without its catch-all buckets. It has no empty outer ones.
+// body is the range of a histogram without its catch-all buckets. It is noSpan if they hold everything.
 func (h Histogram) body() Span {
 	first, last := h[0], h[len(h)-1]
 	inner := last.Left - first.Right
@@ -46,9 +46,6 @@ func (h Histogram) body() Span {
 		if b.Count > 0 && !catchAll {
 			body = body.with(Span{b.Left, b.Right})
 		}
-	}
-	if body == noSpan {
-		return Span{first.Left, last.Right}
 	}
 	return body
 }

@@ -1,7 +1,6 @@
 package media
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -72,16 +71,33 @@ func (h Histogram) Percentiles() (out [len(BasisPoints)]float64) {
 	return out
 }
 
-// drawable clamps infinite edges, and refuses those that have no place on an axis.
-func (h Histogram) drawable() (Histogram, error) {
-	h = h.trimmed()
+// divergence says how a histogram's values were not finite: "infinite", "NaN", or "" if they all were.
+// Writers give such a tensor edges that are not finite, and TensorFlow gives it no counts either.
+func (h Histogram) divergence() string {
+	infinite := func(b format.Bucket) bool { return math.IsInf(b.Left, 0) || math.IsInf(b.Right, 0) }
+	counted := h.trimmed()
+	switch {
+	case slices.ContainsFunc(counted, infinite), len(counted) == 0 && slices.ContainsFunc(h, infinite):
+		return "infinite"
+	case slices.ContainsFunc(h, hasNaNEdge):
+		return "NaN"
+	}
+	return ""
+}
+
+func hasNaNEdge(b format.Bucket) bool { return math.IsNaN(b.Left) || math.IsNaN(b.Right) }
+
+// drawable returns a copy with infinite edges clamped, or nil if no value is known to lie anywhere on an axis.
+func (h Histogram) drawable() Histogram {
+	placed := func(b format.Bucket) bool { return b.Count > 0 && !math.IsInf(b.Left, 0) && !math.IsInf(b.Right, 0) }
+	if slices.ContainsFunc(h, hasNaNEdge) || !slices.ContainsFunc(h, placed) {
+		return nil
+	}
+	h = slices.Clone(h.trimmed())
 	for i, b := range h {
-		if math.IsNaN(b.Left) || math.IsNaN(b.Right) {
-			return nil, errors.New("the histogram's edges are NaN, so its values were not all finite")
-		}
 		h[i].Left, h[i].Right = finite(min(b.Left, b.Right)), finite(max(b.Left, b.Right))
 	}
-	return h, nil
+	return h
 }
 
 func finite(value float64) float64 { return max(-math.MaxFloat64, min(value, math.MaxFloat64)) }

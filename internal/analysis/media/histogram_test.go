@@ -103,7 +103,7 @@ func TestADamagedStepIsNamedAndTheRestDrawn(t *testing.T) {
 		"more than the limit":     record("h", 1, plugin, doubles([]int64{1 << 40, 3})),
 		"shape [k 3]":             record("h", 1, plugin, doubles([]int64{2}, 1, 2)),
 		"the count -1":            histogramAt(1, 0, 1, -1),
-		"edges are NaN":           histogramAt(1, math.NaN(), 1, 1),
+		"holds no values":         histogramAt(1, 0, 0, 0),
 		"1 bucket limits for 0 c": record("h", 1, eventtest.Field(5, eventtest.Double(6, 1))),
 	} {
 		if got := read(t, HistogramSpec{}, usualAt(0), damaged).Runs["run"]; len(got.Slices) != 1 || !strings.Contains(got.Problem, cause) {
@@ -129,5 +129,41 @@ func TestRebinningKeepsTheTotalAndPercentilesRise(t *testing.T) {
 		if math.Abs(total-h.Total()) > 1e-3 || !slices.IsSorted(percentiles[:]) {
 			t.Fatalf("%v: total %v, percentiles %v", h, total, percentiles)
 		}
+	}
+}
+
+func TestStepsThatAreNotFiniteAreMarkedAndNotDrawnAsNumbers(t *testing.T) {
+	nan, inf := math.NaN(), math.Inf(1)
+	for values, rows := range map[string][]float64{"NaN": {nan, nan, 0, nan, nan, 0}, "infinite": {-1, inf, 29, inf, inf, 1}} {
+		var records [][]byte
+		for step := range int64(100) {
+			if records = append(records, usualAt(step)); step >= 37 {
+				records[step] = histogramAt(step, rows...)
+			}
+		}
+		got := read(t, HistogramSpec{}, records...)
+		r := got.Runs["run"]
+		if got.Values != (Span{-1, 2}) || r.Slices[len(r.Slices)-1].Step != 36 || r.DivergedCount != 63 || r.Diverged[0] != (Divergence{37, 37, values}) {
+			t.Errorf("%s: axis %v, %+v", values, got.Values, r)
+		}
+	}
+	r := read(t, HistogramSpec{}, histogramAt(0, -1, 2, 29, 2, inf, 1)).Runs["run"]
+	if p := r.Slices[0].Percentiles; r.DivergedCount != 1 || p[4] > 2 || float64(p[8]) != inf {
+		t.Errorf("one infinity among finite values: %+v", r)
+	}
+}
+
+func TestThinningKeepsEveryBlowUp(t *testing.T) {
+	blowUps := map[int64]float64{3: 9, 151: 500, 222: 40}
+	var records [][]byte
+	for step := range int64(300) {
+		records = append(records, histogramAt(step, -1, max(2, blowUps[step]), 30))
+	}
+	kept := read(t, HistogramSpec{Steps: 40}, records...).Runs["run"].Slices
+	for _, slice := range kept {
+		delete(blowUps, slice.Step)
+	}
+	if len(blowUps) > 0 || len(kept) > 43 {
+		t.Errorf("%d steps kept, without %v", len(kept), blowUps)
 	}
 }

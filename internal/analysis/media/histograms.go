@@ -18,7 +18,7 @@ type HistogramSpec struct {
 	// X is "step", "wall" or "relative", and Range is in its unit. A range that holds nothing of a run is ignored.
 	X     string `json:"x"`
 	Range *Span  `json:"range"`
-	// Steps is the most to read of each run, at even intervals. With 1 it is the last up to At.
+	// Steps is how many to give of each run, besides its first and its two extremes. With 1 it is the last up to At.
 	Steps int      `json:"steps"`
 	At    *float64 `json:"at"`
 	// Bins may be 0, for percentiles alone.
@@ -43,6 +43,16 @@ type HistogramRun struct {
 	Count int `json:"count"`
 	// Problem says why a step is missing.
 	Problem string `json:"problem,omitempty"`
+	// Diverged lists steps whose values were not all finite, with the first and the last; DivergedCount counts them all.
+	Diverged      []Divergence `json:"diverged,omitempty"`
+	DivergedCount int          `json:"divergedCount,omitempty"`
+}
+
+// Divergence is a step with values that are "NaN" or "infinite".
+type Divergence struct {
+	Step   int64         `json:"step,string"`
+	X      jsonnum.Float `json:"x"`
+	Values string        `json:"values"`
 }
 
 // Slice is the histogram of one step.
@@ -80,7 +90,10 @@ func (spec HistogramSpec) Read(ctx context.Context, snapshot *runs.Snapshot) (*H
 		var bodies []Span
 		for _, slice := range read.Slices {
 			if h := slice.histogram; len(h) > 0 {
-				whole, bodies = whole.with(Span{h[0].Left, h[len(h)-1].Right}), append(bodies, h.body())
+				whole = whole.with(Span{h[0].Left, h[len(h)-1].Right})
+				if body := h.body(); body != noSpan {
+					bodies = append(bodies, body)
+				}
 			}
 		}
 		out.Runs[run.Name], usual = read, usual.with(usualSpan(bodies))
@@ -94,7 +107,7 @@ func (spec HistogramSpec) Read(ctx context.Context, snapshot *runs.Snapshot) (*H
 	switch {
 	case spec.Values != nil:
 		out.Values = spec.Values.roomy()
-	case spec.Outliers:
+	case spec.Outliers, usual == noSpan:
 		out.Values = whole.roomy()
 	default:
 		out.Values, out.Clipped = usual.roomy(), usual != whole
@@ -124,41 +137,39 @@ func (spec HistogramSpec) readRun(ctx context.Context, snapshot *runs.Snapshot, 
 	out := &HistogramRun{Slices: []Slice{}, Count: len(blobs)}
 	reader := runs.NewBlobReader(ctx)
 	defer reader.Close()
-	for _, blob := range stride(blobs, spec.Steps) {
+	all, err := readReaches(ctx, reader, spec.Tag, blobs)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range all {
+		if r.divergence != "" {
+			out.Diverged = append(out.Diverged, Divergence{Step: r.blob.Step, X: jsonnum.Float(x(r.blob)), Values: r.divergence})
+		} else if r.blank && out.Problem == "" {
+			out.Problem = fmt.Sprintf("Step %d: the histogram holds no values.", r.blob.Step)
+		}
+	}
+	out.DivergedCount, out.Diverged = len(out.Diverged), Spread(out.Diverged, spec.Steps)
+	for _, r := range thin(slices.DeleteFunc(all, func(r reach) bool { return r.blank }), spec.Steps) {
+		blob := r.blob
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		h, err := ReadHistogram(reader, blob)
-		if err == nil {
-			h, err = h.drawable()
-		}
 		if err != nil {
 			out.Problem = fmt.Sprintf("Step %d: %v.", blob.Step, err)
 			continue
 		}
 		slice := Slice{Step: blob.Step, Wall: jsonnum.Float(blob.Wall), X: jsonnum.Float(x(blob)), Total: jsonnum.Float(h.Total())}
-		for _, value := range h.Percentiles() {
+		for _, value := range h.trimmed().Percentiles() {
 			slice.Percentiles = append(slice.Percentiles, jsonnum.Float(value))
 		}
-		if *room -= len(h); *room < 0 {
+		slice.histogram = h.drawable()
+		if *room -= len(slice.histogram); *room < 0 {
 			return nil, fmt.Errorf("these histograms have more than the limit of %d buckets in all; select fewer runs or steps", maxHeldBuckets)
 		}
-		slice.histogram = slices.Clone(h) // without the empty buckets around it
 		out.Slices = append(out.Slices, slice)
 	}
 	return out, nil
-}
-
-// stride keeps every nth value and the last, so that ridges are evenly spaced and stay put as a run grows.
-func stride(blobs []runs.Blob, limit int) (kept []runs.Blob) {
-	if len(blobs) <= limit {
-		return blobs
-	}
-	last := len(blobs) - 1
-	for i := 0; i < last; i += (last + limit - 2) / (limit - 1) {
-		kept = append(kept, blobs[i])
-	}
-	return append(kept, blobs[last])
 }
 
 func (spec HistogramSpec) axis(snapshot *runs.Snapshot, run runs.Spec) func(runs.Blob) float64 {

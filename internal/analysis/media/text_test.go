@@ -65,3 +65,11 @@ func TestALongEntryIsShortenedInLists(t *testing.T) {
 		t.Errorf("%d bytes listed, and %d in all", len(listed.Text), len(whole.Text))
 	}
 }
+
+func TestAMatchFarIntoALongEntryIsShown(t *testing.T) {
+	snapshot := logged(t, textAt(0, nil, strings.Repeat("İ", 2*MaxPreview)+"the Needle"+strings.Repeat("x", MaxPreview)))
+	entry := must(NewTextLists().Page(t.Context(), snapshot, TextSpec{Run: run, Tag: "t", Count: 1, Search: "needle"})).Entries[0]
+	if !entry.Shortened || !strings.Contains(entry.Text, "İthe Needlex") || len(entry.Text) > 1000 {
+		t.Errorf("%+v", entry)
+	}
+}

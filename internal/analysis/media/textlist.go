@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"tbgo/internal/format"
 	"tbgo/internal/runs"
@@ -81,7 +82,7 @@ func (l TextLists) Page(ctx context.Context, snapshot *runs.Snapshot, spec TextS
 	reader := runs.NewBlobReader(ctx)
 	defer reader.Close()
 	for at := len(blobs) - 1 - spec.Offset; at >= 0 && len(page.Entries) < spec.Count && ctx.Err() == nil; at-- {
-		page.Entries = append(page.Entries, readEntry(reader, blobs[at], spec.Raw, MaxPreview))
+		page.Entries = append(page.Entries, readEntry(reader, blobs[at], spec.Raw, MaxPreview, spec.Search))
 	}
 	return page, ctx.Err()
 }
@@ -126,20 +127,42 @@ func (a Address) Text(ctx context.Context, snapshot *runs.Snapshot, raw bool) (T
 	}
 	reader := runs.NewBlobReader(ctx)
 	defer reader.Close()
-	return readEntry(reader, blob, raw, MaxText), nil
+	return readEntry(reader, blob, raw, MaxText, ""), nil
 }
 
-func readEntry(reader *runs.BlobReader, blob runs.Blob, raw bool, limit int) TextEntry {
+func readEntry(reader *runs.BlobReader, blob runs.Blob, raw bool, limit int, search string) TextEntry {
 	entry := TextEntry{Step: blob.Step, Wall: jsonnum.Float(blob.Wall), Key: Key(blob)}
-	doc, err := ReadText(reader, blob)
-	doc, entry.Shortened = doc.Head(limit)
+	whole, err := ReadText(reader, blob)
+	var doc Document
+	doc, entry.Shortened = whole.Head(limit)
 	switch {
 	case err != nil:
 		entry.Error = err.Error()
+	case entry.Shortened && search != "":
+		entry.Text = excerpt(whole.Plain(), search)
 	case raw:
 		entry.Text = doc.Plain()
 	default:
 		entry.HTML = doc.HTML(true)
 	}
 	return entry
+}
+
+// excerpt returns the stretch of a long text around the first match of a search.
+func excerpt(text, search string) string {
+	const before, after = 60, 600 // characters
+	// Lowering keeps the number of characters, but not of bytes.
+	lower := strings.ToLower(text)
+	match := utf8.RuneCountInString(lower[:max(0, strings.Index(lower, strings.ToLower(search)))])
+	from, to, position := 0, len(text), 0
+	for at := range text {
+		if position == match-before {
+			from = at
+		}
+		if position++; position > match+len(search)+after {
+			to = at
+			break
+		}
+	}
+	return strings.Repeat("…", min(from, 1)) + text[from:to] + strings.Repeat("…", min(len(text)-to, 1))
 }

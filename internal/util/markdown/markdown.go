@@ -5,40 +5,32 @@ import (
 	"bytes"
 	"html"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/microcosm-cc/bluemonday"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
-	goldmarkhtml "github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/parser"
+	goldmarktext "github.com/yuin/goldmark/text"
 )
 
 var renderer = sync.OnceValue(func() goldmark.Markdown {
 	table := extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))
-	// Raw HTML passes on to the sanitiser, since people log <br> and <pre>.
-	return goldmark.New(goldmark.WithExtensions(table, extension.Strikethrough), goldmark.WithRendererOptions(goldmarkhtml.WithUnsafe()))
+	blocks := parser.DefaultBlockParsers()
+	for i, block := range blocks {
+		if block.Value == parser.NewHTMLBlockParser() {
+			blocks[i].Value = markupBlocks{parser.NewHTMLBlockParser()}
+		}
+	}
+	// There are no link definitions, which would swallow a line such as "[user]: hello".
+	own := parser.NewParser(parser.WithBlockParsers(blocks...), parser.WithInlineParsers(parser.DefaultInlineParsers()...))
+	return goldmark.New(goldmark.WithParser(own), goldmark.WithExtensions(table, extension.Strikethrough))
 })
 
 // elements are those that are rendered. <s> is not among them: in logs it opens a model's sentence.
 var elements = []string{"p", "br", "hr", "pre", "code", "blockquote", "b", "strong", "i", "em", "u", "del", "sub", "sup", "span", "div",
 	"h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "li", "table", "thead", "tbody", "tr", "th", "td", "details", "summary"}
-
-var (
-	imageTag = regexp.MustCompile(`(?i)<img\s[^<>]*>`)
-	tagStart = regexp.MustCompile(`</?[^\s<>/]*`)
-)
-
-// showUnknownTags keeps tokens such as <unk> and <think> as text, which the sanitiser would drop.
-func showUnknownTags(markup string) string {
-	return tagStart.ReplaceAllStringFunc(imageTag.ReplaceAllString(markup, "<em>[image]</em>"), func(start string) string {
-		if name := strings.ToLower(strings.TrimLeft(start, "</")); name == "a" || name == "!--" || slices.Contains(elements, name) {
-			return start
-		}
-		return "&lt;" + start[1:]
-	})
-}
 
 var policy = sync.OnceValue(func() *bluemonday.Policy {
 	p := bluemonday.NewPolicy()
@@ -52,14 +44,19 @@ var policy = sync.OnceValue(func() *bluemonday.Policy {
 	return p
 })
 
-// HTML renders Markdown with tables and fenced code. Images become a placeholder, and unknown tags text.
+// HTML renders Markdown with tables and fenced code. Images become a placeholder, and what only looks like a tag stays text.
 func HTML(text string) string {
 	if text == "" {
 		return ""
 	}
-	var out bytes.Buffer
-	if isCostly(text) || renderer().Convert([]byte(text), &out) != nil {
-		return "<pre>" + html.EscapeString(text) + "</pre>"
+	if !isCostly(text) {
+		source := []byte(text)
+		document := renderer().Parser().Parse(goldmarktext.NewReader(source))
+		keepOnlyMarkup(document, source)
+		var out bytes.Buffer
+		if renderer().Renderer().Render(&out, source, document) == nil {
+			return strings.TrimSpace(policy().Sanitize(out.String()))
+		}
 	}
-	return strings.TrimSpace(policy().Sanitize(showUnknownTags(out.String())))
+	return "<pre>" + html.EscapeString(text) + "</pre>"
 }

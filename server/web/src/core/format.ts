@@ -38,6 +38,15 @@ export function digitsToTellApart(values: readonly number[], least = 4): number 
   return digits;
 }
 
+/** The significant digits that resolve a range of values into about a hundred parts. */
+export function digitsForRange(values: readonly number[], least = 3): number {
+  const finite = values.filter(Number.isFinite);
+  const [low, high] = [Math.min(...finite), Math.max(...finite)];
+  if (!(low < high)) return least;
+  const power = (value: number) => Math.floor(Math.log10(value));
+  return Math.min(Math.max(least, power(Math.max(-low, high)) - power(high - low) + 3), 17);
+}
+
 export function formatCount(value: number | bigint): string {
   return value.toLocaleString("en-US");
 }

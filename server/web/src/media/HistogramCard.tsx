@@ -9,7 +9,7 @@ import type { Range } from "../chart/axis";
 import type { Zoom } from "../chart/gestures";
 import { Badge, Button, Checkbox, Select } from "../components/controls";
 import { Notice } from "../components/layout";
-import { formatCount } from "../core/format";
+import { formatCount, plural } from "../core/format";
 import { own } from "../core/view";
 import type { MediaHistograms } from "../core/wire";
 import { runColor } from "../runs/groups";
@@ -59,9 +59,17 @@ function useZoom({ id }: CardSpec, view: View) {
 
 function timeRange(answer: MediaHistograms): Range {
   const [low = 0, high = 0] = extent(
-    Object.values(answer.runs).flatMap(({ slices }) => slices.map(({ x }) => Number(x))),
+    Object.values(answer.runs).flatMap(({ slices, diverged = [] }) =>
+      [...slices, ...diverged].map(({ x }) => Number(x)),
+    ),
   );
   return low < high ? [low, high] : [low - 1, high + 1];
+}
+
+function describeDivergence([name, run]: [string, MediaHistograms["runs"][string]]): string {
+  const [{ step, values }] = run.diverged ?? [];
+  const later = (run.divergedCount ?? 1) - 1;
+  return `${name}: ${values} values at step ${formatCount(BigInt(step))}${later ? `, and at ${plural(later, "later step")}` : ""}.`;
 }
 
 function Histograms({ card, expanded, view }: CardProps & { view: View }) {
@@ -88,6 +96,7 @@ function Histograms({ card, expanded, view }: CardProps & { view: View }) {
       run,
       color: runColor(run.name),
       slices: own(answer.runs, run.name)?.slices ?? [],
+      diverged: own(answer.runs, run.name)?.diverged?.map(({ x }) => Number(x)) ?? [],
       faded: Boolean(hovered) && hovered !== run,
     }));
     const timeUnit = TIME_UNITS[timeAxis()];
@@ -121,7 +130,10 @@ function Histograms({ card, expanded, view }: CardProps & { view: View }) {
   };
 
   const read = Object.entries(data?.runs ?? {});
-  const thinned = read.find(([, { slices, count }]) => slices.length < count && count > view.steps * detail)?.[1];
+  const thinned = read.find(
+    ([, { slices, count }]) => slices.length > 1 && slices.length < count && count > view.steps * detail,
+  )?.[1];
+  const diverged = read.filter(([, run]) => run.diverged?.length);
   const damaged = read.find(([, { slices, problem }]) => problem && (overlaid || slices.length > 0));
   return (
     <CardFrame
@@ -151,6 +163,14 @@ function Histograms({ card, expanded, view }: CardProps & { view: View }) {
           {damaged[0]}: {damaged[1].problem}
         </Notice>
       )}
+      {diverged.length > 0 && (
+        <Notice tone="bad">
+          <span title={diverged.map(describeDivergence).join("\n")}>
+            {describeDivergence(diverged[0])}{" "}
+            {diverged.length > 1 && `Also in ${plural(diverged.length - 1, "other run")}.`}
+          </span>
+        </Notice>
+      )}
       <div class="media-view row">
         <Select
           bare
@@ -164,7 +184,7 @@ function Histograms({ card, expanded, view }: CardProps & { view: View }) {
         </div>
         {data?.clipped && <Badge title="The card's menu can bring them into view.">outliers clipped</Badge>}
         {thinned && (
-          <Badge title="Evenly spaced. Zoom in for the steps between.">
+          <Badge title="Evenly spaced, with the steps that reach furthest. Zoom in for the steps between.">
             {thinned.slices.length} of {formatCount(thinned.count)} steps
           </Badge>
         )}

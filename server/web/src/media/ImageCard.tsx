@@ -10,7 +10,7 @@ import { Picture } from "./Picture";
 import { StepBar } from "./StepBar";
 import { type Sample, SampleAtStep, useSamples } from "./samples";
 import { actualSize, brightness, contrast } from "./settings";
-import { Tiles } from "./Tiles";
+import { type Place, Tiles } from "./Tiles";
 
 function ImageMenu() {
   return (
@@ -62,37 +62,39 @@ function Thumbnail({ sample, label, room, onSize, onOpen }: ThumbnailProps) {
 export function ImageCard({ card, expanded }: CardProps) {
   // The first image's shape lays out the grid, which then stays still.
   const [aspect, setAspect] = useState<number>();
-  const [opened, setOpened] = useState<{ index: number; back: number }>();
+  const [opened, setOpened] = useState<{ run: string; sample: number; position?: number }>();
   const side = expanded ? 150 : 84;
   const least = { width: side * Math.min(Math.max(aspect ?? 1, 1), 3), height: aspect && aspect > 2 ? 60 : side };
   const { steps, tiles, listOf } = useSamples(card, { least, aspect: aspect ?? 1 });
   const { grid } = tiles;
+  const openedPlace = opened && grid.find(opened.run, opened.sample);
+  const open = ({ run, sample }: Place, position?: number) => setOpened({ run: run.name, sample, position });
   return (
     <CardFrame card={card} expanded={expanded} menu={<ImageMenu />}>
       <Tiles {...tiles}>
         {(place) => (
           <SampleAtStep card={card} place={place} list={listOf(place)} steps={steps}>
-            {(sample, back) => (
+            {(sample, position) => (
               <Thumbnail
                 sample={sample}
                 label={`${card.title} of ${place.run.title}`}
                 room={grid.tiling}
                 onSize={({ width, height }) => setAspect((known) => known ?? width / height)}
-                onOpen={() => setOpened({ index: place.index, back })}
+                onOpen={() => open(place, position)}
               />
             )}
           </SampleAtStep>
         )}
       </Tiles>
       <StepBar card={card} steps={steps} />
-      {opened && opened.index < grid.count && (
+      {opened && openedPlace && (
         <Lightbox
           card={card}
           steps={steps}
-          place={grid.placeOf(opened.index)}
-          back={opened.back}
+          place={openedPlace}
+          position={opened.position}
           count={grid.count}
-          onMove={(index) => setOpened({ index, back: 0 })}
+          onMove={(index) => open(grid.placeOf(index))}
           onClose={() => setOpened(undefined)}
         />
       )}

@@ -34,7 +34,11 @@ async function save({ list, index, address }: Sample): Promise<void> {
   const response = await fetch(fileUrl(list, index, address.sample));
   if (!response.ok) throw new Error(await response.text());
   const data = await response.blob();
-  download(`${address.tag}-${address.step}-${address.sample}.${data.type.split("/")[1]}`, data);
+  const repeat = index - list.steps.indexOf(address.step);
+  download(
+    `${address.run.name}-${address.tag}-${address.step}-${address.sample}${repeat ? `-${repeat + 1}` : ""}.${data.type.split("/")[1]}`,
+    data,
+  );
 }
 
 interface StageProps {
@@ -136,7 +140,7 @@ interface LightboxProps {
   card: CardSpec;
   steps?: readonly string[];
   place: Place;
-  back: number;
+  position?: number;
   /** How many tiles the card has. */
   count: number;
   onMove(index: number): void;
@@ -144,7 +148,7 @@ interface LightboxProps {
 }
 
 /** The zoom stays as steps and runs change, so that one spot can be compared. */
-export function Lightbox({ card, steps, place, back, count, onMove, onClose }: LightboxProps) {
+export function Lightbox({ card, steps, place, position, count, onMove, onClose }: LightboxProps) {
   const [viewpoint, setViewpoint] = useState<Viewpoint>();
   const { data, error } = useRunsQuery("media.list", card, [place.run]);
   const move = (by: number) => () => onMove((place.index + by + count) % count);
@@ -152,7 +156,7 @@ export function Lightbox({ card, steps, place, back, count, onMove, onClose }: L
     <Dialog title={card.title} size="full" onClose={onClose}>
       <figure class="media-lightbox">
         {error && <Fault cause={error} />}
-        <SampleAtStep card={card} place={place} list={own(data, place.run.name)} steps={steps} back={back}>
+        <SampleAtStep card={card} place={place} list={own(data, place.run.name)} steps={steps} position={position}>
           {(sample) => <Stage sample={sample} label={card.title} viewpoint={viewpoint} onView={setViewpoint} />}
         </SampleAtStep>
       </figure>

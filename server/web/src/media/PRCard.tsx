@@ -7,7 +7,7 @@ import type { Zoom } from "../chart/gestures";
 import type { Shape } from "../chart/shapes";
 import { Button } from "../components/controls";
 import { Notice } from "../components/layout";
-import { formatCount, formatNumber } from "../core/format";
+import { formatCount } from "../core/format";
 import type { Size } from "../core/hooks";
 import type { ThemeColors } from "../core/theme";
 import { own } from "../core/view";
@@ -18,6 +18,7 @@ import { hoveredRun } from "../runs/selection";
 import { chosenStep, countUpTo, sentence, useRuns, useRunsQuery } from "./data";
 import { frame, line, type Scene, within } from "./frame";
 import { Plot } from "./Plot";
+import { READOUT_HEAD, readout } from "./prReadout";
 import { RunSliders } from "./RunSliders";
 import { Legend, RunsTable } from "./RunsTable";
 import { StepBar } from "./StepBar";
@@ -30,17 +31,9 @@ interface Drawn {
   curve: MediaPRCurve;
 }
 
-const HEAD = ["Step", "Threshold", "Precision", "Recall", "TP", "FP", "TN", "FN"];
+const HEAD = ["Step", ...READOUT_HEAD];
 
-function cellsOf({ step, curve }: Drawn, at: number): string[] {
-  const rates = [curve.thresholds, curve.precision, curve.recall];
-  const counts = [curve.true_positives, curve.false_positives, curve.true_negatives, curve.false_negatives];
-  return [
-    formatCount(BigInt(step)),
-    ...rates.map((column) => formatNumber(Number(column[at]), 3)),
-    ...counts.map((column) => formatCount(column[at])),
-  ];
-}
+const cellsOf = ({ step, curve }: Drawn, at: number) => [formatCount(BigInt(step)), ...readout(curve, at)];
 
 function prScene(all: Drawn[], zoom: Zoom, hovered: string | undefined, size: Size, colors: ThemeColors): Scene {
   const box = frame(

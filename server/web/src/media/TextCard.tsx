@@ -67,10 +67,24 @@ function EntryList({ card, run, search, picked, onPick, onOpen }: ListProps) {
     refreshOn: () => 0,
   });
   const place = step === null ? 0 : found.data && found.data.place + Math.max(total - found.data.total, 0);
+  // Entries get their true heights only as they load, so the chosen one is held at the top until the reader scrolls.
+  const held = useRef(false);
+  useLayoutEffect(() => {
+    held.current = step !== null;
+    if (step === null) ref.current?.scrollTo(0, 0);
+  }, [step, search]);
+  useLayoutEffect(() => {
+    const top = held.current && place !== undefined && virtual.measurementsCache[place]?.start;
+    if (typeof top === "number" && ref.current && Math.abs(ref.current.scrollTop - top) > 1)
+      ref.current.scrollTop = top;
+  });
   useEffect(() => {
-    if (place) virtual.scrollToIndex(place, { align: "start" });
-    else if (place === 0) ref.current?.scrollTo(0, 0);
-  }, [step === null ? 0 : found.data, search, total > 0]);
+    const listening = new AbortController();
+    for (const type of ["wheel", "pointerdown", "keydown"]) {
+      ref.current?.addEventListener(type, () => (held.current = false), { passive: true, signal: listening.signal });
+    }
+    return () => listening.abort();
+  }, []);
 
   useHighlight(ref, ".media-markdown, .media-raw", search);
 
@@ -136,7 +150,7 @@ export function TextCard({ card, expanded }: CardProps) {
         <SearchBox label="Search the text" value={search} onChange={setSearch} />
       </div>
       {pair.length > 1 && <TextDiff tag={card.title} from={pair[0]} to={pair[1]} onClose={() => setPair([])} />}
-      {opened && <WholeText tag={card.title} picked={opened} onClose={() => setOpened(undefined)} />}
+      {opened && <WholeText tag={card.title} picked={opened} search={search} onClose={() => setOpened(undefined)} />}
     </CardFrame>
   );
 }

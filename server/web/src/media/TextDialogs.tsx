@@ -1,4 +1,4 @@
-import { useMemo, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import { Notice } from "../components/layout";
 import { Dialog } from "../components/overlays";
 import { formatCount, plural } from "../core/format";
@@ -7,6 +7,7 @@ import type { MediaTextEntry } from "../core/wire";
 import type { ShownRun } from "../runs/model";
 import { runParam } from "./data";
 import { difference } from "./difference";
+import { useHighlight } from "./highlight";
 import { rawText } from "./settings";
 import { Fault, Pending, RunName } from "./Tiles";
 
@@ -28,12 +29,24 @@ function useWhole(tag: string, { run, entry: { step, key } }: Picked, raw: boole
 
 const TooLong = () => <Notice tone="warn">Only the first 4 MB of a text are shown.</Notice>;
 
-export function WholeText({ tag, picked, onClose }: { tag: string; picked: Picked; onClose(): void }) {
+export function WholeText({
+  tag,
+  picked,
+  search,
+  onClose,
+}: {
+  tag: string;
+  picked: Picked;
+  search: string;
+  onClose(): void;
+}) {
+  const ref = useRef<HTMLDivElement>(null);
+  useHighlight(ref, ".media-markdown, .media-raw", search);
   const { data, error } = useWhole(tag, picked, rawText.value);
   return (
     <Dialog title={`${tag}, step ${picked.entry.step}`} size="large" onClose={onClose}>
       {data?.shortened && <TooLong />}
-      {data ? <EntryBody entry={data} /> : <Pending error={error} />}
+      <div ref={ref}>{data ? <EntryBody entry={data} /> : <Pending error={error} />}</div>
     </Dialog>
   );
 }

@@ -46,6 +46,12 @@ export function useTiles(runs: readonly ShownRun[], rules: TileRules, samples?: 
     tiling,
     count,
     placeOf,
+    /** Where a run's sample is now, which changes as others arrive. */
+    find(name: string, sample: number): Place | undefined {
+      const at = runs.findIndex((run) => run.name === name);
+      const index = (ends[at - 1] ?? 0) + sample;
+      return at >= 0 && index < ends[at] ? placeOf(index) : undefined;
+    },
     places: Array.from({ length: to - from }, (_, offset) => placeOf(from + offset)),
     runsInView: to > from ? runs.slice(first - (first % RUN_BLOCK), last - (last % RUN_BLOCK) + RUN_BLOCK) : [],
     onScroll: () => setTopRow(Math.floor((ref.current?.scrollTop ?? 0) / (tiling.height + GAP))),

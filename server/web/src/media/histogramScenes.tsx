@@ -2,7 +2,7 @@
 import { least, max, quantile, range } from "d3-array";
 import { padded, type Range, type Scale, type Unit } from "../chart/axis";
 import { rectangle, type Shape } from "../chart/shapes";
-import { formatCount, formatNumber } from "../core/format";
+import { digitsForRange, formatCount, formatNumber } from "../core/format";
 import type { Size } from "../core/hooks";
 import type { ThemeColors } from "../core/theme";
 import type { MediaSlice } from "../core/wire";
@@ -14,6 +14,8 @@ export interface Stack {
   run: ShownRun;
   color: string;
   slices: MediaSlice[];
+  /** Where in time its values were not finite. */
+  diverged: number[];
   /** Set while another run is highlighted. */
   faded?: boolean;
 }
@@ -68,12 +70,13 @@ function binAt(slice: MediaSlice, { values: [low, high] }: Histograms, value: nu
 }
 
 function binTip(data: Histograms, hits: { stack: Stack; slice: MediaSlice }[], value: number) {
+  const digits = digitsForRange(data.values, 4);
   const rows = hits.map(({ stack, slice }) => {
     const { from, to, count } = binAt(slice, data, value);
     const share = `${formatNumber((100 * count) / Number(slice.total) || 0, 3)}%`;
     return {
       run: stack.run,
-      cells: [stepText(slice), formatNumber(from), formatNumber(to), formatNumber(count), share],
+      cells: [stepText(slice), formatNumber(from, digits), formatNumber(to, digits), formatNumber(count), share],
     };
   });
   return <RunsTable head={["Step", "From", "To", "Count", "Share"]} rows={rows} />;
@@ -123,6 +126,17 @@ function profileMark(
   };
 }
 
+/** A line across the chart at each step that is not finite; the first is the strongest. */
+function divergenceMarks({ stacks }: Histograms, { plot, x, y }: Frame, colors: ThemeColors, time: "x" | "y"): Shape[] {
+  return stacks.flatMap(({ diverged }) =>
+    diverged.map((at, index) => {
+      const [across, down] = [Math.min(x.toPixel(at), plot.right - 1), Math.min(y.toPixel(at), plot.bottom - 1)];
+      const points = time === "x" ? [across, plot.top, across, plot.bottom] : [plot.left, down, plot.right, down];
+      return line(points, colors.bad, index ? 1 : 2, index ? 0.35 : 1);
+    }),
+  );
+}
+
 const ridge: Draw = (data, size, colors) => {
   const [stack] = data.stacks;
   if (stack.slices.length === 1) return compare(data, size, colors);
@@ -144,6 +158,7 @@ const ridge: Draw = (data, size, colors) => {
       line(body, stack.color, 0.9, strength),
     ];
   });
+  shapes.push(...divergenceMarks(data, box, colors, "y"));
   const [probe, mark] = [profileProbe(data, box, colors, level), profileMark(stack, box, colors.text, level)];
   return { ...box, shapes: within(box, shapes), probe, mark };
 };
@@ -226,6 +241,7 @@ const heat: Draw = (data, size, colors) => {
       step: Number(slice.step),
     };
   };
+  shapes.push(...divergenceMarks(data, box, colors, "x"));
   return { ...box, shapes: within(box, shapes), probe, mark: stepMark(data, box, colors) };
 };
 
@@ -262,10 +278,11 @@ const bands: Draw = (data, size, colors) => {
       box.x,
       x,
     );
-    const rows = hits.map(({ run, slice }) => ({
-      run,
-      cells: [stepText(slice), ...[0, 2, 4, 6, 8].map((rank) => formatNumber(Number(slice.percentiles[rank]), 3))],
-    }));
+    const rows = hits.map(({ run, slice }) => {
+      const values = [0, 2, 4, 6, 8].map((rank) => Number(slice.percentiles[rank]));
+      const digits = Math.max(digitsForRange(values), digitsForRange(data.values));
+      return { run, cells: [stepText(slice), ...values.map((value) => formatNumber(value, digits))] };
+    });
     return (
       closest && {
         shapes: [upright(box, box.x.toPixel(Number(closest.x)), colors.muted)],
@@ -274,6 +291,7 @@ const bands: Draw = (data, size, colors) => {
       }
     );
   };
+  shapes.push(...divergenceMarks(data, box, colors, "x"));
   return { ...box, shapes: within(box, shapes), probe, mark: stepMark(data, box, colors) };
 };
 

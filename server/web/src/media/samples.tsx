@@ -26,7 +26,7 @@ export function useSamples(card: CardSpec, rules: TileRules) {
 export interface Sample {
   list: Listing;
   index: number;
-  address: { run: object; tag: string; step: string; key: string; sample: number };
+  address: { run: ReturnType<typeof runParam>; tag: string; step: string; key: string; sample: number };
 }
 
 export interface SampleProps {
@@ -35,14 +35,14 @@ export interface SampleProps {
   list?: Listing;
   /** The card's steps. A tile names its own step only where it differs from the slider's. */
   steps?: readonly string[];
-  /** Which of the step's values to begin with, counted back from the last. */
-  back?: number;
-  children: (sample: Sample, back: number) => ComponentChildren;
+  /** Which of the step's values to begin with, from 0; without it, the last. */
+  position?: number;
+  children: (sample: Sample, position?: number) => ComponentChildren;
 }
 
 /** A caption, and the run's last value up to the chosen step. The caption reaches the step's other values. */
 export function SampleAtStep({ card, place, list, steps = [], children, ...props }: SampleProps) {
-  const [wantedBack, setBack] = useState(props.back ?? 0);
+  const [position, setPosition] = useState(props.position);
   const { run, sample } = place;
   const chosen = chosenStep(card);
   const end = list ? countUpTo(list.steps, chosen) : 0;
@@ -59,7 +59,8 @@ export function SampleAtStep({ card, place, list, steps = [], children, ...props
   }
   const step = list.steps[end - 1];
   const count = end - list.steps.indexOf(step);
-  const back = Math.min(wantedBack, count - 1);
+  const back = Math.max(count - 1 - (position ?? count), 0);
+  const setBack = (to: number) => setPosition(to ? count - 1 - to : undefined);
   const index = end - 1 - back;
   const named = steps.length < 2 || steps[countUpTo(steps, chosen) - 1] !== step;
   const time = formatTime(Number(list.walls[index]));
@@ -81,7 +82,7 @@ export function SampleAtStep({ card, place, list, steps = [], children, ...props
         </span>
       </Caption>
       {sample < list.samples[index] ? (
-        children({ list, index, address }, back)
+        children({ list, index, address }, count > 1 ? count - 1 - back : undefined)
       ) : (
         <p class="media-blank muted">This step has no sample {sample + 1}.</p>
       )}

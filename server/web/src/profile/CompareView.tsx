@@ -118,7 +118,9 @@ function Against({ target, baseline, captures }: { target: Target; baseline: str
             />
           </span>
         </div>
-        {comparison && !comparison.perCall && !comparison.baseline.stepCount === !comparison.current.stepCount && <Causes comparison={comparison} />}
+        {comparison && !comparison.perCall && !comparison.baseline.stepCount === !comparison.current.stepCount && (
+          <Causes comparison={comparison} />
+        )}
       </section>
       {error ? (
         <Notice tone="bad">{error}</Notice>

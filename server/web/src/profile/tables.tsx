@@ -68,7 +68,12 @@ export function OperationsView({ target }: { target: Target }) {
     >
       <GroupingChoice shapes setting={grouping} />
       {twoSides && (
-        <Segmented label="Side" value={side} options={["Both", "Host", "Device"]} onChange={(next) => (operationSide.value = next)} />
+        <Segmented
+          label="Side"
+          value={side}
+          options={["Both", "Host", "Device"]}
+          onChange={(next) => (operationSide.value = next)}
+        />
       )}
     </DataTable>
   );
