@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 
+	"tbgo/internal/analysis/projector"
+	"tbgo/internal/format"
 	"tbgo/internal/launch/flags"
 	"tbgo/internal/runs"
 	"tbgo/internal/util/terminal"
@@ -23,18 +25,18 @@ func runDoctor(ctx context.Context, args []string) error {
 	}
 	engine.NoCache = true // the cache would hide damage done in place
 	return withSnapshot(ctx, engine, dirs, func(snapshot *runs.Snapshot) error {
+		problems := append(snapshot.Diagnosis(), projector.Diagnose(snapshot)...)
 		if *asJSON {
 			encoder := json.NewEncoder(os.Stdout)
 			encoder.SetIndent("", "  ")
-			return encoder.Encode(snapshot.Diagnosis())
+			return encoder.Encode(problems)
 		}
-		printDiagnosis(os.Stdout, snapshot)
+		printDiagnosis(os.Stdout, snapshot, problems)
 		return nil
 	})
 }
 
-func printDiagnosis(out io.Writer, snapshot *runs.Snapshot) {
-	problems := snapshot.Diagnosis()
+func printDiagnosis(out io.Writer, snapshot *runs.Snapshot, problems []format.Problem) {
 	for _, problem := range problems {
 		place := terminal.Printable(problem.Path)
 		if problem.Offset > 0 {

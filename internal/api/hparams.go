@@ -2,6 +2,8 @@ package api
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"tbgo/internal/analysis/hparams"
 	"tbgo/internal/format/setting"
@@ -15,6 +17,21 @@ type hparamsParams struct {
 	At     string      `json:"at"`
 }
 
+type stretchParams struct {
+	Metric string      `json:"metric"`
+	Trials []string    `json:"trials"`
+	Range  *[2]float64 `json:"range"`
+}
+
+func trialStretches(ctx context.Context, call *Call, params stretchParams) ([]hparams.TrialCurve, error) {
+	const width, maxTrials = 600, 100
+	if len(params.Trials) > maxTrials {
+		return nil, fmt.Errorf("%d trials are more than the limit of %d", len(params.Trials), maxTrials)
+	}
+	wanted := func(name string) bool { return slices.Contains(params.Trials, name) }
+	return hparams.ReadTrials(call.Snapshot, nil).Stretches(ctx, params.Metric, wanted, params.Range, width)
+}
+
 func hparamsDashboard() dashboard {
 	return dashboard{name: "hparams", hasData: (*runs.Snapshot).HasSettings, methods: []Method{
 		NewMethod("hparams.table", func(_ context.Context, call *Call, params hparamsParams) (*hparams.TrialTable, error) {
@@ -23,6 +40,7 @@ func hparamsDashboard() dashboard {
 		NewMethod("hparams.values", func(ctx context.Context, call *Call, params hparamsParams) (*hparams.MetricValues, error) {
 			return hparams.ReadTrials(call.Snapshot, params.Runs).Values(ctx, params.Metric, params.At)
 		}),
+		NewMethod("hparams.stretches", trialStretches),
 		NewMethod("hparams.byRun", func(_ context.Context, call *Call, _ struct{}) (map[string]setting.Values, error) {
 			return call.Snapshot.SettingsByRun(), nil
 		}),

@@ -3,19 +3,24 @@ package runs
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"tbgo/internal/format"
 )
 
-var timestampName = regexp.MustCompile(`^\d{10}\.\d+$`)
+var (
+	timestampName = regexp.MustCompile(`^\d{10}\.\d+$`)
+	// Old Lightning names a call's folder so, but people name whole runs so too.
+	wholeSecondName = regexp.MustCompile(`^\d{10}$`)
+)
 
 // FoldedInto recognises a run that a writer split off from its parent:
 // add_scalars makes one for each key, and add_hparams one for each call. It
 // returns "" for any other. The parent may not exist.
 func (r *Run) FoldedInto() (parent, key string) {
 	dir, base := path.Dir(r.Relative()), path.Base(r.Relative())
-	if r.Has(format.HParams) && timestampName.MatchString(base) {
+	if r.Has(format.HParams) && (timestampName.MatchString(base) || wholeSecondName.MatchString(base) && r.holdsOnlyCalls()) {
 		return r.root.nameOf(dir), ""
 	}
 	if len(r.content.series) != 1 || r.content.series[0].Kind != format.Scalars {
@@ -29,6 +34,18 @@ func (r *Run) FoldedInto() (parent, key string) {
 		return r.root.nameOf(path.Clean(parent)), base
 	}
 	return "", ""
+}
+
+// holdsOnlyCalls reports whether a run has only what add_hparams writes: for each call a file, with one value of each metric.
+func (r *Run) holdsOnlyCalls() bool {
+	for _, log := range r.Logs {
+		if len(log.Facts.Trials) != 1 {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(r.content.series, func(s *Series) bool {
+		return s.Kind != format.HParams && (s.Kind != format.Scalars || s.Written().Len() > len(r.Logs))
+	})
 }
 
 // Parent returns the run that another is shown within: the one that it folds into, if that exists and does not fold itself. It may return nil.

@@ -130,7 +130,7 @@ func (f *trialFinder) trials() (trials []*Trial) {
 		place := path.Clean(run.Name)
 		// Lightning makes an empty call for a model without hyperparameters.
 		if calls := slices.DeleteFunc(run.Calls(), func(c Call) bool { return len(c.Values) == 0 }); len(calls) > 0 {
-			place = f.homeOfCalls(run)
+			place = f.homeOfCalls(run, calls)
 			f.callsAt[place] = append(f.callsAt[place], calls...)
 		}
 		if place == path.Clean(run.Name) {
@@ -158,12 +158,36 @@ func (f *trialFinder) trials() (trials []*Trial) {
 	return trials
 }
 
-// homeOfCalls folds add_hparams' timestamp-named run into its parent, where there is one.
-func (f *trialFinder) homeOfCalls(run *Run) string {
-	if parent, key := run.FoldedInto(); parent != "" && key == "" && (f.runs[parent] != nil || parent != ".") {
+// homeOfCalls folds the run that add_hparams made into that of its writer, where there is one.
+func (f *trialFinder) homeOfCalls(run *Run, calls []Call) string {
+	place := path.Clean(run.Name)
+	parent, key := run.FoldedInto()
+	folds := parent != "" && key == ""
+	if folds && timestampName.MatchString(path.Base(place)) && (f.runs[parent] != nil || parent != ".") {
 		return path.Clean(parent)
 	}
-	return path.Clean(run.Name)
+	// Under any other name it takes more evidence. add_hparams states the trial's end along with its start.
+	endsAtOnce := func(c Call) bool { return c.Exit.Status == format.StatusSuccess && c.Exit.Wall-c.Wall < 1 }
+	if !folds && !endsAtOnce(calls[0]) {
+		return place
+	}
+	above := path.Dir(place)
+	for !folds && f.runs[above] == nil && above != "." { // the name may hold slashes
+		above = path.Dir(above)
+	}
+	writer := f.runs[above]
+	if writer == nil || !writer.Has(format.Scalars) || writer.Has(format.HParams) || writer.Start() > calls[0].Wall || !run.holdsOnlyCalls() {
+		return place
+	}
+	return above
+}
+
+// ownName returns the name that the user gave a call's run below its writer's, or "".
+func (f *trialFinder) ownName(c Call, place string) string {
+	if parent, key := c.run.FoldedInto(); c.run == f.runs[place] || parent != "" && key == "" {
+		return ""
+	}
+	return path.Clean(c.run.Name)
 }
 
 var phaseName = regexp.MustCompile(`^(?i:train|training|val|valid|validation|dev|test|eval|evaluation)$`)
@@ -218,18 +242,21 @@ func PathBelow(run, place string) string {
 func (f *trialFinder) trialsOfCalls(place string, calls []Call, parts []TrialPart, others []Source) (trials []*Trial) {
 	slices.SortStableFunc(calls, compareCalls)
 	turns := new(Turns)
-	known := map[string]*Trial{}
+	known, namesakes := map[string]*Trial{}, map[string]int{}
 	for _, c := range calls {
-		key := ""
+		name, key := cmp.Or(f.ownName(c, place), place), ""
 		if len(calls) > 1 {
-			key = keyOf(c.Values)
+			key = name + "\x00" + keyOf(c.Values)
 		}
 		trial := known[key]
 		if trial == nil {
 			sources := append([]Source{{Name: SourceSummary, Values: c.Values}}, others...)
-			trial = &Trial{Name: place, Values: MergeSources(sources), Sources: sources, Group: c.Group, Parts: parts, Turn: len(trials)}
-			if len(trials) > 0 {
-				trial.Name = fmt.Sprintf("%s #%d", place, len(trials)+1)
+			if name != place {
+				sources = slices.Concat(sources[:1], f.ownSources(name), appendSource(nil, SourcePath, SettingsInPath(PathBelow(name, place))), others)
+			}
+			trial = &Trial{Name: name, Values: MergeSources(sources), Sources: sources, Group: c.Group, Parts: parts, Turn: len(trials)}
+			if namesakes[name]++; namesakes[name] > 1 {
+				trial.Name = fmt.Sprintf("%s #%d", name, namesakes[name])
 			}
 			known[key], trials = trial, append(trials, trial)
 		}

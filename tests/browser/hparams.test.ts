@@ -55,7 +55,7 @@ test.each(BROWSERS)("a real sweep sorts, brushes and shows its best trial in %s"
   await drag(page, '[data-axis="optimizer"]', [0.5, 0.1], [0.5, 0.4]);
   await expect.poll(() => names(page)).toEqual(withSgd);
   expect([await count(page), await best(page)]).toEqual(["9 of 18 trials", [withSgd[0]]]);
-  await expect.poll(() => texts(page, ".hparams-importance .empty-title")).toEqual(["Too few trials"]);
+  await expect.poll(() => texts(page, ".hparams-importance .empty-title")).toEqual(["Nothing to rank"]);
 
   await drag(page, '.hparams-axis-title:has([title="dropout"])', [0.5, 0.5], [2.6, 0.5]);
   await expect
@@ -120,6 +120,7 @@ test("a growing sweep is grouped, measured at the best step, compared and export
     return String(await downloadOf(page, () => press(page, item)));
   };
   const [header, first] = (await saved("Download CSV")).split("\r\n");
+  expect(header).toMatch(/,Status,Source$/);
   expect(header).toMatch(/^trial,lr,note,test_acc at min val_loss,.* std,.* n,/);
   expect(first).toMatch(/^t-1-0 \+1,1,'=cmd\|<b>_x,16,7\.07\d+,2,/);
   expect(await saved("Download LaTeX")).toContain(String.raw`=cmd\textbar{}\textless{}b\textgreater{}\_x & $16$`);
@@ -209,4 +210,29 @@ test("a wide table draws the cells in view, each under its title", async () => {
     expect(await names(page)).toEqual(["t0", "t1"]);
   }
   expect((await texts(page, `${ROW}:first-child td`)).length).toBeLessThan(40);
+});
+
+test("a filter outlasts the toolbar's metric, which fits a search and does not move by itself", async () => {
+  const dir = scratchDir();
+  const write = (name: string, tag: string, value: number) =>
+    append(join(dir, name), [...hparamsCall({ size: value }), ...[tag, "a", "b", "c"].map((each) => scalar(each, 0, value))]);
+  for (const value of [0.6, 0.7]) write(`first-${value}`, "accuracy", value);
+  const page = await openPage(await startServer(dir), { view: "#hparams" });
+  const metric = () => page.$eval('select[aria-label="Metric"]', (select) => select.value);
+  await expect.poll(metric).toBe("accuracy");
+  expect(await page.$(".hparams-importance")).toBeNull();
+  for (const value of [1, 2, 3]) write(`second-${value}`, "val_loss", value);
+  await expect.poll(() => count(page)).toBe("5 trials");
+  expect(await metric()).toBe("accuracy");
+  await fill(page, "Search trials", "second");
+  await expect.poll(metric).toBe("val_loss");
+
+  await fill(page, "Search trials", "");
+  await choose(page, "Metric", "accuracy");
+  await press(page, "Filter");
+  await fill(page, "Lowest value", "0.7");
+  await expect.poll(() => names(page)).toEqual(["first-0.7"]);
+  await choose(page, "Metric", "val_loss");
+  await expect.poll(async () => (await texts(page, ".hparams-trials th"))[1]).toBe("val_loss");
+  expect(await names(page)).toEqual(["first-0.7"]);
 });

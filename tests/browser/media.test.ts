@@ -10,6 +10,7 @@ import {
   accessibilityFaults,
   BROWSERS,
   choose,
+  downloadOf,
   fill,
   openPage,
   press,
@@ -133,6 +134,32 @@ test("values at one step, new steps, and animations all show", async () => {
   const looks = new Set<string>();
   const look = () => page.screenshot({ clip: { x, y, width: 2, height: 2 }, encoding: "base64" });
   await expect.poll(async () => looks.add(await look()).size).toBe(2);
+});
+
+test("the lightbox keeps its run when another arrives", async () => {
+  const dir = scratchDir();
+  append(join(dir, "b"), [image("picture", 0, png(2))]);
+  const page = await openPage(await startServer(dir));
+  await shown(page, ".grid", true).toBe("0:2");
+  await page.click(".media-image");
+  await shown(page, ".media-stage", true).toBe("0:2");
+  append(join(dir, "a"), [image("picture", 0, png(7))]);
+  await shown(page, ".media-image", true).toBe("0:7,0:2");
+  expect(await downloadOf(page, () => press(page, "Download", ".media-lightbox"))).toEqual(png(2));
+});
+
+test("a chosen step is at the top of a list of texts that differ in length", async () => {
+  const dir = scratchDir();
+  append(dir, Array.from({ length: 3000 }, (_, step) => text("log", step, `entry ${step}${"\n\nmore".repeat(step % 9)}`)));
+  const page = await openPage(await startServer(dir), { view: "#metrics&steps=[1234,1234]" });
+  await sees(page, ".media-entry.marked p").toContain("entry 1234|");
+  const fromTop = () =>
+    page.$eval(".media-entry.marked", (entry) => {
+      let list = entry.parentElement as HTMLElement;
+      while (!list.scrollTop) list = list.parentElement as HTMLElement;
+      return Math.abs(entry.getBoundingClientRect().top - list.getBoundingClientRect().top);
+    });
+  await expect.poll(fromTop).toBeLessThan(3);
 });
 
 test("playing waits for slow images", async () => {

@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Page } from "puppeteer-core";
 import { expect, test } from "vitest";
@@ -148,6 +148,13 @@ test("recorded captures: pipeline, operations, memory and comparison", async () 
     "MatMul,Host,60",
     "PyFunc,Host,20",
   ]);
+  await page.click("tbody tr:not(.filler)");
+  await shows(page, ".profile-details", "MatMul");
+  await press(page, "Operations");
+  await expect.poll(() => texts(page, "tbody td:first-child")).toEqual(["MatMul", "PyFunc"]);
+
+  rmSync(join(root, "profile-input-bound"), { recursive: true });
+  await shows(page, ".notice.warn", "profile-input-bound/2026_12_25_05_32_59 is no longer in the log directory");
 });
 
 test("a lone marker is explained, and a capture appears and heals as it is written", async () => {
@@ -162,10 +169,18 @@ test("a lone marker is explained, and a capture appears and heals as it is writt
   await shows(page, "main", "a.pt.trace.json: not a trace");
   write(root, "train/a.pt.trace.json", whole.slice(0, -40));
   await shows(page, ".notice.warn", "cut off");
+  await press(page, "Operations");
+  await shows(page, ".notice.warn", "Cut off");
+  await press(page, "Overview");
   write(root, "train/a.pt.trace.json", whole);
   await shows(page, ".profile-legend", "Communication");
   expect(await texts(page, ".notice.warn")).toEqual([]);
 
+  await press(page, "Kernels");
+  await shows(page, "tbody", markup);
+  await page.click("tbody tr:not(.filler)");
+  await shows(page, ".profile-details", "Launched bycudaLaunchKernel");
+  await expect.poll(() => range(page)).toEqual([5_000_000, 6_500_000]);
   await press(page, "Kernels");
   await shows(page, "tbody", markup);
   expect((await downloadOf(page, () => press(page, "Download CSV"))).toString()).toContain(`'${markup},aten::mm,1,0.5`);

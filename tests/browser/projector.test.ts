@@ -97,6 +97,10 @@ test("layouts finish, state their sample, and come back from a bookmark", async 
   const settled = await pixels(page);
   await press(page, "Perturb");
   await expect.poll(async () => (await pixels(page)) === settled).toBe(false);
+  await fill(page, "Search label", "7");
+  await expect.poll(() => text(page, '[aria-label="Selection"] .notice')).toMatch(/outside the random sample of 200/);
+  await page.reload();
+  await press(page, "Bookmarks");
   await press(page, "islands");
   await expect.poll(() => caption(page)).toMatch(/sample of 200.*as bookmarked$/);
   expect(await texts(page, '[aria-label="Projection"] [aria-pressed="true"]')).toEqual(["UMAP"]);
@@ -147,4 +151,28 @@ test("steps, a TensorBoard bookmark, and faults that are stated and then mended"
   await press(page, "Open", "dialog");
   await expect.poll(() => caption(page)).toMatch(/^4 points/);
   await page.waitForSelector('[aria-label="Search name"]');
+});
+
+test("a new label is stored, and stays with its own step's points", async () => {
+  const entry = (step: number) => `embeddings { tensor_name: "w:0000${step}" tensor_path: "v${step}" metadata_path: "m" }`;
+  const dir = write(scratchDir(), {
+    "projector_config.pbtxt": entry(1) + entry(2),
+    v1: "0\t0\n1\t0\n5\t5\n",
+    v2: "0\t1\t1\n1\t0\t1\n5\t5\t1\n",
+    m: "cat\ncat\ndog\n",
+  });
+  const page = await openProjector(dir, "&projector.search=dog");
+  const saved = async () => String(await downloadOf(page, () => press(page, "Download the labels, with edits")));
+  await fill(page, "Relabel", '"emu"');
+  await expect.poll(saved).toBe('cat\ncat\n"emu"\n');
+  await page.focus('[aria-label="Step"]');
+  await page.keyboard.press("ArrowLeft");
+  await expect.poll(() => caption(page)).toMatch(/2 dimensions/);
+  expect(await saved()).toBe("cat\ncat\ndog\n");
+  await page.keyboard.press("ArrowRight");
+  await expect.poll(() => page.evaluate("location.hash")).not.toContain("step");
+  await page.reload();
+  await expect.poll(saved).toBe('cat\ncat\n"emu"\n');
+  await press(page, "Restore the logged labels");
+  await expect.poll(saved).toBe("cat\ncat\ndog\n");
 });

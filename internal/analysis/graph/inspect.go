@@ -140,7 +140,7 @@ func (o *op) literal() string {
 }
 
 // Search finds items whose name or operator holds the query, as plain text or as a
-// regular expression, in any case. Items whose own label matches come first.
+// regular expression, in any case. Exact names come first, then items whose own label matches.
 func (m *Model) Search(query string) Matches {
 	lower := strings.ToLower(query)
 	var pattern *regexp.Regexp
@@ -150,10 +150,14 @@ func (m *Model) Search(query string) Matches {
 	matches := func(s string) bool {
 		return strings.Contains(strings.ToLower(s), lower) || pattern != nil && pattern.MatchString(s)
 	}
-	var near, far, constants []*item
+	var named, labelled, near, far, constants []*item
 	for _, it := range m.items[1:] {
 		switch {
 		case it.name == "":
+		case strings.EqualFold(it.name, query):
+			named = append(named, it)
+		case strings.EqualFold(it.label, query):
+			labelled = append(labelled, it)
 		case it.op != nil && it.op.constant:
 			if matches(it.name) || matches(it.op.kind) {
 				constants = append(constants, it)
@@ -164,7 +168,7 @@ func (m *Model) Search(query string) Matches {
 			far = append(far, it)
 		}
 	}
-	all := slices.Concat(near, far, constants)
+	all := slices.Concat(named, labelled, near, far, constants)
 	found := Matches{List: []Place{}, Total: len(all)}
 	for _, it := range all[:min(len(all), maxListed)] {
 		found.List = append(found.List, it.place())

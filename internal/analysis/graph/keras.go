@@ -16,7 +16,7 @@ import (
 // Python writes NaN and Infinity bare, which is not JSON. Strings are matched to skip them.
 var bareWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?Infinity|NaN`) })
 
-// DecodeKeras reads a Keras 2 or 3 model's JSON as a graph with a node a layer.
+// DecodeKeras reads a Keras 2 or 3 model's JSON as a graph with a node for each call of a layer.
 func DecodeKeras(data []byte) (*pb.GraphDef, error) {
 	var model map[string]any
 	err := json.Unmarshal(data, &model)
@@ -34,19 +34,19 @@ func DecodeKeras(data []byte) (*pb.GraphDef, error) {
 	if text(model["class_name"]) == "" {
 		return nil, errors.New("the JSON has no class_name, so it is not a Keras model")
 	}
-	def := &pb.GraphDef{}
-	addLayer(def, model, "", 0)
-	return def, nil
+	g := &kerasGraph{}
+	if g.addLayer(model, layerName(model), 0); len(g.nodes) > maxKerasCalls {
+		return nil, fmt.Errorf("the Keras model has more than the limit of %d calls of layers", maxKerasCalls)
+	}
+	g.inferShapes()
+	return g.graphDef(), nil
 }
 
-// ends are the nodes at which tensors enter and leave a layer or a nested model.
-type ends struct{ in, out []*pb.NodeDef }
-
-// tensorRef names one output of a layer.
+// tensorRef names one output of one call of a layer.
 type tensorRef struct {
-	layer  string
-	output int
-	shape  any
+	layer        string
+	call, output int
+	shape        any
 }
 
 func text(value any) string {
@@ -71,51 +71,6 @@ func layerName(layer any) string {
 	return text(field(layer, "class_name"))
 }
 
-func addLayer(def *pb.GraphDef, layer any, scope string, depth int) ends {
-	name := scope + layerName(layer)
-	layers, _ := field(layer, "config", "layers").([]any)
-	if early, ok := field(layer, "config").([]any); ok { // a Sequential before Keras 2.2.3
-		layers = early
-	}
-	if len(layers) == 0 || depth == maxNesting {
-		node := layerNode(name, layer)
-		def.Node = append(def.Node, node)
-		return ends{[]*pb.NodeDef{node}, []*pb.NodeDef{node}}
-	}
-	added, byName := make([]ends, len(layers)), map[string]ends{}
-	for i, child := range layers {
-		added[i] = addLayer(def, child, name+"/", depth+1)
-		byName[layerName(child)] = added[i]
-	}
-	output := func(ref tensorRef) *pb.NodeDef {
-		if outputs := byName[ref.layer].out; len(outputs) > 0 {
-			return outputs[max(0, min(ref.output, len(outputs)-1))]
-		}
-		return &pb.NodeDef{Name: name + "/" + ref.layer, Attr: map[string]*pb.AttrValue{}} // reported later as missing
-	}
-	for i, child := range layers {
-		calls, wired := field(child, "inbound_nodes").([]any)
-		if !wired && i > 0 {
-			connect(added[i-1].out[0], added[i].in[0], field(child, "build_config", "input_shape"))
-		}
-		for _, call := range calls {
-			for k, ref := range tensorRefs(nil, call) {
-				connect(output(ref), added[i].in[min(k, len(added[i].in)-1)], ref.shape)
-			}
-		}
-	}
-	listed := func(key string, otherwise []*pb.NodeDef) (nodes []*pb.NodeDef) {
-		for _, ref := range tensorRefs(nil, field(layer, "config", key)) {
-			nodes = append(nodes, output(ref))
-		}
-		if nodes == nil {
-			return otherwise
-		}
-		return nodes
-	}
-	return ends{listed("input_layers", added[0].in), listed("output_layers", added[len(added)-1].out)}
-}
-
 // tensorRefs collects the tensors named anywhere in a call's arguments: Keras 3's
 // objects with a keras_history, and Keras 2's [layer, node, tensor, kwargs].
 func tensorRefs(refs []tensorRef, value any) []tensorRef {
@@ -132,9 +87,9 @@ func tensorRefs(refs []tensorRef, value any) []tensorRef {
 		}
 	case []any:
 		if len(value) >= 3 && text(value[0]) != "" && value[0] != "_CONSTANT_VALUE" {
-			_, isCall := value[1].(float64)
+			call, isCall := value[1].(float64)
 			if output, isOutput := value[2].(float64); isCall && isOutput {
-				refs = append(refs, tensorRef{layer: text(value[0]), output: int(output)})
+				refs = append(refs, tensorRef{layer: text(value[0]), call: int(call), output: int(output)})
 			}
 		}
 		for _, item := range value {
@@ -142,29 +97,6 @@ func tensorRefs(refs []tensorRef, value any) []tensorRef {
 		}
 	}
 	return refs
-}
-
-func connect(from, to *pb.NodeDef, shape any) {
-	to.Input = append(to.Input, from.Name)
-	setShape(from, shape)
-}
-
-func setShape(node *pb.NodeDef, sizes any) {
-	list, ok := sizes.([]any)
-	if !ok {
-		return
-	}
-	shape := &pb.TensorShape{}
-	for _, size := range list {
-		known, ok := size.(float64)
-		if !ok && size != nil {
-			return
-		} else if !ok {
-			known = -1
-		}
-		shape.Dim = append(shape.Dim, &pb.TensorShape_Dim{Size: int64(known)})
-	}
-	node.Attr[shapesAttr] = &pb.AttrValue{Value: &pb.AttrValue_List_{List: &pb.AttrValue_List{Shape: []*pb.TensorShape{shape}}}}
 }
 
 func layerNode(name string, layer any) *pb.NodeDef {
@@ -180,10 +112,6 @@ func layerNode(name string, layer any) *pb.NodeDef {
 		if key != "name" && value != nil {
 			node.Attr[key] = stringAttr(compactJSON(value))
 		}
-	}
-	if class == "InputLayer" {
-		setShape(node, config["batch_shape"])
-		setShape(node, config["batch_input_shape"])
 	}
 	return node
 }

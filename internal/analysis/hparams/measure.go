@@ -7,7 +7,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"sort"
 	"strings"
 
 	"tbgo/internal/analysis/metrics"
@@ -167,34 +166,6 @@ func (c curve) at(step int64) (Reading, error) {
 		err = nil
 	}
 	return Reading{sum / writers, writers > 0}, err
-}
-
-// shareOf returns the points of a trial that took turns in its run.
-// Each point goes to the call before it or, if the tag was logged
-// before the first call, as when add_hparams follows training, to the call after it.
-func (t *Table) shareOf(trial *runs.Trial, s *runs.Series) ([]series.Point, error) {
-	turns, owner := trial.Turns, trial.Turn
-	if shares, known := t.shares[s]; known {
-		return shares[owner], nil
-	}
-	points, err := s.Written().Points()
-	if err != nil {
-		return nil, err
-	}
-	callsFollow := slices.ContainsFunc(points, func(p series.Point) bool { return p.Wall < turns.Walls[0] })
-	slices.SortStableFunc(points, series.Compare)
-	shares := map[int][]series.Point{}
-	for _, p := range points {
-		turn := sort.Search(len(turns.Walls), func(i int) bool { return turns.Walls[i] > p.Wall })
-		if !callsFollow {
-			turn--
-		}
-		if turn < len(turns.Owners) && (s.Tag != lightningTag || !isPlaceholder(p)) {
-			shares[turns.Owners[turn]] = append(shares[turns.Owners[turn]], p)
-		}
-	}
-	t.shares[s] = shares
-	return shares[owner], nil
 }
 
 func (t *Table) listMetrics(declared []Metric) []Metric {

@@ -26,6 +26,8 @@ type TrialRow struct {
 	Ended   float64       `json:"ended,omitempty"`
 	Runs    []string      `json:"runs"`
 	Sources []TrialSource `json:"sources"`
+	// Shared is set if it took turns with other trials in its run, so that only a stretch of the run's curves is its own.
+	Shared bool `json:"shared,omitempty"`
 	// SeedFamily is the name that it shares with its other seeds.
 	SeedFamily string `json:"seedFamily,omitempty"`
 }
@@ -46,7 +48,7 @@ func (t *Table) Wire() *TrialTable {
 	for i, trial := range t.Trials {
 		wire.Trials[i] = TrialRow{
 			Name: trial.Name, Group: trial.Group, Status: trial.Status, Ended: trial.Ended, Runs: trial.Runs(), Sources: sourcesOf(trial),
-			SeedFamily: runs.SeedFamily(trial.Name),
+			SeedFamily: runs.SeedFamily(trial.Name), Shared: trial.Turns != nil,
 		}
 	}
 	return wire

@@ -49,7 +49,7 @@ func FuzzHistogramsAndTexts(f *testing.F) {
 		}
 		h, err := checkedHistogram(decoded.Buckets)
 		if err == nil {
-			h, err = h.drawable()
+			h = h.drawable()
 		}
 		if err != nil || len(h) == 0 {
 			return

@@ -25,6 +25,7 @@ import (
 const (
 	configName     = "projector_config.pbtxt"
 	stateName      = "checkpoint"
+	kerasFolder    = "train" // where Keras's callback saves weights, below its config
 	pluginFolder   = "plugins/org_tensorflow_tensorboard_projector"
 	variableSuffix = "/.ATTRIBUTES/VARIABLE_VALUE"
 	maxConfigSize  = 16 << 20
@@ -109,7 +110,7 @@ func ReadCatalog(dir string) Catalog {
 	}
 	if len(saved) == 0 {
 		if err == nil && len(inCheckpoint) > 0 {
-			report(fmt.Errorf("%s gives %q no tensor_path, and there is no checkpoint to read it from", configName, inCheckpoint[0].TensorName))
+			report(missingCheckpoint(run, inCheckpoint[0].TensorName))
 		}
 		return catalog
 	}
@@ -195,7 +196,7 @@ func variablesOf(saved []checkpointPrefix, home folder, listed []*pb.ProjectorCo
 		lender = listed[at]
 	}
 	for _, v := range index.Variables() {
-		if !strings.Contains(v.Name, ".OPTIMIZER_SLOT") {
+		if !index.IsOptimizerState(v) {
 			offer(v, lender)
 		}
 	}

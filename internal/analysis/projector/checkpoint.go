@@ -39,7 +39,7 @@ func (c checkpointPrefix) step() string {
 }
 
 // findCheckpoints returns the checkpoint that a config names, or else those in the
-// "checkpoint" file of the run or its parent, with the newest last.
+// "checkpoint" file of the run, its train folder or its parent, with the newest last.
 func findCheckpoints(run, home folder, named string) ([]checkpointPrefix, error) {
 	parent := folder(source.Dir(string(run)))
 	if named != "" {
@@ -56,7 +56,11 @@ func findCheckpoints(run, home folder, named string) ([]checkpointPrefix, error)
 		}
 		return []checkpointPrefix{found}, nil
 	}
-	for _, dir := range []folder{run, parent} {
+	places := []folder{run, parent}
+	if below, err := run.inside(source.Join(string(run), kerasFolder)); err == nil {
+		places = slices.Insert(places, 1, folder(below))
+	}
+	for _, dir := range places {
 		var state pb.CheckpointState
 		if err := readText(dir, stateName, &state); errors.Is(err, fs.ErrNotExist) {
 			continue
@@ -90,4 +94,19 @@ func locateCheckpoint(in folder, name string) (checkpointPrefix, error) {
 		return checkpointPrefix{}, fmt.Errorf("the checkpoint cannot be opened (only the v2 format is read): %w", err)
 	}
 	return checkpointPrefix{in, prefix}, nil
+}
+
+// missingCheckpoint explains why a tensor that the config names cannot be read.
+func missingCheckpoint(run folder, tensor string) error {
+	for _, below := range []string{kerasFolder, "."} {
+		entries, _ := source.List(source.Join(string(run), below)) // it need not exist
+		for _, entry := range entries {
+			if ending := path.Ext(entry.Name); ending == ".h5" || ending == ".keras" {
+				return fmt.Errorf("%s holds Keras weights in HDF5, which tbgo does not read. Save the layer's matrix with "+
+					`numpy.savetxt("vectors.tsv", layer.get_weights()[0], delimiter="\t") beside %s, and add tensor_path: "vectors.tsv" to its entry there`,
+					path.Join(below, entry.Name), configName)
+			}
+		}
+	}
+	return fmt.Errorf("%s gives %q no tensor_path, and there is no checkpoint to read it from", configName, tensor)
 }

@@ -19,11 +19,13 @@ const MaxPoints = 250_000
 
 // Dataset is a loaded embedding. It does not change.
 type Dataset struct {
-	Key     string         `json:"key"` // changes when the files do
-	Points  int            `json:"points"`
-	Total   int            `json:"total"` // points in the file
-	Dims    int            `json:"dims"`
-	Columns []sheet.Column `json:"columns"`
+	Key string `json:"key"` // changes when the files do
+	// Identity is shared by the datasets whose rows are known to be the same points. The user's labels are stored under it.
+	Identity string         `json:"identity"`
+	Points   int            `json:"points"`
+	Total    int            `json:"total"` // points in the file
+	Dims     int            `json:"dims"`
+	Columns  []sheet.Column `json:"columns"`
 	// Mismatched means that Columns, though cut or padded to length, may belong to other points.
 	Mismatched bool     `json:"mismatched"`
 	Sprite     *Sprite  `json:"sprite"`
@@ -61,6 +63,7 @@ func (e Embedding) load(ctx context.Context) (*Dataset, error) {
 			d.addLabels(e.Config.MetadataPath, data)
 		}
 	}
+	d.Identity = e.identityOf(d)
 	if e.Config.GetSprite().GetImagePath() != "" {
 		if d.Sprite, err = e.measureSprite(d.Points); err != nil {
 			d.note("Points are drawn as dots: %v.", err)
@@ -76,10 +79,14 @@ func parseDataset(ctx context.Context, vectors, labels []byte) (*Dataset, error)
 	}
 	tensor.Notes = about("The vectors file", tensor.Notes...)
 	d, err := newDataset(tensor)
-	if err == nil && len(labels) > 0 {
+	if err != nil {
+		return nil, err
+	}
+	if len(labels) > 0 {
 		d.addLabels("The labels file", labels)
 	}
-	return d, err
+	d.Identity = d.identityByValues()
+	return d, nil
 }
 
 func newDataset(tensor Tensor) (*Dataset, error) {

@@ -25,10 +25,12 @@ type Contents struct {
 	Answers Answers `json:"answers"`
 	// Measured holds the answers of hparams.values, by metric and then by at.
 	Measured map[string]map[string]*hparams.MetricValues `json:"measured"`
-	Details  map[string]*metrics.Details                 `json:"details"`
-	Markdown map[string]string                           `json:"markdown"`
-	Images   map[string]map[string][]Frame               `json:"images"`
-	Curves   []CurveEntry                                `json:"curves"`
+	// Stretches holds the answers of hparams.stretches, by metric.
+	Stretches map[string][]hparams.TrialCurve `json:"stretches"`
+	Details   map[string]*metrics.Details     `json:"details"`
+	Markdown  map[string]string               `json:"markdown"`
+	Images    map[string]map[string][]Frame   `json:"images"`
+	Curves    []CurveEntry                    `json:"curves"`
 	// FoldKeys gives, for each run that add_scalars split off, its key.
 	FoldKeys map[string]string `json:"foldKeys"`
 	// Drawn lists the runs whose curves are there.
@@ -97,7 +99,31 @@ func describe(ctx context.Context, f *fit, curves *curves, images *images, notes
 	if note := hideSecrets(&c.Answers); note != "" {
 		c.Notes = append(c.Notes, note)
 	}
+	if err := c.addStretches(ctx, table); err != nil {
+		return nil, err
+	}
 	return c, c.measure(ctx, table)
+}
+
+// addStretches keeps coarse curves of the trials that share a run, for as many metrics as fit.
+func (c *Contents) addStretches(ctx context.Context, table *hparams.Table) error {
+	const width = 50
+	room := mostCrossValues
+	c.Stretches = map[string][]hparams.TrialCurve{}
+	for _, metric := range table.Metrics {
+		curves, err := table.Stretches(ctx, metric.Name, func(string) bool { return true }, nil, width)
+		if err != nil {
+			return err
+		}
+		for _, curve := range curves {
+			room -= len(curve.Steps)
+		}
+		if room < 0 {
+			break
+		}
+		c.Stretches[metric.Name] = curves
+	}
+	return nil
 }
 
 func (f *fit) state(snapshot *runs.Snapshot) *workspace.BoardState {

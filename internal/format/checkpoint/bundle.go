@@ -99,52 +99,84 @@ func (b *Bundle) Read(name string, maxRows int) ([]float32, error) {
 	if !ok {
 		return nil, fmt.Errorf("the checkpoint has no numeric matrix named %q", name)
 	}
+	values, err := b.readRows(v, max(0, min(v.Rows, maxRows)))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return values, nil
+}
+
+func (b *Bundle) readRows(v Variable, rows int) ([]float32, error) {
 	pieces, err := b.pieces(v)
 	if err != nil {
 		return nil, err
 	}
-	var values []float32
-	for _, piece := range pieces {
-		if rows := min(piece.Rows, maxRows-len(values)/v.Cols); rows > 0 {
-			if values, err = b.appendRows(values, piece, rows); err != nil {
-				return nil, fmt.Errorf("%s: %w", name, err)
-			}
+	pieces = slices.DeleteFunc(pieces, func(p piece) bool { return p.top >= rows })
+	if err := checkCover(pieces, rows, v.Cols); err != nil {
+		return nil, err
+	}
+	for _, p := range pieces {
+		file, err := b.openData(p.Variable)
+		if err != nil {
+			return nil, err
+		}
+		file.Close()
+	}
+	values := make([]float32, rows*v.Cols)
+	for _, p := range pieces {
+		if err := b.readPiece(p, values, v.Cols); err != nil {
+			return nil, err
 		}
 	}
 	return values, nil
 }
 
-func (b *Bundle) appendRows(values []float32, v Variable, rows int) ([]float32, error) {
+// openData opens the file that holds an entry, if it holds all of it.
+func (b *Bundle) openData(v Variable) (source.File, error) {
 	entry := b.entries[v.Name]
-	width, decode := decoder(entry.Dtype)
-	if entry.Size%int64(width) != 0 || entry.Size/int64(width) != int64(v.Rows)*int64(v.Cols) {
+	if width, _ := decoder(entry.Dtype); entry.Size%int64(width) != 0 || entry.Size/int64(width) != int64(v.Rows)*int64(v.Cols) {
 		return nil, fmt.Errorf("%d bytes do not fit the shape %d × %d", entry.Size, v.Rows, v.Cols)
 	}
 	file, err := b.open(fmt.Sprintf(".data-%05d-of-%05d", entry.ShardId, b.shards))
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
 	if size := file.Info().Size; entry.Offset < 0 || entry.Size > size || entry.Offset > size-entry.Size {
+		file.Close()
 		return nil, errors.New("the checkpoint's data file is shorter than its index says; it may be incomplete")
 	}
-	values = slices.Grow(values, rows*v.Cols)
-	reader := bufio.NewReaderSize(io.NewSectionReader(file, entry.Offset, entry.Size), 1<<20)
+	return file, nil
+}
+
+// readPiece puts as many of a piece's rows as fit into a matrix of cols columns.
+func (b *Bundle) readPiece(p piece, matrix []float32, cols int) error {
+	file, err := b.openData(p.Variable)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	entry, rows := b.entries[p.Name], min(p.Rows, len(matrix)/cols-p.top)
+	width, decode := decoder(entry.Dtype)
+	reader := bufio.NewReaderSize(io.NewSectionReader(file, entry.Offset, entry.Size), int(min(entry.Size, 1<<20)))
 	var sum uint32
-	for left := rows * v.Cols * width; left > 0; {
+	rowStart, column := p.top*cols+p.left, 0
+	for left := rows * p.Cols * width; left > 0; {
 		chunk, err := reader.Peek(min(left, reader.Size()))
 		if err != nil {
-			return nil, err
+			return err
 		}
 		sum = checksum(sum, chunk)
 		for at := 0; at < len(chunk); at += width {
-			values = append(values, decode(chunk[at:]))
+			matrix[rowStart+column] = decode(chunk[at:])
+			if column++; column == p.Cols {
+				rowStart, column = rowStart+cols, 0
+			}
 		}
 		left -= len(chunk)
 		_, _ = reader.Discard(len(chunk)) // cannot fail after Peek
 	}
-	if rows == v.Rows && masked(sum) != entry.Crc32C {
-		return nil, errors.New("the values fail their checksum")
+	if rows == p.Rows && masked(sum) != entry.Crc32C {
+		return errors.New("the values fail their checksum")
 	}
-	return values, nil
+	return nil
 }

@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -148,4 +149,25 @@ func FuzzCheckpoint(f *testing.F) {
 			_ = readAll(index, data) // which panics on a wrong length
 		}
 	})
+}
+
+// TensorFlow's Saver wrote this one too: a matrix split by columns, and one with the slots of two optimizers.
+func TestReadsColumnPartitionsAndTellsOptimizerState(t *testing.T) {
+	b, err := Open(func(suffix string) (source.File, error) { return source.Open("testdata/split" + suffix) })
+	if err != nil {
+		t.Fatal(err)
+	}
+	if all := b.Variables(); len(all) != 5 || fmt.Sprint(slices.DeleteFunc(all, b.IsOptimizerState)) != "[{columns 12 5} {emb 12 5}]" {
+		t.Error(b.Variables())
+	}
+	for _, rows := range []int{12, 7} {
+		split, err := b.Read("columns", rows)
+		if whole, _ := b.Read("emb", rows); err != nil || len(split) != 5*rows || !slices.Equal(split, whole) {
+			t.Error(split, err)
+		}
+	}
+	b.entries["columns"].Slices = b.entries["columns"].Slices[1:]
+	if _, err := b.Read("columns", 12); !errors.Is(err, errPartitions) {
+		t.Error(err)
+	}
 }

@@ -3,37 +3,58 @@ package checkpoint
 import (
 	"cmp"
 	"encoding/binary"
-	"fmt"
+	"errors"
 	"math/bits"
 	"slices"
 
 	"tbgo/internal/format/pb"
 )
 
-// pieces lists the entries that hold a variable's rows, in order: itself, or its partitions.
-func (b *Bundle) pieces(v Variable) ([]Variable, error) {
-	parts := slices.Clone(b.entries[v.Name].Slices)
+// piece is an entry that holds a rectangle of a variable.
+type piece struct {
+	Variable
+	top, left int
+}
+
+// pieces lists the entries that hold a variable, from left to right: itself, or its partitions.
+func (b *Bundle) pieces(v Variable) ([]piece, error) {
+	parts := b.entries[v.Name].Slices
 	if len(parts) == 0 {
-		return []Variable{v}, nil
+		return []piece{{Variable: v}}, nil
 	}
-	unsupported := fmt.Errorf("%s is partitioned other than into whole rows, which is not supported", v.Name)
-	if slices.ContainsFunc(parts, func(s *pb.BundleEntry_Slice) bool { return len(s.Extent) != 2 }) {
-		return nil, unsupported
-	}
-	slices.SortFunc(parts, func(a, b *pb.BundleEntry_Slice) int { return cmp.Compare(a.Extent[0].Start, b.Extent[0].Start) })
-	var pieces []Variable
-	rows := 0
+	var pieces []piece
 	for _, part := range parts {
-		piece, ok := b.Variable(sliceKey(v.Name, part))
-		if !ok || piece.Cols != v.Cols || part.Extent[0].Start != int64(rows) {
-			return nil, unsupported
+		stored, ok := b.Variable(sliceKey(v.Name, part))
+		if !ok || len(part.Extent) != 2 {
+			return nil, errPartitions
 		}
-		pieces, rows = append(pieces, piece), rows+piece.Rows
+		top, left := part.Extent[0].Start, part.Extent[1].Start
+		if top < 0 || left < 0 || top > int64(v.Rows-stored.Rows) || left > int64(v.Cols-stored.Cols) {
+			return nil, errPartitions
+		}
+		pieces = append(pieces, piece{stored, int(top), int(left)})
 	}
-	if rows != v.Rows {
-		return nil, fmt.Errorf("the partitions of %s hold %d of its %d rows", v.Name, rows, v.Rows)
-	}
+	slices.SortStableFunc(pieces, func(a, b piece) int { return cmp.Compare(a.left, b.left) })
 	return pieces, nil
+}
+
+var errPartitions = errors.New("its partitions do not make up the whole matrix")
+
+// checkCover makes sure that the pieces fill the first rows of a matrix, without a gap or an overlap.
+func checkCover(pieces []piece, rows, cols int) error {
+	filled := make([]int32, rows)
+	for _, p := range pieces {
+		for row := p.top; row < min(p.top+p.Rows, rows); row++ {
+			if int(filled[row]) != p.left {
+				return errPartitions
+			}
+			filled[row] += int32(p.Cols)
+		}
+	}
+	if slices.ContainsFunc(filled, func(width int32) bool { return int(width) != cols }) {
+		return errPartitions
+	}
+	return nil
 }
 
 // sliceKey spells a partition's key in TensorFlow's order-preserving code: zero,

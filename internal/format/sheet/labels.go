@@ -27,9 +27,8 @@ type Labels struct {
 	Mismatch string
 }
 
-// ReadLabels reads the labels of a known number of points. A file can often be
-// read in several ways (is a comma a separator? is the first line a header?);
-// the reading that gives one row a point is taken.
+// ReadLabels reads the labels of a known number of points. With one line a point there is no header, and nothing
+// is guessed. Otherwise the reading that gives one row a point is taken (is a comma a separator? are cells quoted?).
 func ReadLabels(data []byte, points int) (Labels, error) {
 	text := Text(data)
 	invalid := describeInvalid(text)
@@ -51,24 +50,32 @@ func ReadLabels(data []byte, points int) (Labels, error) {
 }
 
 func bestReading(text string, points int) (Labels, error) {
-	var first *grid
-	for g := range readings(text, points) {
-		if first == nil {
-			first = &g
-		}
+	// Empty lines at the end are labels only as far as points are left for them.
+	if lines := splitPlain(text, '\t').rows; len(lines) >= points && !slices.ContainsFunc(lines[points:], func(row []string) bool { return len(row) > 1 || row[0] != "" }) {
+		return grid{rows: lines[:points]}.oneLineAPoint()
+	}
+	separator := separatorFor(text)
+	all := readings(text, separator)
+	for _, g := range all {
 		if header, note, ok := g.fit(points); ok {
 			return g.labels(header, note)
 		}
 	}
-	header := first.width() > 1 || first.startsWithHeader()
-	labels, err := first.labels(header, "")
-	rows := len(first.rows)
+	g := all[0]
+	if g.width() == 1 {
+		g = splitPlain(strings.TrimRight(text, "\n"), noSeparator)
+	}
+	header := g.width() > 1 && !g.startsWithData()
+	labels, err := g.labels(header, "")
+	rows := len(g.rows)
 	if header {
 		rows--
 	}
 	labels.Mismatch = fmt.Sprintf("it has %d rows of labels for %d points", rows, points)
-	if line := first.raggedRow(); line > 0 {
-		labels.Mismatch += fmt.Sprintf(", and row %d has %d cells where the first has %d", line+1, len(first.rows[line]), first.width())
+	if line := g.raggedRow(); line > 0 {
+		labels.Mismatch += fmt.Sprintf(", and row %d has %d cells where the first has %d", line+1, len(g.rows[line]), len(g.rows[0]))
+	} else if g.width() == 1 && rows == points+1 {
+		labels.Mismatch += " (a single column takes no header, and a label no line break)"
 	}
 	return labels, err
 }
@@ -77,28 +84,59 @@ func bestReading(text string, points int) (Labels, error) {
 type grid struct {
 	rows [][]string
 	note string
+	// padded is set if the spaces around a cell are not part of it.
+	padded bool
 }
 
-// readings yields the likeliest reading first, and always at least one.
-func readings(text string, points int) func(yield func(grid) bool) {
-	return func(yield func(grid) bool) {
-		separator := separatorFor(text, points)
-		if rows, ok := splitQuoted(text, separator); ok && !yield(grid{rows: withoutBlanks(rows)}) {
-			return
-		}
-		var rows [][]string
-		for line := range strings.Lines(text) {
-			rows = append(rows, strings.Split(strings.TrimSuffix(line, "\n"), string(separator)))
-		}
-		if yield(grid{rows: withoutBlanks(rows)}) && len(rows) > 0 {
-			yield(grid{rows, "its blank lines were taken as empty labels, which gives one row a point"})
+const noSeparator = '\n'
+
+func splitPlain(text string, separator rune) (g grid) {
+	for line := range strings.Lines(text) {
+		g.rows = append(g.rows, strings.Split(strings.TrimSuffix(line, "\n"), string(separator)))
+	}
+	return g
+}
+
+// oneLineAPoint reads a file without a header. Unless tabs make columns of it, each line is a label as it stands.
+func (g grid) oneLineAPoint() (Labels, error) {
+	hasTab := func(row []string) bool { return len(row) > 1 }
+	if len(g.rows) == 0 || !hasTab(g.rows[0]) || !slices.ContainsFunc(g.rows[1:], hasTab) || g.raggedRow() > 0 {
+		for i, row := range g.rows {
+			g.rows[i] = []string{strings.Join(row, "\t")}
 		}
 	}
+	if g.width() == 1 {
+		return g.labels(false, "")
+	}
+	return g.labels(false, fmt.Sprintf("it has one line a point, so its first line, %s, is no header and its columns are numbered", quoted(strings.Join(g.rows[0], " "))))
+}
+
+// readings lists the likeliest reading first.
+func readings(text string, separator rune) []grid {
+	plain := splitPlain(text, separator)
+	all := []grid{{rows: withoutBlanks(plain.rows)}}
+	if rows, ok := splitQuoted(text, separator); ok {
+		// Programs write tabs and no quoting. A spreadsheet that quotes does so for the header too, or doubles quotes.
+		if all = append(all, grid{rows: withoutBlanks(rows)}); separator != '\t' || strings.HasPrefix(text, `"`) || strings.Contains(text, `""`) {
+			slices.Reverse(all)
+		}
+	}
+	skipsLines := len(withoutBlanks(plain.rows)) < len(splitPlain(strings.TrimRight(text, "\n"), noSeparator).rows)
+	plain.note = "its blank lines were taken as empty labels, which gives one row a point"
+	for i := range all {
+		if skipsLines && all[i].width() == 1 {
+			all[i].note = "its blank lines were left out, which gives one row a point"
+		}
+	}
+	all = append(all, plain)
+	for i := range all {
+		all[i].padded = separator != '\t'
+	}
+	return all
 }
 
 // separatorFor picks tabs, unless commas or semicolons split every line alike.
-// One line a point, with no header, is a column of labels that contain them.
-func separatorFor(text string, points int) rune {
+func separatorFor(text string) rune {
 	if first, _, _ := strings.Cut(strings.TrimLeft(text, " \n"), "\n"); strings.Contains(first, "\t") {
 		return '\t'
 	}
@@ -107,11 +145,7 @@ func separatorFor(text string, points int) rune {
 			continue
 		}
 		rows, ok := splitQuoted(text, separator)
-		g := grid{rows: withoutBlanks(rows)}
-		if !ok || len(g.rows) == 0 || len(g.rows[0]) < 2 || g.raggedRow() > 0 {
-			continue
-		}
-		if len(g.rows) != points || g.width() == 1 || g.startsWithHeader() {
+		if g := (grid{rows: withoutBlanks(rows)}); ok && len(g.rows) > 0 && len(g.rows[0]) > 1 && g.raggedRow() == 0 && !g.hasShortRow() {
 			return separator
 		}
 	}
@@ -158,54 +192,44 @@ func (g grid) raggedRow() int {
 	return 0
 }
 
-func (g grid) cell(row, column int) string {
-	if column < len(g.rows[row]) {
-		return strings.TrimSpace(g.rows[row][column])
-	}
-	return ""
+func (g grid) hasShortRow() bool {
+	width := g.width()
+	return slices.ContainsFunc(g.rows, func(row []string) bool { return len(row) < width })
 }
 
-// firstRowEvidence looks for signs that the first row is data (it repeats below,
-// or is a number above numbers) or a header (it is a word above numbers, or a
-// one-off above a few repeating classes).
-func (g grid) firstRowEvidence() (data, header bool) {
-	if len(g.rows) < 2 {
-		return false, false
+func (g grid) cell(row, column int) string {
+	switch {
+	case column >= len(g.rows[row]):
+		return ""
+	case g.padded:
+		return strings.TrimSpace(g.rows[row][column])
 	}
-	for column := range min(g.width(), maxColumns) {
-		top, counts, numeric := g.cell(0, column), map[string]int{}, true
+	return g.rows[row][column]
+}
+
+// startsWithData looks for a sign that the first row is no header: a cell that repeats below, or a number above numbers.
+func (g grid) startsWithData() bool {
+	for column := 0; len(g.rows) > 1 && column < min(g.width(), maxColumns); column++ {
+		top, repeats := g.cell(0, column), 0
+		_, numeric := number(top)
 		for row := 1; row < len(g.rows); row++ {
 			cell := g.cell(row, column)
-			counts[cell]++
+			if cell == top {
+				repeats++
+			}
 			if numeric && cell != "" {
 				_, numeric = number(cell)
 			}
 		}
-		_, topNumeric := number(top)
-		switch {
-		case top == "":
-		case numeric && topNumeric, counts[top] > 1:
-			data = true
-		case numeric, counts[top] == 0 && len(counts)*20 < len(g.rows) && allRepeat(counts):
-			header = true
+		if top != "" && (numeric || repeats > 1) {
+			return true
 		}
 	}
-	return data, header
+	return false
 }
 
-func allRepeat(counts map[string]int) bool {
-	for _, count := range counts {
-		if count < 2 {
-			return false
-		}
-	}
-	return true
-}
-
-func (g grid) startsWithHeader() bool {
-	data, header := g.firstRowEvidence()
-	return header && !data
-}
+// usualHeaders are the only lines that are taken as a single column's header. Any other may be a label.
+var usualHeaders = []string{"label", "labels", "name", "names", "word", "words", "token", "tokens", "class", "category", "text", "title", "id", "metadata"}
 
 // fit reports whether the grid has one row a point, and whether a header comes first.
 func (g grid) fit(points int) (header bool, note string, ok bool) {
@@ -213,14 +237,14 @@ func (g grid) fit(points int) (header bool, note string, ok bool) {
 	if extra < 0 || extra > 1 || g.raggedRow() > 0 {
 		return false, "", false
 	}
-	data, _ := g.firstRowEvidence()
 	switch single := g.width() == 1; {
 	case single && extra == 0:
-		return false, "", !g.startsWithHeader()
+		return false, "", true
 	case single:
-		return true, fmt.Sprintf("its first line, %s, was taken as a header", quoted(g.cell(0, 0))), !data && isFilled(g.cell(0, 0))
+		isHeader := slices.Contains(usualHeaders, strings.ToLower(g.cell(0, 0))) && !g.startsWithData()
+		return true, fmt.Sprintf("its first line, %s, was taken as a header", quoted(g.cell(0, 0))), isHeader
 	case extra == 0:
-		return false, "it has no header, so its columns are numbered", data
+		return false, "it has no header, so its columns are numbered", g.startsWithData()
 	}
 	return true, "", true
 }
@@ -238,7 +262,7 @@ func (g grid) labels(header bool, note string) (Labels, error) {
 	for column := range width {
 		name := fmt.Sprintf("column %d", column+1)
 		if header && isFilled(g.cell(0, column)) {
-			name = g.cell(0, column)
+			name = strings.TrimSpace(g.cell(0, column))
 		} else if width == 1 {
 			name = "label"
 		}

@@ -70,6 +70,9 @@ func TestLabelsSurviveSpreadsheets(t *testing.T) {
 			if name == "empty rows" && !strings.Contains(clean, "\t") {
 				continue // one column has no separators to leave behind
 			}
+			if name == "quoted" && strings.HasPrefix(clean, "café") {
+				continue // with one line a point, quotes belong to the label
+			}
 			got, err := ReadLabels([]byte(text), 3)
 			if fmt.Sprint(got.Columns) != want || got.Mismatch != "" || err != nil {
 				t.Errorf("%s of %q: %+v, %v", name, clean, got, err)
@@ -82,6 +85,12 @@ func TestLabelsThatLookLikeSyntaxStayLabels(t *testing.T) {
 	for text, want := range map[string]string{
 		"Paris, France\nRome, Italy\nOslo, Norway\n": `[{"label" ["Paris, France" "Rome, Italy" "Oslo, Norway"]}]`,
 		"\"\n,\n\"\n":                            `[{"label" ["\"" "," "\""]}]`,
+		"[UNK]\n101\n102\n":                      `[{"label" ["[UNK]" "101" "102"]}]`,
+		"the\n the\n\"the\"\n":                   `[{"label" ["the" " the" "\"the\""]}]`,
+		"a, b\nc, d\ne, f\n\n":                   `[{"label" ["a, b" "c, d" "e, f"]}]`,
+		"a,b\nc,1\nd,2\n":                        `[{"label" ["a,b" "c,1" "d,2"]}]`,
+		"\t\n \nx\n":                             `[{"label" ["\t" " " "x"]}]`,
+		"w\tn\n the\t1\n\"the\"\t2\nx\t3\n":      `[{"w" [" the" "\"the\"" "x"]} {"n" ["1" "2" "3"]}]`,
 		"a\n\nc\n":                               `[{"label" ["a" "" "c"]}]`,
 		"a\tb\n\"two\nlines\"\t1\nx\t2\ny\t3\n":  `[{"a" ["two\nlines" "x" "y"]} {"b" ["1" "2" "3"]}]`,
 		"cat\t1\ndog\t2\nemu\t3\n":               `[{"column 1" ["cat" "dog" "emu"]} {"column 2" ["1" "2" "3"]}]`,
@@ -96,11 +105,9 @@ func TestLabelsThatLookLikeSyntaxStayLabels(t *testing.T) {
 func TestRowsThatDoNotMatchAreReported(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                              "it has 0 rows of labels for 3 points",
+		"[UNK]\n1\n2\n3\n":              "it has 4 rows of labels for 3 points (a single column takes no header, and a label no line break)",
+		"word\tn\ncat\t1\n":             "it has 1 rows of labels for 3 points",
 		"a\nb\n":                        "it has 2 rows of labels for 3 points",
-		"7\n1\n2\n3\n":                  "it has 4 rows of labels for 3 points",
-		"digit\n1\n2\n":                 "it has 2 rows of labels for 3 points",
-		"word\tn\ncat\t1\ndog\t2\n":     "it has 2 rows of labels for 3 points",
-		"word,n\ncat,1\ndog,2\n":        "it has 2 rows of labels for 3 points",
 		"a\tb\n1\t2\n1\t2\t3\n1\t2\n":   "it has 3 rows of labels for 3 points, and row 3 has 3 cells where the first has 2",
 		"w\tn\na\t1\nb\t2\nc\t3\nd\t\n": "it has 4 rows of labels for 3 points",
 	} {
@@ -152,5 +159,14 @@ func TestAByteThatIsNotUTF8CostsOnlyItself(t *testing.T) {
 	got, err := ReadLabels([]byte("café\n東京\nth\xe9\n"), 3)
 	if err != nil || fmt.Sprint(got.Columns) != "[{label [café 東京 th\ufffd]}]" || len(got.Notes) != 1 || !strings.Contains(got.Notes[0], "line 3 has") {
 		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestLabelsThatDoNotFitAreNotShifted(t *testing.T) {
+	for _, text := range []string{"[UNK]\n1\n2\n3\n", "[UNK]\n1\n", "[UNK]\n\n1\n2\n3\n"} {
+		got, err := ReadLabels([]byte(text), 3)
+		if err != nil || got.Mismatch == "" || strings.Join(got.Columns[0].Values, "\n")+"\n" != text {
+			t.Errorf("%q: %+v, %v", text, got, err)
+		}
 	}
 }

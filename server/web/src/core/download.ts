@@ -17,12 +17,12 @@ export async function downloadFile<F extends keyof Files>(name: F, params: FileP
   save(await fileLink(name, params), "");
 }
 
-/** CSV in which no text becomes a spreadsheet formula. */
-export function toCsv(rows: readonly (readonly (string | number | boolean | null | undefined)[])[]): string {
+/** CSV in which no text becomes a spreadsheet formula. With `quoteEmpty`, an empty text differs from a missing value. */
+export function toCsv(rows: readonly (readonly (string | number | boolean | null | undefined)[])[], quoteEmpty = false): string {
   const cell = (value: string | number | boolean | null | undefined) => {
     if (typeof value !== "string") return String(value ?? "");
     const text = /^[=+\-@\t\r]/.test(value) ? `'${value}` : value;
-    return /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+    return /[",\r\n]/.test(text) || (quoteEmpty && !text) ? `"${text.replaceAll('"', '""')}"` : text;
   };
   return rows.map((row) => `${row.map(cell).join(",")}\r\n`).join("");
 }

@@ -4,23 +4,22 @@ import { isOnePointEach } from "../chart/barScene";
 import type { Zoom } from "../chart/gestures";
 import { LineChart } from "../chart/LineChart";
 import { lineScene } from "../chart/lineScene";
-import { DASHES } from "../chart/lines";
+import { DASHES, type StyledLine } from "../chart/lines";
 import { useLines } from "../chart/useLines";
 import { Select } from "../components/controls";
 import { EmptyState, Loading, Notice } from "../components/layout";
-import { scalarTags } from "../core/catalog";
 import { useSize } from "../core/hooks";
+import { categoryColor } from "../core/palette";
+import { useQuery } from "../core/query";
 import { themeColors } from "../core/theme";
 import type { HparamsMetric, HparamsTrialRow, RunsSpec } from "../core/wire";
 import { runColor } from "../runs/groups";
 import { shownByFolder, specOf } from "../runs/model";
-import { metrics } from "./model";
+import { metrics, runsWith } from "./model";
 
 /** The run that holds a trial's curve of a metric, as the workspace shows it. */
-export function runOf(trial: HparamsTrialRow, { group, tag }: HparamsMetric): RunsSpec | undefined {
-  const having = scalarTags.value.get(tag)?.runs;
-  const name = trial.runs
-    .filter((run) => having?.has(run) && (!group || `/${run}`.endsWith(`/${group}`)))
+function runOf(trial: HparamsTrialRow, metric: HparamsMetric): RunsSpec | undefined {
+  const name = runsWith(trial, metric)
     .sort((a, b) => a.length - b.length)
     .at(0);
   if (name === undefined) return undefined;
@@ -28,15 +27,38 @@ export function runOf(trial: HparamsTrialRow, { group, tag }: HparamsMetric): Ru
   return shown?.folders.includes(name) ? { ...specOf(shown), folded: undefined } : { name };
 }
 
-/** A large sweep has more runs than there are colours, so dashes tell those that share one apart. */
+/** Each trial's line, by the trial's name. Dashes tell apart those of one colour, which a large sweep has. */
 export function looksOf(trials: HparamsTrialRow[], metric: HparamsMetric) {
-  const looks = new Map<string, { color: string; dash?: readonly number[] }>();
-  for (const name of new Set(trials.flatMap((trial) => runOf(trial, metric)?.name ?? []))) {
-    const color = runColor(name);
+  const looks = new Map<string, { run: string; color: string; dash?: readonly number[] }>();
+  for (const trial of trials) {
+    const run = runOf(trial, metric)?.name;
+    if (run === undefined) continue;
+    const color = trial.shared ? categoryColor(looks.size) : runColor(run);
     const earlier = [...looks.values()].filter((look) => look.color === color).length;
-    looks.set(name, { color, dash: DASHES[earlier % DASHES.length] });
+    looks.set(trial.name, { run, color, dash: DASHES[earlier % DASHES.length] });
   }
   return looks;
+}
+
+/** The lines of whole runs and, for trials that took turns in one run, of their own stretches. */
+function useTrialLines(trials: HparamsTrialRow[], metric: HparamsMetric, range: Zoom["x"]) {
+  const [whole, shared] = [trials.filter((trial) => !trial.shared), trials.filter((trial) => trial.shared)];
+  const runs = [...new Map(whole.flatMap((trial) => runOf(trial, metric) ?? []).map((run) => [run.name, run])).values()];
+  const chart = useLines({ runs, quantities: [{ tag: metric.tag }], range, width: 600 });
+  const names = shared.map(({ name }) => name);
+  const stretches = useQuery("hparams.stretches", names.length ? { metric: metric.name, trials: names, range } : null);
+  const lines = useMemo(() => {
+    const looks = looksOf(trials, metric);
+    const dashes = new Map(whole.map(({ name }) => [looks.get(name)?.run, looks.get(name)?.dash]));
+    const own = (stretches.data ?? []).flatMap(({ trial, count, steps, values }): StyledLine[] => {
+      const look = looks.get(trial);
+      const [x, y] = [Float64Array.from(steps, Number), Float64Array.from(values, Number)];
+      const step = BigInt64Array.from(steps, BigInt);
+      return look ? [{ ...look, run: trial, title: trial, quantity: 0, count, x, y, step, wallBase: 0 }] : [];
+    });
+    return [...chart.lines.map((line) => ({ ...line, dash: line.dash ?? dashes.get(line.run) })), ...own];
+  }, [chart.lines, stretches.data, trials, metric]);
+  return { lines, error: chart.error ?? stretches.error, ready: chart.ready && (!names.length || Boolean(stretches.data)) };
 }
 
 /** One metric of some trials, by step and unsmoothed, so that it agrees with the table. */
@@ -45,13 +67,7 @@ export function Curves(props: { trials: HparamsTrialRow[]; metric: HparamsMetric
   const ref = useRef<HTMLDivElement>(null);
   const size = useSize(ref);
   const [zoom, setZoom] = useState<Zoom | null>(null);
-  const specs = props.trials.flatMap((trial) => runOf(trial, metric) ?? []);
-  const runs = [...new Map(specs.map((spec) => [spec.name, spec])).values()];
-  const { error, ready, ...answer } = useLines({ runs, quantities: [{ tag: metric.tag }], range: zoom?.x, width: 600 });
-  const lines = useMemo(() => {
-    const looks = looksOf(props.trials, metric);
-    return answer.lines.map((line) => ({ ...line, dash: line.dash ?? looks.get(line.run)?.dash }));
-  }, [answer.lines, props.trials, metric]);
+  const { lines, error, ready } = useTrialLines(props.trials, metric, zoom?.x);
   const [colors, bars] = [themeColors.value, isOnePointEach(lines)];
   const scene = useMemo(
     () =>

@@ -2,7 +2,7 @@ import { ArrowLeft, ArrowRight, EyeOff, FilterX, Palette } from "lucide";
 import { Checkbox, Segmented, TextField } from "../components/controls";
 import { MenuItem, toast } from "../components/overlays";
 import { own, toggled } from "../core/view";
-import { formatValue } from "./fields";
+import { formatLevel } from "./fields";
 import { axisOf, moveHParam, shownHParams } from "./model";
 import { SCALE_KINDS, type ScaleKind } from "./scales";
 import { colourBy, filters, hidden, scales, setFilter } from "./settings";
@@ -17,7 +17,7 @@ export function FilterEditor({ field }: { field: Field }) {
     <TextField
       bare
       label={label}
-      placeholder={formatValue(levels.filter((level) => typeof level === "number").at(end === "from" ? 0 : -1))}
+      placeholder={formatLevel(field, levels.filter((level) => typeof level === "number").at(end === "from" ? 0 : -1))}
       width={84}
       value={String(filter?.[end] ?? "")}
       onChange={(text) => {
@@ -51,7 +51,7 @@ export function FilterEditor({ field }: { field: Field }) {
           {levels.map((level) => (
             <Checkbox
               key={JSON.stringify(level)}
-              label={formatValue(level, 6)}
+              label={formatLevel(field, level, 6)}
               checked={allowed.includes(level)}
               onChange={() => {
                 const oneOf = toggled(allowed, level);

@@ -4,14 +4,16 @@ import { EmptyState, Loading, Notice } from "../components/layout";
 import { board } from "../core/board";
 import { plural } from "../core/format";
 import { FilterBar, HParamsToolbar } from "./HParamsToolbar";
-import { ImportancePanel } from "./ImportancePanel";
-import { metricError, metricsReady, selectedRows, table, tableQuery, trials } from "./model";
+import { ImportancePanel, obstacleTo, useRanking } from "./ImportancePanel";
+import { MIN_TRIALS } from "./importance";
+import { activeFilters, metricError, metricsReady, rows, selectedRows, table, tableQuery, trials } from "./model";
 import { PlotCard } from "./PlotCard";
 import { SelectionCard } from "./SelectionCard";
 import { view } from "./settings";
 import { TrialsCard } from "./TrialsCard";
 
 const anySelected = computed(() => selectedRows.value.length > 0);
+const anyFilter = computed(() => activeFilters.value.length > 0);
 const tableError = computed(() => tableQuery.value.error);
 
 let everReady = false;
@@ -37,6 +39,30 @@ function Problems() {
   ) : null;
 }
 
+function Cards() {
+  const ranking = useRanking();
+  const [obstacle, plotted] = [obstacleTo(ranking), view.value !== "table"];
+  // A filter alone leaves the panel in place, or the axes would move away under the brush.
+  const isEmpty = rows.value.length < MIN_TRIALS || (obstacle && (anySelected.value || !anyFilter.value));
+  return (
+    <>
+      <FilterBar note={plotted && isEmpty ? obstacle : ""} />
+      <div class={plotted && isEmpty && anySelected.value ? "hparams-cards tall-selection" : "hparams-cards"}>
+        {plotted && (
+          <div class="hparams-band">
+            <PlotCard />
+            {!isEmpty && <ImportancePanel ranking={ranking} />}
+          </div>
+        )}
+        <div class="hparams-band">
+          <TrialsCard />
+          {anySelected.value && <SelectionCard />}
+        </div>
+      </div>
+    </>
+  );
+}
+
 export function HParamsTab() {
   // Read before any return, so that the queries behind them stay alive.
   const [error, valuesError, isReady] = [tableError.value, metricError.value, ready.value];
@@ -58,17 +84,7 @@ export function HParamsTab() {
       <div class="content hparams">
         <Problems />
         {valuesError && <Notice tone="bad">{valuesError}</Notice>}
-        <FilterBar />
-        {view.value !== "table" && (
-          <div class="hparams-band">
-            <PlotCard />
-            <ImportancePanel />
-          </div>
-        )}
-        <div class="hparams-band">
-          <TrialsCard />
-          {anySelected.value && <SelectionCard />}
-        </div>
+        <Cards />
       </div>
     </>
   );

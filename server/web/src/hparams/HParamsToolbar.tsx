@@ -12,7 +12,7 @@ import { type Cells, toJson, toLatex } from "./formats";
 import * as model from "./model";
 import { FieldSelect, GoalPicker } from "./PlotCard";
 import * as settings from "./settings";
-import { listedRows } from "./TrialsCard";
+import { listedRows, sourcesOf } from "./TrialsCard";
 import type { Measure, Statistic } from "./types";
 
 const STATISTIC_NAMES: [Statistic, string][] = [
@@ -107,12 +107,13 @@ function NewFilter() {
 function shownCells(): Cells[] {
   const rows = model.rows.value;
   const columns: [string, (row: number) => Cells[number]][] = [["trial", (row) => rows[row].name]];
-  for (const { title, values, spread } of [...model.shownHParams.value, ...model.metricFields.value]) {
+  for (const { title, values, spread } of [...model.shownHParams.value, ...model.metricFields.value, ...model.shownStatus.value]) {
     columns.push([title, (row) => values[row]]);
     if (!spread) continue;
     columns.push([`${title} std`, (row) => (spread[row].n > 1 ? spread[row].deviation : undefined)]);
     columns.push([`${title} n`, (row) => spread[row].n]);
   }
+  columns.push(["Source", (row) => sourcesOf(model.trialsIn([row]))]);
   return [columns.map(([title]) => title), ...listedRows().map((row) => columns.map(([, cell]) => cell(row)))];
 }
 
@@ -153,7 +154,7 @@ export function HParamsToolbar() {
           <Columns />
         </Popover>
         <Popover icon={Download} title="Download the table">
-          <MenuItem icon={FileSpreadsheet} onClick={() => download("hparams.csv", toCsv(shownCells()), "text/csv")}>
+          <MenuItem icon={FileSpreadsheet} onClick={() => download("hparams.csv", toCsv(shownCells(), true), "text/csv")}>
             Download CSV
           </MenuItem>
           <MenuItem icon={Braces} onClick={() => download("hparams.json", toJson(shownCells()), "application/json")}>
@@ -176,7 +177,7 @@ const HOW_TO_FILTER = {
 };
 
 /** The filters in force. Its height never changes, so that the plot stays put under a brush. */
-export function FilterBar() {
+export function FilterBar({ note }: { note?: string }) {
   const active = model.activeFilters.value;
   const { name, description, user } = model.table.value?.experiment ?? {};
   const about = [name, description, user].filter(Boolean).join(" · ");
@@ -201,6 +202,11 @@ export function FilterBar() {
       {!active.length && (
         <span class="muted ellipsis">
           {about || `${HOW_TO_FILTER[settings.view.value]} Click trials to compare them.`}
+        </span>
+      )}
+      {note && (
+        <span class="muted ellipsis hparams-note" title={note}>
+          {note}
         </span>
       )}
     </div>

@@ -55,20 +55,22 @@ function EffectRow({ effect }: { effect: Effect }) {
   );
 }
 
+const countOf = (ranking: Ranking) => plural(ranking.trials, isGrouped.value ? "group" : "trial");
+
+/** Why there is no ranking, or "". */
+export function obstacleTo(ranking?: Ranking): string {
+  if (!objective.value) return "Importance needs a metric, and these trials have logged no scalar yet.";
+  if (!ranking?.obstacle) return "";
+  if (ranking.obstacle === "too few") {
+    return `Importance needs at least ${MIN_TRIALS} trials with this metric, and the view has ${countOf(ranking)}.`;
+  }
+  const what = ranking.obstacle === "flat metric" ? "the metric" : "every hyperparameter";
+  return `There is no importance to rank: ${what} is the same in these ${countOf(ranking)}.`;
+}
+
 function Findings({ ranking }: { ranking: Ranking }) {
-  const { obstacle, effects, explained, rough } = ranking;
-  const counted = plural(ranking.trials, isGrouped.value ? "group" : "trial");
-  if (obstacle === "too few") {
-    return (
-      <EmptyState title="Too few trials">
-        A ranking needs at least {MIN_TRIALS} that have this metric, and the view has {counted}.
-      </EmptyState>
-    );
-  }
-  if (obstacle) {
-    const what = obstacle === "flat metric" ? "The metric" : "Every hyperparameter";
-    return <EmptyState title="Nothing to rank">{`${what} is the same in these ${counted}.`}</EmptyState>;
-  }
+  const { effects, explained, rough } = ranking;
+  const counted = countOf(ranking);
   return (
     <>
       <ol class="hparams-effects">
@@ -88,16 +90,21 @@ function Findings({ ranking }: { ranking: Ranking }) {
   );
 }
 
-export function ImportancePanel() {
+/** The ranking by the objective, once it is worked out. */
+export function useRanking(): Ranking | undefined {
   const found = useSignal<{ ranking: Ranking; of: string } | undefined>(undefined);
   useSignalEffect(() => {
     const metric = objective.value;
-    if (!metric || !objectiveReady.value || brushing.value) return;
+    if (!metric || view.value === "table" || !objectiveReady.value || brushing.value) return;
     return inSlices(rankHParams(varying.value, metric, goalOf(metric), passing.value), (ranking) => {
       found.value = { ranking, of: metric.id };
     });
   });
-  const ranking = found.value?.of === objective.value?.id ? found.value?.ranking : undefined;
+  return found.value?.of === objective.value?.id ? found.value?.ranking : undefined;
+}
+
+export function ImportancePanel({ ranking }: { ranking?: Ranking }) {
+  const obstacle = obstacleTo(ranking);
   const actions = (
     <>
       <Button
@@ -121,8 +128,8 @@ export function ImportancePanel() {
   );
   return (
     <Card title="Importance" class="hparams-importance" actions={actions}>
-      {!objective.value && <EmptyState title="No metric">These trials have logged no scalar yet.</EmptyState>}
-      {objective.value && (ranking ? <Findings ranking={ranking} /> : <Loading label="Ranking" />)}
+      {obstacle && <EmptyState title="Nothing to rank">{obstacle}</EmptyState>}
+      {!obstacle && (ranking ? <Findings ranking={ranking} /> : <Loading label="Ranking" />)}
     </Card>
   );
 }

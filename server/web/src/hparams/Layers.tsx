@@ -6,7 +6,7 @@ import { offsetIn } from "../core/gestures";
 import { prepareCanvas, type Size } from "../core/hooks";
 import { themeColors } from "../core/theme";
 import { type Colouring, colouring, drawOrder, faded } from "./colours";
-import { formatValue } from "./fields";
+import { formatLevel } from "./fields";
 import { allRows, rows, selectedRows, toggleRow } from "./model";
 import { brushing, hovered } from "./settings";
 import type { Field } from "./types";
@@ -54,10 +54,10 @@ function RowTooltip({ row, fields, x, y }: { row: number; fields: Field[]; x: nu
     <Tooltip x={x} y={y}>
       <b>{rows.value[row]?.name}</b>
       <dl class="facts hparams-facts">
-        {metricsFirst.slice(0, MAX_FACTS).map(({ id, title, values }) => (
-          <Fragment key={id}>
-            <dt>{title}</dt>
-            <dd class="ellipsis">{formatValue(values[row]) || "–"}</dd>
+        {metricsFirst.slice(0, MAX_FACTS).map((field) => (
+          <Fragment key={field.id}>
+            <dt>{field.title}</dt>
+            <dd class="ellipsis">{formatLevel(field, field.values[row]) || "–"}</dd>
           </Fragment>
         ))}
       </dl>

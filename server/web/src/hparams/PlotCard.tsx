@@ -7,7 +7,8 @@ import { useSize } from "../core/hooks";
 import { RAMP } from "../projector/columns";
 import { colourField, colouring, rampReversed } from "./colours";
 import { ScalePicker } from "./FieldMenu";
-import { formatValue } from "./fields";
+import { digitsForRange } from "../core/format";
+import { formatLevel, formatValue } from "./fields";
 import { CELL_WIDTH, Matrix } from "./Matrix";
 import { allFields, fieldOf, metricFields, objective, select, shownHParams } from "./model";
 import { AXIS_SPACING, Parallel } from "./Parallel";
@@ -41,6 +42,7 @@ export function GoalPicker({ field }: { field: Field }) {
 function ColourKey({ field }: { field: Field }) {
   const { palette } = colouring.value;
   const { levels } = field;
+  const digits = digitsForRange([Number(levels[0]), Number(levels.at(-1))]);
   const stops = rampReversed.value ? RAMP.toReversed() : RAMP;
   return (
     <span class="row hparams-key">
@@ -51,16 +53,16 @@ function ColourKey({ field }: { field: Field }) {
       />
       {field.numeric ? (
         <span class="row number muted">
-          {formatValue(levels[0], 3)}
+          {formatValue(levels[0], digits)}
           <span class="hparams-ramp" style={{ background: `linear-gradient(to right, ${stops})` }} />
-          {formatValue(levels.at(-1), 3)}
+          {formatValue(levels.at(-1), digits)}
         </span>
       ) : (
         levels.length <= MAX_SWATCHES &&
         levels.map((level, index) => (
           <span key={JSON.stringify(level)} class="row muted">
             <Swatch color={palette[index + 1]} />
-            <span class="ellipsis">{formatValue(level)}</span>
+            <span class="ellipsis">{formatLevel(field, level)}</span>
           </span>
         ))
       )}

@@ -6,10 +6,10 @@ import { Card } from "../components/layout";
 import { formatCount } from "../core/format";
 import { isStringList, tab, viewSetting } from "../core/view";
 import type { HparamsMetric, HparamsTrialRow } from "../core/wire";
-import { runColor } from "../runs/groups";
 import { shownByFolder } from "../runs/model";
 import { runFilter, selectOnly } from "../runs/selection";
-import { Curves, looksOf, runOf } from "./Curves";
+import { Curves, looksOf } from "./Curves";
+import { formatValue } from "./fields";
 import * as model from "./model";
 import { hovered, selection } from "./settings";
 import { cellText, listedRows } from "./TrialsCard";
@@ -51,7 +51,7 @@ function Comparison({ selected, metric }: { selected: number[]; metric?: Hparams
   const hparams = [...model.varying.value, ...model.constants.value].filter(differs);
   const looks = metric && looksOf(model.trialsIn(selected).slice(0, MAX_CURVES), metric);
   const heading = (row: number) => {
-    const runs = model.trialsIn([row]).flatMap((trial) => (metric && runOf(trial, metric)?.name) ?? []);
+    const lines = model.trialsIn([row]).flatMap((trial) => looks?.get(trial.name) ?? []);
     return (
       <th
         key={row}
@@ -60,8 +60,8 @@ function Comparison({ selected, metric }: { selected: number[]; metric?: Hparams
         onPointerLeave={() => (hovered.value = null)}
       >
         <span class="row">
-          {runs.slice(0, 5).map((run) => (
-            <LineKey key={run} line={looks?.get(run) ?? { color: runColor(run) }} />
+          {lines.slice(0, 5).map((line, index) => (
+            <LineKey key={index} line={line} />
           ))}
           <span class="ellipsis">{model.rows.value[row].name}</span>
         </span>
@@ -86,7 +86,7 @@ function Comparison({ selected, metric }: { selected: number[]; metric?: Hparams
               <th scope="row">{field.title}</th>
               {rows.map((row) => (
                 <td key={row} title={[field.values[row], source(field, row)].join("\n").trim()}>
-                  {(field.measure ? cellText(field, row) : field.values[row]?.toString()) || "–"}
+                  {(field.measure ? cellText(field, row) : formatValue(field.values[row]?.toString())) || "–"}
                 </td>
               ))}
               {alone && <td class="muted">{source(field, rows[0])}</td>}

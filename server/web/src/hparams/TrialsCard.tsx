@@ -8,7 +8,7 @@ import { type Column, sortRows, Table } from "../components/Table";
 import { formatCount, formatNumber, plural } from "../core/format";
 import type { HparamsTrialRow } from "../core/wire";
 import { colourOf } from "./colours";
-import { formatValue } from "./fields";
+import { formatLevel } from "./fields";
 import * as model from "./model";
 import { brushing, goalOf, hovered, sort } from "./settings";
 import type { Field } from "./types";
@@ -25,8 +25,9 @@ const widthOf = (texts: string[], least: number, most: number) =>
     texts.reduce((width, text) => Math.max(width, 7 * text.length + 32), least),
   );
 
-export function cellText({ values, spread }: Field, row: number): string {
-  const text = formatValue(values[row]);
+export function cellText(field: Field, row: number): string {
+  const { values, spread } = field;
+  const text = formatLevel(field, values[row]);
   if (!spread || !text) return text;
   const { deviation, n } = spread[row];
   const count = n < model.rows.value[row].trials.length ? ` (n=${n})` : "";
@@ -34,7 +35,7 @@ export function cellText({ values, spread }: Field, row: number): string {
 }
 
 function fieldColumn(field: Field): Column<number> {
-  const samples = [...field.levels.slice(0, 25), ...field.levels.slice(-25)].map((level) => formatValue(level));
+  const samples = [...field.levels.slice(0, 25), ...field.levels.slice(-25)].map((level) => formatLevel(field, level));
   return {
     id: field.id,
     title: field.title,
@@ -46,7 +47,7 @@ function fieldColumn(field: Field): Column<number> {
   };
 }
 
-const sourcesOf = (some: HparamsTrialRow[]) =>
+export const sourcesOf = (some: HparamsTrialRow[]) =>
   [...new Set(some.flatMap(({ sources }) => sources.map(({ name }) => name)))].join(", ");
 
 function NameCell({ row }: { row: number }) {
@@ -63,7 +64,6 @@ const columns = computed<Column<number>[]>(() => {
   const rows = model.rows.value;
   const names = rows.map(({ name }) => name);
   const count = { id: "n", title: "n", numeric: true, width: 48, value: (row: number) => rows[row].trials.length };
-  const status = model.status.value.levels.some((level) => level !== "unknown") ? [model.status.value] : [];
   return [
     {
       id: "name",
@@ -73,7 +73,7 @@ const columns = computed<Column<number>[]>(() => {
       render: (row) => <NameCell row={row} />,
     },
     ...(model.isGrouped.value ? [count] : []),
-    ...[...model.metricFields.value, ...model.shownHParams.value, ...status].map(fieldColumn),
+    ...[...model.metricFields.value, ...model.shownHParams.value, ...model.shownStatus.value].map(fieldColumn),
     { id: "source", title: "Source", width: 140, value: (row) => sourcesOf(model.trialsIn([row])) },
   ];
 });

@@ -1,8 +1,8 @@
 // Turns the server's columns and metrics into fields over rows.
-import { deviation, mean } from "d3-array";
-import { formatNumber, naturalCompare } from "../core/format";
+import { bisectLeft, deviation, mean } from "d3-array";
+import { digitsToTellApart, formatNumber, naturalCompare } from "../core/format";
 import type { HparamsColumn, HparamsMetric, HparamsTrialRow, SettingValue } from "../core/wire";
-import type { Field, Measure, Row } from "./types";
+import { type Field, type Measure, type Row, STATISTICS } from "./types";
 
 const KIND_ORDER = ["number", "boolean", "string"];
 
@@ -13,7 +13,16 @@ export function compareValues(a: SettingValue, b: SettingValue): number {
 }
 
 export function formatValue(value: SettingValue | undefined, digits = 4): string {
-  return typeof value === "number" ? formatNumber(value, digits) : String(value ?? "");
+  if (typeof value === "number") return formatNumber(value, digits);
+  return typeof value === "string" && !value.trim() ? JSON.stringify(value) : String(value ?? "");
+}
+
+/** One of a field's values, with the digits that tell it from the next ones up and down. */
+export function formatLevel({ levels, numeric }: Field, value: SettingValue | undefined, least = 4): string {
+  if (typeof value !== "number") return formatValue(value);
+  const numbers = (numeric ? levels : levels.filter((level) => typeof level === "number")) as number[];
+  const at = bisectLeft(numbers, value);
+  return formatValue(value, digitsToTellApart(numbers.slice(Math.max(at - 1, 0), at + 2), least));
 }
 
 export function hparamField(column: HparamsColumn, rows: readonly Row[]): Field {
@@ -43,6 +52,17 @@ export function textField(id: string, title: string, values: string[]): Field {
 }
 
 export const measureId = ({ metric, statistic, at }: Measure) => `m:${statistic}:${metric}${at ? `@${at}` : ""}`;
+
+/** The measure that a field's id stands for. A metric's name may hold "@" itself. */
+export function measureOfId(id: string, metrics: readonly HparamsMetric[]): Measure | undefined {
+  const statistic = STATISTICS.find((name) => id.startsWith(`m:${name}:`));
+  if (!statistic) return undefined;
+  const rest = id.slice(`m:${statistic}:`.length);
+  const isKnown = (name: string) => metrics.some((metric) => metric.name === name);
+  if (!statistic.startsWith("at")) return isKnown(rest) ? { metric: rest, statistic } : undefined;
+  const metric = metrics.find(({ name }) => rest.startsWith(`${name}@`) && isKnown(rest.slice(name.length + 1)))?.name;
+  return metric === undefined ? undefined : { metric, statistic, at: rest.slice(metric.length + 1) };
+}
 
 export function measureTitle({ metric, statistic, at }: Measure, metrics: readonly HparamsMetric[]): string {
   const title = (name?: string) => metrics.find((known) => known.name === name)?.displayName || name;
@@ -117,4 +137,12 @@ export function rankMetrics(metrics: readonly HparamsMetric[], trials: number): 
     .map((metric) => ({ metric, score: score(metric) }))
     .sort((a, b) => b.score - a.score)
     .map(({ metric }) => metric);
+}
+
+/** A new ranking in the order of an earlier one, so that what is on top stays there while trials arrive. */
+export function keepOrder(ranked: HparamsMetric[], earlier: readonly HparamsMetric[]): HparamsMetric[] {
+  const places = new Map(earlier.map(({ name }, index) => [name, index]));
+  // One such as "epoch" was only on top for want of anything better.
+  const placeOf = ({ name }: HparamsMetric) => (BOOKKEEPING.test(name) ? undefined : places.get(name)) ?? places.size;
+  return ranked.toSorted((a, b) => placeOf(a) - placeOf(b));
 }

@@ -1,6 +1,6 @@
 import { matcher } from "../core/format";
 import type { SettingValue } from "../core/wire";
-import { compareValues, formatValue } from "./fields";
+import { compareValues, formatLevel, formatValue } from "./fields";
 import type { Field } from "./types";
 
 /** A row passes if it meets every condition that is set. */
@@ -16,6 +16,8 @@ export interface Filter {
 
 export type Filters = Record<string, Filter>;
 
+const TYPED_DIGITS = 10;
+
 const isValue = (value: unknown) => ["number", "string", "boolean"].includes(typeof value);
 
 export function areFilters(filters: Filters): boolean {
@@ -28,6 +30,12 @@ export function areFilters(filters: Filters): boolean {
 export const isBounded = (filter?: Filter) => filter?.from !== undefined || filter?.to !== undefined;
 export const isEmpty = (filter: Filter) => !isBounded(filter) && !filter.oneOf && !filter.pattern;
 
+/** Metrics are mostly logged as float32, whose 0.7 is slightly less than a typed 0.7. */
+function compareToBound(value: SettingValue, bound: SettingValue): number {
+  const isRounded = typeof bound === "number" && !Number.isInteger(bound) && value === Math.fround(bound);
+  return isRounded ? 0 : compareValues(value, bound);
+}
+
 export function passes({ from, to, oneOf, pattern, missing }: Filter): (value: SettingValue | undefined) => boolean {
   const [matches, allowed] = [pattern ? matcher(pattern) : undefined, oneOf && new Set(oneOf)];
   // Bounds that are numbers admit only numbers, though text sorts above them.
@@ -36,22 +44,22 @@ export function passes({ from, to, oneOf, pattern, missing }: Filter): (value: S
     if (value === undefined || Number.isNaN(value)) return Boolean(missing);
     if (numbersOnly && typeof value !== "number") return false;
     return (
-      (from === undefined || compareValues(value, from) >= 0) &&
-      (to === undefined || compareValues(value, to) <= 0) &&
+      (from === undefined || compareToBound(value, from) >= 0) &&
+      (to === undefined || compareToBound(value, to) <= 0) &&
       (!allowed || allowed.has(value)) &&
       (!matches || matches(String(value)))
     );
   };
 }
 
-export function describeFilter({ title }: Field, { from, to, oneOf, pattern, missing }: Filter): string {
-  const [low, high] = [formatValue(from), formatValue(to)];
+export function describeFilter(field: Field, { from, to, oneOf, pattern, missing }: Filter): string {
+  const [low, high] = [from, to].map((bound) => formatValue(bound, TYPED_DIGITS));
   const conditions = [
     from !== undefined && to !== undefined && (from === to ? `= ${low}` : `${low} to ${high}`),
     from !== undefined && to === undefined && `≥ ${low}`,
     from === undefined && to !== undefined && `≤ ${high}`,
-    oneOf && `is ${oneOf.map((value) => formatValue(value)).join(", ") || "nothing"}`,
+    oneOf && `is ${oneOf.map((value) => formatLevel(field, value)).join(", ") || "nothing"}`,
     pattern && `matches ${pattern}`,
   ];
-  return `${title} ${conditions.filter(Boolean).join(" and ")}${missing ? ", or is missing" : ""}`;
+  return `${field.title} ${conditions.filter(Boolean).join(" and ")}${missing ? ", or is missing" : ""}`;
 }

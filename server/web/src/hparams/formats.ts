@@ -1,5 +1,5 @@
 // Writes a table as JSON and LaTeX; core/download.ts has CSV.
-import { formatNumber } from "../core/format";
+import { digitsToTellApart, formatNumber } from "../core/format";
 import type { SettingValue } from "../core/wire";
 
 export type Cells = (SettingValue | undefined)[];
@@ -23,10 +23,10 @@ const ESCAPES: Record<string, string> = {
   "*": "{*}",
 };
 
-function latexCell(value: SettingValue | undefined): string {
+function latexCell(value: SettingValue | undefined, digits: number): string {
   if (value === undefined) return "--";
   if (typeof value === "number" && !Number.isNaN(value)) {
-    const text = formatNumber(value).replace(/e(-?\d+)/, "\\cdot 10^{$1}");
+    const text = formatNumber(value, digits).replace(/e(-?\d+)/, "\\cdot 10^{$1}");
     return `$${text.replace("∞", "\\infty")}$`;
   }
   return String(value)
@@ -36,7 +36,8 @@ function latexCell(value: SettingValue | undefined): string {
 
 /** A tabular that needs no package. */
 export function toLatex([header, ...rows]: Cells[]): string {
-  const line = (cells: Cells) => `${cells.map(latexCell).join(" & ")} \\\\`;
+  const digits = header.map((_, column) => digitsToTellApart(rows.map((row) => row[column]).filter((cell) => typeof cell === "number")));
+  const line = (cells: Cells) => `${cells.map((cell, column) => latexCell(cell, digits[column])).join(" & ")} \\\\`;
   const alignment = header.map((_, column) => (rows.some((row) => typeof row[column] === "string") ? "l" : "r"));
   const body = [line(header), "\\hline", ...rows.map(line)];
   return [`\\begin{tabular}{${alignment.join("")}}`, "\\hline", ...body, "\\hline", "\\end{tabular}", ""].join("\n");

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { HparamsColumn, HparamsTrialRow, SettingValue } from "../core/wire";
-import { groupTrials, hparamField, metricField, rankMetrics } from "./fields";
+import { formatLevel, groupTrials, hparamField, keepOrder, measureId, measureOfId, metricField, rankMetrics } from "./fields";
 import { areFilters, type Filter, passes } from "./filters";
 import { seededRandom } from "./forest";
 import { toJson, toLatex } from "./formats";
@@ -117,4 +117,36 @@ test("LaTeX and JSON keep text as text", () => {
     "-- & $-\\infty$ \\\\",
   ]);
   expect(JSON.parse(toJson(cells)).rows[1]).toEqual([null, "-Infinity"]);
+});
+
+test("a bound admits the float32 that is shown as it", () => {
+  const values = [Math.fround(0.7), Math.fround(0.1), 0.6999];
+  expect(values.filter(passes({ from: 0.7 }))).toEqual([values[0]]);
+  expect(values.filter(passes({ to: 0.1 }))).toEqual([values[1]]);
+});
+
+test("values that differ read differently", () => {
+  const values = [0.98761, 0.98764, 0.123456, "", undefined];
+  const field = fieldOf(values);
+  expect(values.map((value) => formatLevel(field, value))).toEqual(["0.98761", "0.98764", "0.1235", '""', ""]);
+  expect(toLatex([["x"], [0.98761], [0.98764]])).toContain("0.98764");
+});
+
+const metricNamed = (name: string) => ({ name, tag: name, group: "", goal: "min" as const, trials: 1 });
+
+test("a filter's id leads back to its measure", () => {
+  const metrics = ["recall", "recall@10", "loss"].map(metricNamed);
+  for (const measure of [
+    { metric: "recall@10", statistic: "max" },
+    { metric: "recall@10", statistic: "atMin", at: "loss" },
+  ] as const) {
+    expect(measureOfId(measureId(measure), metrics)).toEqual(measure);
+  }
+  expect(measureOfId("m:last:gone", metrics)).toBeUndefined();
+});
+
+test("the guessed objective stays when a likelier metric arrives, unless it was only bookkeeping", () => {
+  const [epoch, loss, held] = ["epoch", "loss", "val_loss"].map(metricNamed);
+  expect(keepOrder([held, loss, epoch], [loss, epoch])).toEqual([loss, held, epoch]);
+  expect(keepOrder([held, epoch], [epoch])).toEqual([held, epoch]);
 });

@@ -1,13 +1,14 @@
 // What the views share: the rows, their fields, and which rows pass the filters or are selected.
 import { computed, type ReadonlySignal } from "@preact/signals";
-import { boardShape, boardVersion, runs, serverNow } from "../core/board";
+import { board, boardShape, boardVersion, runs, serverNow } from "../core/board";
+import { catalogReady, scalarTags } from "../core/catalog";
 import { matcher } from "../core/format";
 import { type QueryState, sharedQuery } from "../core/query";
 import { own } from "../core/view";
-import type { HparamsMetricValues, HparamsTrialRow } from "../core/wire";
+import type { HparamsMetric, HparamsMetricValues, HparamsTrialRow } from "../core/wire";
 import { chosenJoins } from "../runs/joins";
 import { runModes, shownRuns, specOf } from "../runs/model";
-import { groupTrials, hparamField, measureId, metricField, rankMetrics, textField, varies } from "./fields";
+import { groupTrials, hparamField, keepOrder, measureId, measureOfId, metricField, rankMetrics, textField, varies } from "./fields";
 import { passes } from "./filters";
 import { type Axis, makeAxis } from "./scales";
 import * as settings from "./settings";
@@ -31,7 +32,6 @@ export const tableQuery = sharedQuery("hparams.table", choices, {
 });
 export const table = computed(() => tableQuery.value.data);
 export const trials = computed(() => table.value?.trials ?? []);
-export const metrics = computed(() => rankMetrics(table.value?.metrics ?? [], trials.value.length));
 
 export const groups = computed(() => groupTrials(trials.value, table.value?.columns ?? [], settings.grouping.value));
 
@@ -60,6 +60,34 @@ export const varying = computed(() =>
     .sort((a, b) => Number(a.levels.length < 2) - Number(b.levels.length < 2)),
 );
 export const constants = computed(() => hparams.value.filter((field) => !varying.value.includes(field)));
+
+/** The runs of a trial that have a metric. */
+export function runsWith(trial: HparamsTrialRow, { group, tag }: HparamsMetric): string[] {
+  const having = scalarTags.value.get(tag)?.runs;
+  return trial.runs.filter((run) => having?.has(run) && (!group || `/${run}`.endsWith(`/${group}`)));
+}
+
+/** The metrics of the trials that the search finds, each with the number of those that have it. */
+function metricsFound(): HparamsMetric[] {
+  const all = table.value?.metrics ?? [];
+  if (rows.value.length === groups.value.length) return rankMetrics(all, trials.value.length);
+  const found = trialsIn(allRows.value);
+  const counted = all
+    .map((metric) => ({ ...metric, trials: found.filter((trial) => runsWith(trial, metric).length).length }))
+    .filter((metric) => metric.trials);
+  return counted.length ? rankMetrics(counted, found.length) : rankMetrics(all, trials.value.length);
+}
+
+const isLoading = computed(() => board.value?.loading ?? true);
+let guessed = { search: "", order: [] as HparamsMetric[] };
+/** The likeliest objective first. Once the board is loaded, only another search changes the order. */
+export const metrics = computed(() => {
+  const search = settings.search.value;
+  const earlier = search === guessed.search ? guessed.order : [];
+  const order = keepOrder(metricsFound(), earlier);
+  guessed = { search, order: isLoading.value || (search && !catalogReady.value) ? [] : order };
+  return order;
+});
 
 const isKnown = ({ metric, at = metric }: Measure) =>
   [metric, at].every((name) => metrics.value.some((known) => known.name === name));
@@ -94,7 +122,7 @@ function follow(measure: Measure) {
       const value = byName.get(name) ?? undefined;
       return value === undefined ? value : Number(value);
     });
-    return metricField(measure, metrics.value, byTrial, rows.value);
+    return metricField(measure, table.value?.metrics ?? [], byTrial, rows.value);
   });
   const followed = measured.get(id) ?? { query, field };
   queries.set(key, query);
@@ -102,9 +130,14 @@ function follow(measure: Measure) {
   return followed;
 }
 
-const followed = computed(() => [
-  ...new Set([objectiveMeasure.value ?? [], keptMeasures.value].flat().map((measure) => follow(measure))),
-]);
+// As text, so that moving a brush redraws no column.
+const filteredIds = computed(() => JSON.stringify(Object.keys(settings.filters.value).filter((id) => id.startsWith("m:"))));
+/** A metric stays a column for as long as it has a filter. */
+const followed = computed(() => {
+  const ids: string[] = JSON.parse(filteredIds.value);
+  const filtered = ids.flatMap((id) => measureOfId(id, table.value?.metrics ?? []) ?? []);
+  return [...new Set([objectiveMeasure.value ?? [], keptMeasures.value, filtered].flat().map(follow))];
+});
 /** The objective comes first. */
 export const metricFields = computed(() => followed.value.map(({ field }) => field.value));
 export const objective = computed(() => metricFields.value.at(0));
@@ -137,6 +170,9 @@ export const status = computed(() => {
     rows.value.map((row) => worst(row.trials)),
   );
 });
+
+/** The status is a column once any trial's is known. */
+export const shownStatus = computed(() => (status.value.levels.some((level) => level !== "unknown") ? [status.value] : []));
 
 export const allFields = computed(() => [...metricFields.value, ...varying.value, ...constants.value, status.value]);
 export const fieldOf = (id: string) => allFields.value.find((field) => field.id === id);

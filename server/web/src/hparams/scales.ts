@@ -4,7 +4,7 @@ import { scaleLinear } from "d3-scale";
 import { makeScale, padded, ticksOf } from "../chart/axis";
 import { digitsToTellApart } from "../core/format";
 import type { SettingValue } from "../core/wire";
-import { compareValues, formatValue } from "./fields";
+import { compareValues, formatLevel, formatValue } from "./fields";
 import type { Filter } from "./filters";
 import type { Field } from "./types";
 
@@ -53,7 +53,7 @@ function levelAxis(field: Field): Axis {
   return {
     ...placesOf(field, (value) => places.get(value) ?? Number.NaN),
     kind: "levels",
-    ticks: (count) => thinned([...places], 2 * count).map(([level, place]) => ({ place, text: formatValue(level) })),
+    ticks: (count) => thinned([...places], 2 * count).map(([level, place]) => ({ place, text: formatLevel(field, level) })),
     bounds(from, to) {
       const inside = [...places].filter(([, place]) => place >= from && place <= to);
       return inside.length ? { from: inside[0][0], to: inside[inside.length - 1][0] } : null;

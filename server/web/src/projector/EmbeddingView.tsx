@@ -15,7 +15,8 @@ import { Bookmarks, OpenFiles } from "./Files";
 import { MethodBar, percent } from "./MethodBar";
 import { Legend, PointFacts, SidePanel } from "./Points";
 import { Scatter } from "./Scatter";
-import { edits, focus, isolated, picked, query, savedCloud, settings } from "./settings";
+import { focus, isolated, picked, query, savedCloud, settings } from "./settings";
+import { useEdits } from "./stored";
 import type { EmbeddingRef } from "./types";
 import { Player, type Projection, useProjection } from "./useProjection";
 import { useScene, useSpriteImage } from "./useScene";
@@ -31,12 +32,13 @@ interface EmbeddingViewProps {
 
 /** The labels with the user's edits, and which of them colour and name the points. */
 function useColumns(dataset: LoadedEmbedding, trusted: boolean) {
+  const edits = useEdits(dataset);
   const columns = useMemo(() => {
     const logged = trusted ? dataset.columns : [];
-    const added = [...edits.value.keys()].filter((name) => !logged.some((column) => column.name === name));
+    const added = [...edits.keys()].filter((name) => !logged.some((column) => column.name === name));
     const blank = (name: string): SheetColumn => ({ name, values: new Array(dataset.points).fill("") });
-    return [...logged, ...added.map(blank)].map((column) => withEdits(column, edits.value.get(column.name)));
-  }, [dataset, trusted, edits.value]);
+    return [...logged, ...added.map(blank)].map((column) => withEdits(column, edits.get(column.name)));
+  }, [dataset, trusted, edits]);
   const numbers = useMemo(
     () => ({ name: "row", values: Array.from({ length: dataset.points }, (_, row) => String(row)) }),
     [dataset.points],
@@ -57,7 +59,7 @@ function useColumns(dataset: LoadedEmbedding, trusted: boolean) {
       ),
     [colour, theme],
   );
-  return { columns, colour, label, colouring };
+  return { columns, colour, label, colouring, edits };
 }
 
 /** Says how much of the data the picture shows. */
@@ -86,7 +88,7 @@ function caption(
 export function EmbeddingView({ embedding, dataset, pickers, problems }: EmbeddingViewProps) {
   const [player] = useState(() => new Player());
   const [trustAnyway, setTrustAnyway] = useState(false);
-  const { columns, colour, label, colouring } = useColumns(dataset, !dataset.mismatched || trustAnyway);
+  const { columns, colour, label, colouring, edits } = useColumns(dataset, !dataset.mismatched || trustAnyway);
   const image = useSpriteImage(dataset);
   // Another step may have fewer points.
   const rows = useMemo(() => isolated.value.filter((row) => row < dataset.points), [isolated.value, dataset.points]);
@@ -110,7 +112,12 @@ export function EmbeddingView({ embedding, dataset, pickers, problems }: Embeddi
 
   const dims = settings.method.value === "custom" ? 2 : Number(settings.dims.value);
   const scene = useScene({ dataset, cloud: projection.cloud, dims, colouring, label, image, marked, focus: point });
-  const context = { dataset, columns, label, colouring, image };
+  const sampled = projection.loading ? undefined : projection.cloud?.rows;
+  const drawn = useMemo(
+    () => (sampled && sampled.length < (rows.length || dataset.points) ? new Set(sampled) : undefined),
+    [sampled, rows, dataset.points],
+  );
+  const context = { drawn, dataset, columns, label, colouring, image };
   const names = columns.map(({ name }) => name);
   const notes = [
     ...problems,
@@ -191,7 +198,7 @@ export function EmbeddingView({ embedding, dataset, pickers, problems }: Embeddi
             <Progress label="Projecting" fraction={progress && progress.done / progress.total} />
           )}
         </div>
-        <SidePanel {...context} marked={marked} point={point} neighbours={neighbours} error={found.error} />
+        <SidePanel {...context} edited={edits.get(label.name)?.size} marked={marked} point={point} neighbours={neighbours} error={found.error} />
       </div>
     </>
   );

@@ -1,6 +1,6 @@
 // Bookmarks, and files that come from or go to the user's own computer.
 
-import { Bookmark as BookmarkIcon, Download, FolderOpen, Upload } from "lucide";
+import { Bookmark as BookmarkIcon, Download, FolderOpen, Trash2, Upload } from "lucide";
 import { useState } from "preact/hooks";
 import { Button, TextField } from "../components/controls";
 import { Notice } from "../components/layout";
@@ -11,7 +11,8 @@ import { call, messageOf } from "../core/rpc";
 import { pickFile, upload } from "../core/upload";
 import type { LoadedEmbedding } from "../core/wire";
 import { type Bookmark, capture, parseBookmarks, restore } from "./bookmarks";
-import { openedFiles, ownBookmarks, switchEmbedding } from "./settings";
+import { openedFiles, switchEmbedding } from "./settings";
+import { addBookmarks, forget, ownBookmarks } from "./stored";
 import type { Cloud, EmbeddingRef } from "./types";
 
 interface BookmarksProps {
@@ -24,15 +25,15 @@ function BookmarkList({ embedding, dataset, cloud }: BookmarksProps) {
   const logged = useQuery("projector.bookmarks", "opened" in embedding ? null : embedding, {
     refreshOn: () => 0,
   });
-  let [all, problem] = [ownBookmarks.value, logged.error];
+  const own = ownBookmarks(dataset);
+  let [fromLogs, problem] = [[] as Bookmark[], logged.error];
   try {
-    if (logged.data) all = [...parseBookmarks(logged.data), ...all];
+    if (logged.data) fromLogs = parseBookmarks(logged.data);
   } catch (error) {
     problem = messageOf(error);
   }
-  const add = (added: Bookmark[]) => {
-    ownBookmarks.value = [...ownBookmarks.value, ...added];
-  };
+  const all = [...fromLogs, ...own.map(([, bookmark]) => bookmark)];
+  const add = (added: Bookmark[]) => addBookmarks(dataset, added);
   return (
     <div class="projector-bookmarks">
       {problem && <Notice tone="bad">{problem}</Notice>}
@@ -43,10 +44,18 @@ function BookmarkList({ embedding, dataset, cloud }: BookmarksProps) {
         placeholder="Name this view, then Enter"
         onChange={(name) => name && add([capture(name, dataset, cloud)])}
       />
-      {all.map((bookmark, index) => (
+      {fromLogs.map((bookmark, index) => (
         <MenuItem key={index} icon={BookmarkIcon} onClick={() => restore(bookmark, dataset)}>
           {String(bookmark.label || `View ${index + 1}`)}
         </MenuItem>
+      ))}
+      {own.map(([name, bookmark]) => (
+        <div key={name} class="row">
+          <MenuItem icon={BookmarkIcon} onClick={() => restore(bookmark, dataset)}>
+            {name}
+          </MenuItem>
+          <Button icon={Trash2} title={`Delete ${name}`} onClick={() => forget(dataset, "bookmark", name)} />
+        </div>
       ))}
       <div class="row">
         <Button icon={Upload} onClick={() => attempt(async () => add(parseBookmarks(await (await pickFile()).text())))}>

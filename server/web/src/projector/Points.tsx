@@ -3,11 +3,12 @@
 import { Fragment } from "preact";
 import { Badge, Button, SearchBox, Segmented, Swatch, TextField } from "../components/controls";
 import { Notice } from "../components/layout";
-import { formatCount, formatNumber, plural } from "../core/format";
+import { digitsForRange, formatCount, formatNumber, plural } from "../core/format";
 import type { LoadedEmbedding, ReduceNeighbour, SheetColumn } from "../core/wire";
 import { type Colouring, RAMP } from "./columns";
 import { METRICS, NumberSetting } from "./MethodBar";
-import { edits, focus, hovered, isolated, picked, query, reproject, select, settings } from "./settings";
+import { focus, hovered, isolated, picked, query, reproject, select, settings } from "./settings";
+import { forget, relabel } from "./stored";
 
 const MAX_LISTED = 200;
 /** In a narrow frame the legend starts folded, or it would cover points. */
@@ -19,6 +20,8 @@ export interface PointsContext {
   label: SheetColumn;
   colouring?: Colouring;
   image?: HTMLImageElement | null;
+  /** The rows in the picture, if that shows only a sample. */
+  drawn?: ReadonlySet<number>;
 }
 
 const formatDistance = (d: number) => (d >= 0.01 && d < 1000 ? d.toFixed(3) : formatNumber(d, 3));
@@ -73,8 +76,8 @@ export function Legend({ column, colouring }: { column: SheetColumn; colouring: 
         <>
           <div class="legend-ramp" style={{ background: `linear-gradient(to right, ${RAMP})` }} />
           <span class="row muted number">
-            <span class="grow">{formatNumber(colouring.range[0])}</span>
-            {formatNumber(colouring.range[1])}
+            <span class="grow">{formatNumber(colouring.range[0], digitsForRange(colouring.range, 4))}</span>
+            {formatNumber(colouring.range[1], digitsForRange(colouring.range, 4))}
           </span>
         </>
       )}
@@ -97,6 +100,7 @@ function RowList({ rows, distances, ...context }: PointsContext & { rows: readon
           {context.colouring && <Swatch color={context.colouring.colourOf(row)} />}
           <Thumbnail {...context} row={row} size={18} />
           <span class="ellipsis grow projector-label">{context.label.values[row]}</span>
+          {context.drawn?.has(row) === false && <span class="muted">not drawn</span>}
           <span class="muted number">{distances ? formatDistance(distances[index]) : `row ${row}`}</span>
         </button>
       ))}
@@ -105,21 +109,29 @@ function RowList({ rows, distances, ...context }: PointsContext & { rows: readon
   );
 }
 
-function relabel(column: string, rows: readonly number[], label: string): void {
-  const changed = new Map(edits.value.get(column));
-  for (const row of rows) changed.set(row, label);
-  edits.value = new Map(edits.value).set(column, changed);
+function Unsampled({ rows, drawn }: { rows: readonly number[]; drawn?: ReadonlySet<number> }) {
+  const absent = drawn ? rows.filter((row) => !drawn.has(row)).length : 0;
+  if (!drawn || !absent) return null;
+  const which = rows.length === 1 ? "This point is" : `${formatCount(absent)} of these ${absent === 1 ? "is" : "are"}`;
+  return (
+    <Notice>
+      {which} outside the random sample of {formatCount(drawn.size)}, and so not drawn. Raise “Most points”, isolate a
+      selection, or choose PCA.
+    </Notice>
+  );
 }
 
 interface SidePanelProps extends PointsContext {
   /** What stands out: a point and its neighbours, or else a selection, or else the search's matches. */
   marked: readonly number[];
   point: number;
+  /** How many points have a label of the user's in the label column. */
+  edited?: number;
   neighbours?: ReduceNeighbour[];
   error?: string;
 }
 
-export function SidePanel({ marked, point, neighbours, error, ...context }: SidePanelProps) {
+export function SidePanel({ marked, point, edited, neighbours, error, ...context }: SidePanelProps) {
   const { label, columns, dataset } = context;
   const { metric } = settings;
   const editable = columns.includes(label) ? label.name : "label";
@@ -150,16 +162,23 @@ export function SidePanel({ marked, point, neighbours, error, ...context }: Side
             )}
           </div>
         )}
+        {edited ? (
+          <div class="row projector-actions">
+            <span class="muted grow">{plural(edited, "point")} relabelled</span>
+            <Button onClick={() => forget(dataset, "labels", label.name)}>Restore the logged labels</Button>
+          </div>
+        ) : null}
       </section>
       {marked.length > 0 && (
         <section class="side-section" aria-label="Selection">
           {point >= 0 && <PointFacts {...context} row={point} />}
+          <Unsampled rows={point >= 0 ? [point] : marked} drawn={context.drawn} />
           <TextField
             bare
             label="Relabel"
             value=""
             placeholder={`New ${editable} for ${point >= 0 ? "this point" : plural(marked.length, "point")}`}
-            onChange={(text) => text && relabel(editable, point >= 0 ? [point] : marked, text)}
+            onChange={(text) => text && relabel(dataset, editable, point >= 0 ? [point] : marked, text)}
           />
         </section>
       )}

@@ -1,13 +1,13 @@
 import { ChartScatter, X } from "lucide";
 import type { ComponentChildren } from "preact";
-import { useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { Button, Select, Slider } from "../components/controls";
 import { EmptyState, Loading, Toolbar } from "../components/layout";
 import { naturalCompare } from "../core/format";
 import { useQuery } from "../core/query";
 import type { LoadedEmbedding, ProjectorEmbedding } from "../core/wire";
 import { EmbeddingView } from "./EmbeddingView";
-import { openedFiles, run, savedCloud, step, switchEmbedding, title } from "./settings";
+import { forgetRows, openedFiles, run, savedCloud, step, switchEmbedding, title } from "./settings";
 import type { EmbeddingRef } from "./types";
 
 /** Embeddings change without the board's noticing, so they are polled, and no more often than this. */
@@ -37,6 +37,13 @@ function Loaded({
   const { data, error = version.error } = useQuery("projector.load", request, { refreshOn: () => 0 });
   const shown = useRef<{ embedding: EmbeddingRef; dataset: LoadedEmbedding }>(undefined);
   if (data && data.key !== shown.current?.dataset.key) shown.current = { embedding: data.embedding, dataset: data };
+  // At another step, the same rows may be other points.
+  const identity = shown.current?.dataset.identity;
+  const lastIdentity = useRef(identity);
+  useLayoutEffect(() => {
+    if (lastIdentity.current && lastIdentity.current !== identity) forgetRows();
+    lastIdentity.current = identity;
+  }, [identity]);
   if (error || !shown.current) {
     return (
       <Placeholder pickers={pickers}>

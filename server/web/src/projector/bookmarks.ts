@@ -19,6 +19,8 @@ export interface Bookmark {
   [tensorBoardSetting: string]: unknown;
 }
 
+/** As many as the server loads. */
+const MAX_POINTS = 250_000;
 const PREFIX = "projector.";
 /** These say which embedding is shown, which is not a bookmark's business. */
 const PLACE_KEYS = ["run", "name", "step"].map((key) => PREFIX + key);
@@ -120,4 +122,23 @@ export function restore(bookmark: Bookmark, { points }: LoadedEmbedding): void {
     savedCloud.value = cloudOf(bookmark, points);
     camera.value = Object.values(eye).every(Number.isFinite) && eye.zoom > 0 ? eye : HOME;
   });
+}
+
+/** A bookmark as it is stored: a layout is one list of row, x, y and z for each point that has a place. */
+export function packed({ projections, ...bookmark }: Bookmark): Bookmark {
+  const cloud = cloudOf({ ...bookmark, projections }, Infinity);
+  const place = (index: number) => [...(cloud?.positions.subarray(3 * index, 3 * index + 3) ?? [])];
+  const layout = [...(cloud?.rows ?? [])].flatMap((row, index) => [row, ...place(index).map((at) => Number(at.toPrecision(6)))]);
+  return { ...bookmark, layout };
+}
+
+export function unpacked({ layout, ...bookmark }: Bookmark): Bookmark {
+  const [numbers, places] = [listOf(layout as number[]), new Map<number, Record<string, number>>()];
+  for (let at = 0; at + 3 < numbers.length; at += 4) {
+    const axes = [0, 1, 2].map((axis) => [`${bookmark.selectedProjection}-${axis}`, numbers[at + 1 + axis]]);
+    places.set(numbers[at], Object.fromEntries(axes));
+  }
+  const [points = 0] = places.size ? listOf(bookmark.dataSetDimensions) : [];
+  const length = places.size ? Math.min(Math.max(points, numbers[numbers.length - 4] + 1), MAX_POINTS) : 0;
+  return { ...bookmark, projections: Array.from({ length }, (_, row) => places.get(row) ?? {}) };
 }

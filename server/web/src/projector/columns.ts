@@ -88,9 +88,11 @@ export function withEdits(column: SheetColumn, edits?: ReadonlyMap<number, strin
 
 /** A metadata file: it has a header only if it has several columns. No label becomes a spreadsheet formula. */
 export function toTsv(columns: SheetColumn[]): string {
+  // A single column is read back line by line, quotes and all, unless a label takes several lines.
+  const isQuoting = columns.length > 1 || columns[0].values.some((value) => /[\r\n]/.test(value));
   const cell = (value: string) => {
     const text = /^[=+\-@]./.test(value) && Number.isNaN(Number(value)) ? `'${value}` : value;
-    return /["\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+    return isQuoting && /["\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   };
   const rows = columns[0].values.map((_, row) => columns.map(({ values }) => values[row]));
   if (columns.length > 1) rows.unshift(columns.map(({ name }) => name));

@@ -1,6 +1,5 @@
 import { batch, signal } from "@preact/signals";
 import { viewChoice, viewSetting } from "../core/view";
-import type { Bookmark } from "./bookmarks";
 import { HOME } from "./camera";
 import type { Cloud } from "./types";
 
@@ -62,10 +61,6 @@ export const camera = signal(HOME);
 export const hovered = signal(-1);
 /** A bookmark's t-SNE or UMAP, shown in place of a new one. */
 export const savedCloud = signal<Cloud | null>(null);
-/** Labels that the user changed, by column and row. They last until the embedding is changed. */
-export const edits = signal<ReadonlyMap<string, ReadonlyMap<number, string>>>(new Map());
-/** Bookmarks that the user made or loaded. They last as long as the page. */
-export const ownBookmarks = signal<Bookmark[]>([]);
 export const openedFiles = signal<{ key: string; name: string } | null>(null);
 
 export function select(rows: readonly number[]): void {
@@ -84,14 +79,19 @@ export function reproject(change: () => void): void {
   });
 }
 
+export function forgetRows(): void {
+  batch(() => {
+    isolated.value = [];
+    select([]);
+  });
+}
+
 /** Changes the embedding, and forgets the rows of the last one. */
 export function switchEmbedding(change: () => void): void {
   reproject(() => {
     openedFiles.value = null;
     step.value = query.value = "";
-    isolated.value = [];
-    edits.value = new Map();
-    select([]);
+    forgetRows();
     change();
   });
 }

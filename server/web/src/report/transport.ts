@@ -42,6 +42,9 @@ export function reportTransport(contents: ReportContents, planes: Uint8Array): T
     },
     "hparams.values": ({ metric, at = "" }: { metric: string; at?: string }) =>
       own(own(contents.measured, metric), at) ?? refuse("These values are not in this report."),
+    "hparams.stretches": ({ metric, trials }: { metric: string; trials: string[] }) =>
+      own(contents.stretches, metric)?.filter(({ trial }) => trials.includes(trial)) ??
+      refuse("These curves are not in this report."),
     "media.list": (params) => Object.fromEntries(listings(params)),
     "media.steps": (params) => {
       const lists = listings(params);
