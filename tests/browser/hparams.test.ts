@@ -215,7 +215,10 @@ test("a wide table draws the cells in view, each under its title", async () => {
 test("a filter outlasts the toolbar's metric, which fits a search and does not move by itself", async () => {
   const dir = scratchDir();
   const write = (name: string, tag: string, value: number) =>
-    append(join(dir, name), [...hparamsCall({ size: value }), ...[tag, "a", "b", "c"].map((each) => scalar(each, 0, value))]);
+    append(join(dir, name), [
+      ...hparamsCall({ size: value }),
+      ...[tag, "a", "b", "c"].map((each) => scalar(each, 0, value)),
+    ]);
   for (const value of [0.6, 0.7]) write(`first-${value}`, "accuracy", value);
   const page = await openPage(await startServer(dir), { view: "#hparams" });
   const metric = () => page.$eval('select[aria-label="Metric"]', (select) => select.value);

@@ -150,7 +150,10 @@ test("the lightbox keeps its run when another arrives", async () => {
 
 test("a chosen step is at the top of a list of texts that differ in length", async () => {
   const dir = scratchDir();
-  append(dir, Array.from({ length: 3000 }, (_, step) => text("log", step, `entry ${step}${"\n\nmore".repeat(step % 9)}`)));
+  append(
+    dir,
+    Array.from({ length: 3000 }, (_, step) => text("log", step, `entry ${step}${"\n\nmore".repeat(step % 9)}`)),
+  );
   const page = await openPage(await startServer(dir), { view: "#metrics&steps=[1234,1234]" });
   await sees(page, ".media-entry.marked p").toContain("entry 1234|");
   const fromTop = () =>
@@ -230,7 +233,7 @@ test.each(BROWSERS)("audio, PR curves and meshes in %s", async (browser) => {
   await sees(page, `${curve} .media-area`).toBe("area 0.993");
   await page.mouse.move(...(await point(page, `${curve} .chart-input`, 0.99, 0.9)));
   await sees(page, "[role=tooltip] th").toBe("Run|Step|Threshold|Precision|Recall|TP|FP|TN|FN");
-  await sees(page, "[role=tooltip] td").toBe("torch-everything|4|0|0.102|1|183|1,614|0|0");
+  await sees(page, "[role=tooltip] td").toBe("torch-everything|4|0|0.1018|1|183|1,614|0|0");
 
   const mesh = `${card("mesh:tetrahedron")} canvas`;
   await sees(page, `${card("mesh:tetrahedron")} .media-facts`).toBe("4 vertices, 4 faces");

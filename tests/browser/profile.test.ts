@@ -81,7 +81,7 @@ test.each(BROWSERS)("a 2019 local.trace opens, and its timeline can be explored,
 
   await page.mouse.click(at(14), secondRow);
   await shows(page, ".profile-panel", "IteratorGetNext:IteratorGetNext");
-  await shows(page, ".profile-details", "8.00 ms");
+  await shows(page, ".profile-details", "Duration8 ms");
 
   await page.mouse.move(at(5), secondRow);
   await page.mouse.down();
@@ -149,7 +149,7 @@ test("recorded captures: pipeline, operations, memory and comparison", async () 
     "PyFunc,Host,20",
   ]);
   await page.click("tbody tr:not(.filler)");
-  await shows(page, ".profile-details", "MatMul");
+  await shows(page, ".profile-details", "Duration1.527861 ms");
   await press(page, "Operations");
   await expect.poll(() => texts(page, "tbody td:first-child")).toEqual(["MatMul", "PyFunc"]);
 
@@ -178,7 +178,7 @@ test("a lone marker is explained, and a capture appears and heals as it is writt
 
   await press(page, "Kernels");
   await shows(page, "tbody", markup);
-  await page.click("tbody tr:not(.filler)");
+  await page.click("tbody tr:not(.filler):nth-child(2)");
   await shows(page, ".profile-details", "Launched bycudaLaunchKernel");
   await expect.poll(() => range(page)).toEqual([5_000_000, 6_500_000]);
   await press(page, "Kernels");

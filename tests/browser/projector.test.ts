@@ -154,7 +154,8 @@ test("steps, a TensorBoard bookmark, and faults that are stated and then mended"
 });
 
 test("a new label is stored, and stays with its own step's points", async () => {
-  const entry = (step: number) => `embeddings { tensor_name: "w:0000${step}" tensor_path: "v${step}" metadata_path: "m" }`;
+  const entry = (step: number) =>
+    `embeddings { tensor_name: "w:0000${step}" tensor_path: "v${step}" metadata_path: "m" }`;
   const dir = write(scratchDir(), {
     "projector_config.pbtxt": entry(1) + entry(2),
     v1: "0\t0\n1\t0\n5\t5\n",

@@ -18,7 +18,10 @@ export async function downloadFile<F extends keyof Files>(name: F, params: FileP
 }
 
 /** CSV in which no text becomes a spreadsheet formula. With `quoteEmpty`, an empty text differs from a missing value. */
-export function toCsv(rows: readonly (readonly (string | number | boolean | null | undefined)[])[], quoteEmpty = false): string {
+export function toCsv(
+  rows: readonly (readonly (string | number | boolean | null | undefined)[])[],
+  quoteEmpty = false,
+): string {
   const cell = (value: string | number | boolean | null | undefined) => {
     if (typeof value !== "string") return String(value ?? "");
     const text = /^[=+\-@\t\r]/.test(value) ? `'${value}` : value;

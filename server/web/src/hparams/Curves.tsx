@@ -43,7 +43,9 @@ export function looksOf(trials: HparamsTrialRow[], metric: HparamsMetric) {
 /** The lines of whole runs and, for trials that took turns in one run, of their own stretches. */
 function useTrialLines(trials: HparamsTrialRow[], metric: HparamsMetric, range: Zoom["x"]) {
   const [whole, shared] = [trials.filter((trial) => !trial.shared), trials.filter((trial) => trial.shared)];
-  const runs = [...new Map(whole.flatMap((trial) => runOf(trial, metric) ?? []).map((run) => [run.name, run])).values()];
+  const runs = [
+    ...new Map(whole.flatMap((trial) => runOf(trial, metric) ?? []).map((run) => [run.name, run])).values(),
+  ];
   const chart = useLines({ runs, quantities: [{ tag: metric.tag }], range, width: 600 });
   const names = shared.map(({ name }) => name);
   const stretches = useQuery("hparams.stretches", names.length ? { metric: metric.name, trials: names, range } : null);
@@ -58,7 +60,11 @@ function useTrialLines(trials: HparamsTrialRow[], metric: HparamsMetric, range: 
     });
     return [...chart.lines.map((line) => ({ ...line, dash: line.dash ?? dashes.get(line.run) })), ...own];
   }, [chart.lines, stretches.data, trials, metric]);
-  return { lines, error: chart.error ?? stretches.error, ready: chart.ready && (!names.length || Boolean(stretches.data)) };
+  return {
+    lines,
+    error: chart.error ?? stretches.error,
+    ready: chart.ready && (!names.length || Boolean(stretches.data)),
+  };
 }
 
 /** One metric of some trials, by step and unsmoothed, so that it agrees with the table. */

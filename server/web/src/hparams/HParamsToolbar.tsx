@@ -107,7 +107,11 @@ function NewFilter() {
 function shownCells(): Cells[] {
   const rows = model.rows.value;
   const columns: [string, (row: number) => Cells[number]][] = [["trial", (row) => rows[row].name]];
-  for (const { title, values, spread } of [...model.shownHParams.value, ...model.metricFields.value, ...model.shownStatus.value]) {
+  for (const { title, values, spread } of [
+    ...model.shownHParams.value,
+    ...model.metricFields.value,
+    ...model.shownStatus.value,
+  ]) {
     columns.push([title, (row) => values[row]]);
     if (!spread) continue;
     columns.push([`${title} std`, (row) => (spread[row].n > 1 ? spread[row].deviation : undefined)]);
@@ -154,7 +158,10 @@ export function HParamsToolbar() {
           <Columns />
         </Popover>
         <Popover icon={Download} title="Download the table">
-          <MenuItem icon={FileSpreadsheet} onClick={() => download("hparams.csv", toCsv(shownCells(), true), "text/csv")}>
+          <MenuItem
+            icon={FileSpreadsheet}
+            onClick={() => download("hparams.csv", toCsv(shownCells(), true), "text/csv")}
+          >
             Download CSV
           </MenuItem>
           <MenuItem icon={Braces} onClick={() => download("hparams.json", toJson(shownCells()), "application/json")}>

@@ -36,7 +36,9 @@ function latexCell(value: SettingValue | undefined, digits: number): string {
 
 /** A tabular that needs no package. */
 export function toLatex([header, ...rows]: Cells[]): string {
-  const digits = header.map((_, column) => digitsToTellApart(rows.map((row) => row[column]).filter((cell) => typeof cell === "number")));
+  const digits = header.map((_, column) =>
+    digitsToTellApart(rows.map((row) => row[column]).filter((cell) => typeof cell === "number")),
+  );
   const line = (cells: Cells) => `${cells.map((cell, column) => latexCell(cell, digits[column])).join(" & ")} \\\\`;
   const alignment = header.map((_, column) => (rows.some((row) => typeof row[column] === "string") ? "l" : "r"));
   const body = [line(header), "\\hline", ...rows.map(line)];

@@ -1,6 +1,15 @@
 import { expect, test } from "vitest";
 import type { HparamsColumn, HparamsTrialRow, SettingValue } from "../core/wire";
-import { formatLevel, groupTrials, hparamField, keepOrder, measureId, measureOfId, metricField, rankMetrics } from "./fields";
+import {
+  formatLevel,
+  groupTrials,
+  hparamField,
+  keepOrder,
+  measureId,
+  measureOfId,
+  metricField,
+  rankMetrics,
+} from "./fields";
 import { areFilters, type Filter, passes } from "./filters";
 import { seededRandom } from "./forest";
 import { toJson, toLatex } from "./formats";

@@ -8,7 +8,17 @@ import { own } from "../core/view";
 import type { HparamsMetric, HparamsMetricValues, HparamsTrialRow } from "../core/wire";
 import { chosenJoins } from "../runs/joins";
 import { runModes, shownRuns, specOf } from "../runs/model";
-import { groupTrials, hparamField, keepOrder, measureId, measureOfId, metricField, rankMetrics, textField, varies } from "./fields";
+import {
+  groupTrials,
+  hparamField,
+  keepOrder,
+  measureId,
+  measureOfId,
+  metricField,
+  rankMetrics,
+  textField,
+  varies,
+} from "./fields";
 import { passes } from "./filters";
 import { type Axis, makeAxis } from "./scales";
 import * as settings from "./settings";
@@ -131,7 +141,9 @@ function follow(measure: Measure) {
 }
 
 // As text, so that moving a brush redraws no column.
-const filteredIds = computed(() => JSON.stringify(Object.keys(settings.filters.value).filter((id) => id.startsWith("m:"))));
+const filteredIds = computed(() =>
+  JSON.stringify(Object.keys(settings.filters.value).filter((id) => id.startsWith("m:"))),
+);
 /** A metric stays a column for as long as it has a filter. */
 const followed = computed(() => {
   const ids: string[] = JSON.parse(filteredIds.value);
@@ -172,7 +184,9 @@ export const status = computed(() => {
 });
 
 /** The status is a column once any trial's is known. */
-export const shownStatus = computed(() => (status.value.levels.some((level) => level !== "unknown") ? [status.value] : []));
+export const shownStatus = computed(() =>
+  status.value.levels.some((level) => level !== "unknown") ? [status.value] : [],
+);
 
 export const allFields = computed(() => [...metricFields.value, ...varying.value, ...constants.value, status.value]);
 export const fieldOf = (id: string) => allFields.value.find((field) => field.id === id);

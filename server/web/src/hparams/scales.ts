@@ -53,7 +53,8 @@ function levelAxis(field: Field): Axis {
   return {
     ...placesOf(field, (value) => places.get(value) ?? Number.NaN),
     kind: "levels",
-    ticks: (count) => thinned([...places], 2 * count).map(([level, place]) => ({ place, text: formatLevel(field, level) })),
+    ticks: (count) =>
+      thinned([...places], 2 * count).map(([level, place]) => ({ place, text: formatLevel(field, level) })),
     bounds(from, to) {
       const inside = [...places].filter(([, place]) => place >= from && place <= to);
       return inside.length ? { from: inside[0][0], to: inside[inside.length - 1][0] } : null;

@@ -198,7 +198,14 @@ export function EmbeddingView({ embedding, dataset, pickers, problems }: Embeddi
             <Progress label="Projecting" fraction={progress && progress.done / progress.total} />
           )}
         </div>
-        <SidePanel {...context} edited={edits.get(label.name)?.size} marked={marked} point={point} neighbours={neighbours} error={found.error} />
+        <SidePanel
+          {...context}
+          edited={edits.get(label.name)?.size}
+          marked={marked}
+          point={point}
+          neighbours={neighbours}
+          error={found.error}
+        />
       </div>
     </>
   );

@@ -128,7 +128,10 @@ export function restore(bookmark: Bookmark, { points }: LoadedEmbedding): void {
 export function packed({ projections, ...bookmark }: Bookmark): Bookmark {
   const cloud = cloudOf({ ...bookmark, projections }, Infinity);
   const place = (index: number) => [...(cloud?.positions.subarray(3 * index, 3 * index + 3) ?? [])];
-  const layout = [...(cloud?.rows ?? [])].flatMap((row, index) => [row, ...place(index).map((at) => Number(at.toPrecision(6)))]);
+  const layout = [...(cloud?.rows ?? [])].flatMap((row, index) => [
+    row,
+    ...place(index).map((at) => Number(at.toPrecision(6))),
+  ]);
   return { ...bookmark, layout };
 }
 

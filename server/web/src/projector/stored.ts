@@ -45,7 +45,10 @@ function editsOf(entries: [string, object][]): Edits {
 
 export function useEdits(dataset: LoadedEmbedding): Edits {
   // As text, so that storing something else does not restart a supervised layout.
-  const text = useMemo(() => JSON.stringify(entriesOf(dataset, "labels")), [dataset, storedValues.value, unstored.value]);
+  const text = useMemo(
+    () => JSON.stringify(entriesOf(dataset, "labels")),
+    [dataset, storedValues.value, unstored.value],
+  );
   return useMemo(() => editsOf(JSON.parse(text)), [text]);
 }
 
