@@ -23,7 +23,7 @@ const (
 // S3 is Amazon S3 or a compatible store. A prefix that has objects is a directory. The zero value is ready.
 type S3 struct {
 	connecting  sync.Mutex
-	client      *s3Client
+	client      *s3Connection
 	err         error
 	connectedAt time.Time
 	failed      bool
@@ -46,7 +46,7 @@ func splitS3(address string) (bucket, key string) {
 }
 
 // request runs one exchange with the store, and explains its failure.
-func (s *S3) request(bucket string, exchange func(*s3Client) error) error {
+func (s *S3) request(bucket string, exchange func(*minio.Core) error) error {
 	s.connecting.Lock()
 	if s.connectedAt.IsZero() || s.failed && time.Since(s.connectedAt) > reconnectAfter {
 		if s.client != nil {
@@ -60,7 +60,7 @@ func (s *S3) request(bucket string, exchange func(*s3Client) error) error {
 	if err != nil {
 		return err
 	}
-	if err = client.explain(exchange(client), bucket); err != nil && !errors.Is(err, errNoObject) {
+	if err = client.explain(client.exchange(bucket, exchange), bucket); err != nil && !errors.Is(err, errNoObject) {
 		s.connecting.Lock()
 		s.failed = true
 		s.connecting.Unlock()
@@ -84,7 +84,7 @@ func (s *S3) list(dir string) (s3Listing, error) {
 	if prefix != "" {
 		prefix += "/"
 	}
-	err := s.request(bucket, func(client *s3Client) error {
+	err := s.request(bucket, func(client *minio.Core) error {
 		for object := range client.ListObjectsIter(context.Background(), bucket, minio.ListObjectsOptions{Prefix: prefix}) {
 			if object.Err != nil {
 				return object.Err
@@ -155,7 +155,7 @@ func (s *S3) statObject(address string) (info Info, err error) {
 	if key == "" {
 		return info, ErrNotRegular
 	}
-	err = s.request(bucket, func(client *s3Client) error {
+	err = s.request(bucket, func(client *minio.Core) error {
 		object, err := client.StatObject(context.Background(), bucket, key, minio.StatObjectOptions{})
 		info = objectInfo(object)
 		return err

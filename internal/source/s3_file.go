@@ -82,7 +82,7 @@ func (f *s3File) ask(wanted int64) error {
 		return err
 	}
 	ctx, abort := context.WithCancel(context.Background())
-	err := f.store.request(f.bucket, func(client *s3Client) error {
+	err := f.store.request(f.bucket, func(client *minio.Core) error {
 		body, object, header, err := client.GetObject(ctx, f.bucket, f.key, options)
 		switch {
 		case minio.ToErrorResponse(err).StatusCode == http.StatusRequestedRangeNotSatisfiable: // it has shrunk

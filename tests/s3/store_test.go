@@ -24,7 +24,7 @@ import (
 
 const (
 	accessKey = "tester"
-	secretKey = "not-a-secret"
+	secretKey = "not#a;secret"
 	bucket    = "lab"
 	timeout   = 60 * time.Second
 )
@@ -40,6 +40,9 @@ type store struct {
 	downloads, downloaded atomic.Int64
 	// breaks is the number of coming downloads to cut off half-way.
 	breaks atomic.Int64
+	// region, once set, makes the proxy turn away requests for any other, and those for the location, as Amazon does.
+	region    atomic.Value
+	redirects atomic.Int64
 }
 
 func check(t *testing.T, err error) {
@@ -72,6 +75,15 @@ func newStore(t *testing.T) *store {
 	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: s.address})
 	proxy.ErrorHandler = func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) }
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if region, _ := s.region.Load().(string); region != "" && r.URL.Query().Has("location") {
+			http.Error(w, "<Error><Code>AccessDenied</Code></Error>", http.StatusForbidden)
+			return
+		} else if region != "" && !strings.Contains(r.Header.Get("Authorization"), "/"+region+"/s3/") {
+			s.redirects.Add(1)
+			w.Header().Set("X-Amz-Bucket-Region", region)
+			http.Error(w, "<Error><Code>PermanentRedirect</Code></Error>", http.StatusMovedPermanently)
+			return
+		}
 		if r.Method == http.MethodGet && r.URL.RawQuery == "" {
 			s.downloads.Add(1)
 			w = &meter{ResponseWriter: w, store: s, broken: s.breaks.Add(-1) >= 0}
@@ -116,6 +128,7 @@ func (s *store) configure(variables map[string]string) (home string) {
 	check(s.t, os.WriteFile(filepath.Join(home, "config"), []byte(config), 0o600))
 	s.t.Setenv("AWS_CONFIG_FILE", filepath.Join(home, "config"))
 	s.t.Setenv("AWS_SHARED_CREDENTIALS_FILE", filepath.Join(home, "credentials"))
+	s.t.Setenv("HOME", home)
 	s.t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 	for name, value := range variables {
 		s.t.Setenv(name, value)

@@ -1,0 +1,59 @@
+package source
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/credentials/ec2rolecreds"
+	"github.com/minio/minio-go/v7/pkg/credentials"
+)
+
+// roleTimeout keeps a node that is not in a cloud from waiting for a role that it does not have.
+const roleTimeout = 2 * time.Second
+
+// findCredentials falls back on anonymous access only where no credentials are configured at all.
+func findCredentials(settings aws.Config, onAWS bool) (found *credentials.Credentials, signer string, err error) {
+	found = credentials.New(awsCredentials{settings.Credentials})
+	// The instance's role is the library's last resort.
+	if aws.IsCredentialsProvider(settings.Credentials, (*ec2rolecreds.Provider)(nil)) {
+		ctx, cancel := context.WithTimeout(context.Background(), roleTimeout)
+		defer cancel()
+		if onAWS {
+			if _, err := settings.Credentials.Retrieve(ctx); err == nil {
+				return found, "this machine's IAM role", nil
+			}
+		}
+		return credentials.NewStaticV4("", "", ""), "", nil
+	}
+	switch {
+	case os.Getenv("AWS_ACCESS_KEY_ID") != "":
+		signer = "AWS_ACCESS_KEY_ID"
+	case os.Getenv("AWS_WEB_IDENTITY_TOKEN_FILE") != "":
+		signer = "AWS_WEB_IDENTITY_TOKEN_FILE"
+	default:
+		signer = fmt.Sprintf("the AWS profile %q", profileName())
+	}
+	if _, err := found.GetWithContext(nil); err != nil {
+		return nil, "", fmt.Errorf("%s gives no credentials: %s", signer, err.Error())
+	}
+	return found, signer, nil
+}
+
+// awsCredentials hands the AWS library's credentials to the S3 client. That library keeps them until they expire.
+type awsCredentials struct{ provider aws.CredentialsProvider }
+
+func (awsCredentials) IsExpired() bool { return true }
+
+func (c awsCredentials) Retrieve() (credentials.Value, error) {
+	found, err := c.provider.Retrieve(context.Background())
+	return credentials.Value{
+		AccessKeyID: found.AccessKeyID, SecretAccessKey: found.SecretAccessKey, SessionToken: found.SessionToken, SignerType: credentials.SignatureV4,
+	}, err
+}
+
+func (c awsCredentials) RetrieveWithCredContext(*credentials.CredContext) (credentials.Value, error) {
+	return c.Retrieve()
+}

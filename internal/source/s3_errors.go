@@ -1,0 +1,54 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/minio/minio-go/v7"
+)
+
+// s3Error is a store's refusal, in words for the user.
+type s3Error struct {
+	text string
+	kind error
+}
+
+func (e *s3Error) Error() string { return e.text }
+func (e *s3Error) Unwrap() error { return e.kind }
+
+// explain leaves request ids and ports out, so that one cause stays one problem.
+func (c *s3Connection) explain(err error, bucket string) error {
+	if err == nil {
+		return nil
+	}
+	host, response := c.host, minio.ToErrorResponse(err)
+	switch {
+	case response.Code == minio.NoSuchBucket:
+		return &s3Error{fmt.Sprintf("the bucket %q does not exist on %s", bucket, host), fs.ErrNotExist}
+	case response.StatusCode == http.StatusNotFound:
+		return errNoObject
+	case strings.HasPrefix(response.Code, "ExpiredToken"): // what is loaded stays in view
+		return fmt.Errorf("the credentials from %s have expired", c.signer)
+	case response.StatusCode == http.StatusForbidden && c.signer == "":
+		return &s3Error{host + " refused anonymous access, and no credentials were found in AWS_ACCESS_KEY_ID or ~/.aws", fs.ErrPermission}
+	case response.StatusCode == http.StatusForbidden:
+		return &s3Error{fmt.Sprintf("%s refused the credentials from %s (%s)", host, c.signer, response.Code), fs.ErrPermission}
+	case response.Code != "":
+		return fmt.Errorf("%s answered %s: %s", host, response.Code, strings.TrimSuffix(response.Message, "."))
+	}
+	if request, ok := errors.AsType[*url.Error](err); ok {
+		err = request.Err
+		if network, ok := errors.AsType[*net.OpError](err); ok {
+			err = network.Err
+		}
+		return fmt.Errorf("%s cannot be reached (%s)", host, err.Error())
+	}
+	return fmt.Errorf("%s: %s", host, err.Error())
+}
+
+var errNoObject = &s3Error{"nothing is stored under this name", fs.ErrNotExist}
