@@ -2,10 +2,10 @@ package kernelproxy
 
 import (
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"tbgo/internal/util/shellwords"
 )
 
 // rememberedCells is how many %tbgo cells may wait in a kernel's queue.
@@ -50,16 +50,6 @@ func splitCell(code string) (arguments []string, rest string, found bool) {
 	return arguments, "", found
 }
 
-// expandEnvironment leaves unset variables as they were typed, so that an error shows them.
-func expandEnvironment(line string) string {
-	return regexp.MustCompile(`\$\w+|\$\{\w+\}`).ReplaceAllStringFunc(line, func(reference string) string {
-		if value, ok := os.LookupEnv(strings.Trim(reference, "${}")); ok {
-			return value
-		}
-		return reference
-	})
-}
-
 // toKernel returns the frames to forward, or none for a message that is not signed with the key.
 func (c *cells) toKernel(frames [][]byte) [][][]byte {
 	m, ok := parseMessage(frames)
@@ -78,7 +68,7 @@ func (c *cells) toKernel(frames [][]byte) [][][]byte {
 	}
 	c.remember(&cell{id: h.ID, code: code, replies: sync.OnceValue(func() (replies []Reply) {
 		for _, line := range arguments {
-			reply := c.ask(Request{Line: expandEnvironment(line)})
+			reply := c.ask(Request{Line: shellwords.Expand(line), Kernel: os.Getpid()})
 			replies = append(replies, reply)
 			if reply.Picture != nil {
 				c.pictures.follow(reply.Picture)
@@ -127,7 +117,7 @@ func (c *cells) outputs(input message, cell *cell) (outputs [][][]byte) {
 			outputs = append(outputs, c.key.sibling(input, "display_data", displayContent(reply.Data, reply.Metadata, "")))
 		}
 		if picture := reply.Picture; picture != nil {
-			outputs = append(outputs, c.key.sibling(input, "display_data", displayContent(picture.Data, nil, picture.ID)))
+			outputs = append(outputs, c.key.sibling(input, "display_data", displayContent(picture.Data, picture.Metadata, picture.ID)))
 		}
 	}
 	return outputs

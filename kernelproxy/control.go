@@ -19,6 +19,8 @@ const (
 type Request struct {
 	Line    string `json:"line"` // what follows %tbgo
 	WorkDir string `json:"cwd"`
+	// Kernel is the process that asks, which tells one notebook's boards from another's.
+	Kernel int `json:"kernel,omitempty"`
 	// Terminal says that the output is read at once and not saved in a notebook.
 	Terminal bool `json:"terminal"`
 	// Follow, if set, makes this a request for newer pictures: it holds their Refresh lines, the latest last.
@@ -43,7 +45,9 @@ type Picture struct {
 	ID string `json:"id"` // Jupyter's display_id
 	// Data is nil if the output should stay as it is.
 	Data map[string]any `json:"data,omitempty"`
-	// Refresh is the line that asks for the next Picture.
+	// Metadata goes with Data. It is saved in the notebook, unlike ID.
+	Metadata map[string]any `json:"metadata,omitempty"`
+	// Refresh is the line that asks for the next Picture, or "" if there will be none.
 	Refresh string `json:"refresh"`
 }
 

@@ -21,6 +21,9 @@ func follow(ctx context.Context, magic Magic, request Request) (reply Reply) {
 		if len(reply.Follow) == followedPictures {
 			break
 		}
+		if line == "" {
+			continue
+		}
 		answer := magic(ctx, Request{Line: line + manner, WorkDir: request.WorkDir})
 		if picture := answer.Picture; picture != nil {
 			if seen[picture.ID] {

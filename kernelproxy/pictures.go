@@ -64,7 +64,7 @@ func (c *cells) withPictures(status message) (messages [][][]byte) {
 	parent := status.header(parentPart)
 	if parent.Type == "execute_request" && status.text("execution_state") == "idle" && c.key.verify(status) {
 		for _, picture := range c.pictures.after(parent.ID, c.ask) {
-			messages = append(messages, c.key.sibling(status, "update_display_data", displayContent(picture.Data, nil, picture.ID)))
+			messages = append(messages, c.key.sibling(status, "update_display_data", displayContent(picture.Data, picture.Metadata, picture.ID)))
 		}
 	}
 	return append(messages, status.frames)

@@ -10,7 +10,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
+	"sync/atomic"
 
 	"tbgo/internal/util/userdir"
 )
@@ -25,8 +27,10 @@ type Folder struct {
 	notice    string
 	statePath string
 
-	mu       sync.Mutex
-	identity fs.FileInfo       // of the directory that seen describes
+	mu sync.Mutex
+	// held is the directory that seen describes. While it is open, no new one can get its inode.
+	held     *os.File
+	restored atomic.Int64      // how many links last vanished together
 	seen     map[string]string // the links at the last look, to notice those removed by hand
 }
 
@@ -99,8 +103,14 @@ func (f *Folder) writable() error {
 // Path returns the folder's location.
 func (f *Folder) Path() string { return f.path }
 
-// Notice says why the folder is not where it was asked for, or is empty.
-func (f *Folder) Notice() string { return f.notice }
+// Notice says why the folder is not where it was asked for, and whether links had to be restored. It may be empty.
+func (f *Folder) Notice() string {
+	if count := f.restored.Load(); count > 0 {
+		return strings.TrimSpace(fmt.Sprintf("%s %d links vanished at once, as when /tmp is cleaned, and were restored. "+
+			"To remove them, unlink each one.", f.notice, count))
+	}
+	return f.notice
+}
 
 // present maps the names of the links in the folder to their absolute targets.
 func (f *Folder) present() map[string]string {

@@ -256,3 +256,24 @@ func TestAutomaticLinks(t *testing.T) {
 	c.must(folder.LinkMatching(patterns))
 	c.expect(folder, "runs")
 }
+
+func TestACleanersWorkIsUndoneAndAUsersIsNot(t *testing.T) {
+	c := newCluster(t)
+	folder := c.job()
+	c.link(folder, c.logs("a"))
+	for range 20 { // A new directory often gets the old one's inode.
+		c.must(os.RemoveAll(folder.Path()))
+		c.must(os.Mkdir(folder.Path(), 0o700))
+		c.must(folder.Sync())
+		c.expect(folder, "a")
+	}
+	c.link(folder, c.logs("b"))
+	c.must(errors.Join(os.Remove(folder.at("a")), os.Remove(folder.at("b")), folder.Sync()))
+	if c.expect(folder, "a", "b"); !strings.Contains(folder.Notice(), "2 links vanished") {
+		t.Errorf("the notice is %q", folder.Notice())
+	}
+	c.must(errors.Join(os.Remove(folder.at("a")), folder.Sync()))
+	if c.expect(c.jobOnNewNode(), "b"); !slices.Equal(folder.Removed(), []string{c.logs("a")}) {
+		t.Errorf("removed are %q", folder.Removed())
+	}
+}

@@ -4,16 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 	"unicode"
 
 	"tbgo/internal/source"
+	"tbgo/internal/util/userdir"
 )
 
 const (
@@ -53,11 +54,11 @@ func (f *Folder) checkTarget(dir string) error {
 		return fmt.Errorf("%s is not a local directory, so it cannot be linked; open it with --logdir", dir)
 	}
 	resolved, err := filepath.EvalSymlinks(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s: %w", dir, syscall.ENOENT)
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
 	}
 	if err != nil {
-		return err
+		return fmt.Errorf("%s: %w", dir, err)
 	}
 	if info, err := os.Stat(resolved); err != nil || !info.IsDir() {
 		return fmt.Errorf("%s is not a directory", dir)
@@ -159,8 +160,16 @@ func (f *Folder) Unlink(link string) error {
 			}
 		}
 		s.forget(index)
+		f.restored.Store(0)
 		return nil
 	})
+}
+
+// Removed returns the targets of the links that were removed, the latest first.
+func (f *Folder) Removed() []string {
+	var s state
+	_ = userdir.ReadJSON(f.statePath, &s) // List reports a damaged file.
+	return slices.SortedFunc(maps.Keys(s.Removed), func(a, b string) int { return s.Removed[b].Compare(s.Removed[a]) })
 }
 
 // NoLinkError is Unlink's answer to a name that is not a link.

@@ -65,12 +65,13 @@ func (f *Folder) Changed() bool {
 func (f *Folder) update(change func(*state) error) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	_, missing := os.Lstat(f.path)
 	if err := f.writable(); err != nil {
 		return err
 	}
-	identity, _ := os.Lstat(f.path)
-	if missing != nil || !os.SameFile(identity, f.identity) {
+	now, _ := os.Lstat(f.path)
+	if before, _ := f.held.Stat(); !os.SameFile(now, before) {
+		_ = f.held.Close()
+		f.held, _ = os.Open(f.path)
 		f.seen = nil // The whole folder was wiped, which says nothing about its links.
 	}
 	var changeErr error
@@ -83,7 +84,7 @@ func (f *Folder) update(change func(*state) error) error {
 	if !applied {
 		apply(&state{})
 	}
-	f.identity, f.seen = identity, f.present()
+	f.seen = f.present()
 	if changeErr == nil && stateErr != nil {
 		return fmt.Errorf("%w: %w", ErrNotRemembered, stateErr)
 	}
@@ -92,10 +93,21 @@ func (f *Folder) update(change func(*state) error) error {
 
 func (f *Folder) reconcile(s *state) {
 	present := f.present()
+	var vanished []string
+	targets := slices.Collect(maps.Values(present))
 	for index, link := range slices.Backward(s.Links) {
-		if f.seen[link.Name] == link.Target && present[link.Name] != link.Target {
+		switch {
+		case f.seen[link.Name] != link.Target || present[link.Name] == link.Target:
+		case present[link.Name] == "" && !slices.Contains(targets, link.Target):
+			vanished = append(vanished, link.Name)
+		default: // It was renamed, or leads elsewhere now.
 			s.forget(index)
 		}
+	}
+	if len(vanished) == 1 {
+		s.forget(s.named(vanished[0]))
+	} else if len(vanished) > 1 {
+		f.restored.Store(int64(len(vanished)))
 	}
 	for _, name := range slices.Sorted(maps.Keys(present)) {
 		f.adopt(s, name, present)

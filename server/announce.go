@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/url"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 
 	"tbgo/internal/launch/flags"
 	"tbgo/internal/launch/registry"
+	"tbgo/internal/util/shellwords"
 	"tbgo/internal/util/userdir"
 	"tbgo/internal/util/version"
 )
@@ -63,19 +63,12 @@ func tunnel(addr *net.TCPAddr, host, node string) string {
 		return ""
 	}
 	login := cmp.Or(os.Getenv("TBGO_LOGIN_HOST"), os.Getenv("SLURM_SUBMIT_HOST"), os.Getenv("PBS_O_HOST"), node)
-	at := func(host string) string { return shellWord(userdir.UserName() + "@" + host) }
-	forward := shellWord(fmt.Sprintf("%d:%s", addr.Port, net.JoinHostPort(host, strconv.Itoa(addr.Port))))
+	at := func(host string) string { return shellwords.Quote(userdir.UserName() + "@" + host) }
+	forward := shellwords.Quote(fmt.Sprintf("%d:%s", addr.Port, net.JoinHostPort(host, strconv.Itoa(addr.Port))))
 	if addr.IP.IsLoopback() && login != node {
 		return fmt.Sprintf("ssh -L %s -N -J %s %s", forward, at(login), at(node))
 	}
 	return fmt.Sprintf("ssh -L %s -N %s", forward, at(login))
-}
-
-func shellWord(word string) string {
-	if regexp.MustCompile(`^\w[\w@.:-]*$`).MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
 func (a *announcement) needsToken() bool { return a.port != 0 && !a.guard.open }
@@ -93,7 +86,7 @@ func (a *announcement) record(stderr io.Writer) (remove func()) {
 	link := cmp.Or(a.local, a.address)
 	server := registry.Server{Job: batchJob(), Logdir: a.location, Link: a.with(link, a.guard.token), Tunnel: a.tunnel}
 	if a.needsToken() {
-		server.ReadOnlyLink = a.with(link, a.guard.readOnlyToken)
+		server.ReadOnlyLink = a.with(link, a.guard.readOnlyToken(""))
 	}
 	remove, err := registry.Add(userdir.State(), server)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"tbgo/internal/api"
 	"tbgo/internal/launch/flags"
+	"tbgo/internal/launch/session"
 	"tbgo/internal/runs"
 	"tbgo/internal/tbroutes"
 	"tbgo/internal/util/userdir"
@@ -20,9 +21,10 @@ type app struct {
 	library  *watch.Library
 	roots    []runs.Root // of the home board, which a request without ?board= gets
 	homeID   atomic.Value
-	location string  // those roots, for people
-	links    *links  // nil unless the home board is the folder of links
-	boards   *boards // nil unless notebooks share the server
+	location string           // those roots, for people
+	links    *links           // nil unless the home board is the folder of links
+	boards   *boards          // nil unless notebooks share the server
+	jupyter  *session.Jupyter // nil without jupyter-server-proxy
 	api      *api.API
 	tbroutes http.Handler
 }

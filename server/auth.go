@@ -12,28 +12,31 @@ import (
 	"maps"
 	"net/http"
 	"os"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/gorilla/websocket"
 
-	"tbgo/internal/api"
 	"tbgo/internal/launch/flags"
+	"tbgo/internal/workspace/access"
 )
 
 const (
 	tokenVariable = "TBGO_TOKEN"
-	ticketLife    = 2 * time.Minute
+	// tokenHeader passes portals that strip Authorization, as Open OnDemand does.
+	tokenHeader = "X-Tbgo-Token"
+	ticketLife  = 2 * time.Minute
 )
 
 // guard decides who gets in.
 type guard struct {
-	open          bool // --no_auth
-	token         string
-	readOnlyToken string
-	names         []string // that Host may hold when there is no token
-	origins       []string // host[:port] of proxies that rewrite Host
+	open      bool // --no_auth
+	token     string
+	homeBoard string
+	names     []string // that Host may hold when there is no token
+	origins   []string // host[:port] of proxies that rewrite Host
 
 	mu      sync.Mutex
 	tickets map[string]time.Time // when each expires
@@ -44,16 +47,23 @@ func newGuard(options *flags.Serve) (*guard, error) {
 	if strings.ContainsFunc(token, func(r rune) bool { return r < ' ' || r > '~' }) {
 		return nil, flags.Usagef("%s may hold only printable ASCII, since it travels in a header", tokenVariable)
 	}
-	derived := hmac.New(sha256.New, []byte(token))
-	derived.Write([]byte("read-only"))
 	return &guard{
-		open:          options.NoAuth,
-		token:         token,
-		readOnlyToken: "ro-" + hex.EncodeToString(derived.Sum(nil)[:16]),
-		names:         hostNames(options),
-		origins:       options.AllowHosts,
-		tickets:       map[string]time.Time{},
+		open:    options.NoAuth,
+		token:   token,
+		names:   hostNames(options),
+		origins: options.AllowHosts,
+		tickets: map[string]time.Time{},
 	}, nil
+}
+
+// readOnlyToken opens one board. That of the home board, or "", does not depend on its directories.
+func (g *guard) readOnlyToken(board string) string {
+	if board == g.homeBoard {
+		board = ""
+	}
+	derived := hmac.New(sha256.New, []byte(g.token))
+	derived.Write([]byte("read-only" + board))
+	return "ro-" + hex.EncodeToString(derived.Sum(nil)[:16])
 }
 
 // require lets a request through if it has a token, or comes from the user's own unix socket.
@@ -62,8 +72,8 @@ func (g *guard) require(next http.Handler) http.Handler {
 		conn, offered := connectionOf(r), offeredToken(r)
 		switch {
 		case conn.own || g.open || sameSecret(offered, g.token):
-		case sameSecret(offered, g.readOnlyToken):
-			r = r.WithContext(api.WithReadOnly(r.Context()))
+		case sameSecret(offered, g.readOnlyToken(r.URL.Query().Get("board"))):
+			r = r.WithContext(access.AsGuest(r.Context()))
 		default:
 			w.Header().Set("WWW-Authenticate", "token")
 			http.Error(w, "This needs the header \"Authorization: token ...\". `tbgo list` prints the link with the token.", http.StatusUnauthorized)
@@ -82,6 +92,9 @@ func offeredToken(r *http.Request) string {
 			return string(token)
 		}
 	}
+	if token := r.Header.Get(tokenHeader); token != "" {
+		return token
+	}
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if strings.EqualFold(scheme, "token") || strings.EqualFold(scheme, "bearer") {
 		return strings.TrimSpace(token)
@@ -90,6 +103,13 @@ func offeredToken(r *http.Request) string {
 }
 
 func sameSecret(a, b string) bool { return hmac.Equal([]byte(a), []byte(b)) }
+
+// check tells a page what the token that it was let in with may do.
+func check(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("X-Tbgo-Read-Only", strconv.FormatBool(access.IsGuest(r.Context())))
+	w.WriteHeader(http.StatusNoContent)
+}
 
 // newTicket returns a secret that one page can trade for the token, soon.
 func (g *guard) newTicket() string {

@@ -2,6 +2,9 @@ package server
 
 import (
 	"context"
+	"crypto/rand"
+	_ "embed"
+	"encoding/json"
 	"fmt"
 	"html"
 	"net/url"
@@ -22,6 +25,7 @@ func (m *magic) display(ctx context.Context, board *watch.Board, call *invocatio
 	if call.static {
 		return static(ctx, board, call)
 	}
+	m.shown.add(call.Kernel, board)
 	link, title, separator := m.link(board), describe(board.Roots()), "#"
 	if len(call.settings) > 0 {
 		fragment := url.Values{}
@@ -31,7 +35,7 @@ func (m *magic) display(ctx context.Context, board *watch.Board, call *invocatio
 		link, separator = link+"#"+fragment.Encode(), "&"
 	}
 	frame, textLink := link, link
-	if m.proxied {
+	if m.app.jupyter != nil {
 		frame = localPart(link)
 	} else {
 		frame += separator + "ticket=" + m.guard.newTicket()
@@ -43,30 +47,43 @@ func (m *magic) display(ctx context.Context, board *watch.Board, call *invocatio
 		}
 	}
 	order := pictureOrder{Board: board.ID(), Settings: call.settings}
-	var reply kernelproxy.Reply
-	switcher := ""
-	if !call.noSnapshot && !call.Terminal {
-		reply.Picture, switcher = order.blank(), pictureSwitch(order.id())
+	script := frameScript{Frame: frame, Link: link, Title: title, Height: call.height, Notes: call.notes}
+	if jupyter := m.app.jupyter; jupyter != nil {
+		order.Hook, script.Hook = jupyter.Hook, jupyter.Hook
+		script.BelowJupyter = "tbgo/" + strings.TrimPrefix(link, m.address)
 	}
-	reply.Data = bundle{
+	reply := kernelproxy.Reply{Data: bundle{
 		"text/plain": strings.Join(append(call.notes, fmt.Sprintf("tbgo is showing %s at %s", title, textLink)), "\n"),
-		"text/html":  frameHTML(frame, title, order.id(), call.height) + switcher + captionHTML(link, title, call.notes),
+		"text/html":  frameHTML(frame, title, call.height) + captionHTML(link, title, call.notes),
+	}}
+	switch {
+	case call.Terminal:
+		return reply, nil
+	case call.noSnapshot:
+		reply.Picture = &kernelproxy.Picture{ID: order.id() + "-none", Data: noPicture(title, "The cell has --no_snapshot.")}
+	default:
+		script.Picture, script.Made = order.id(), rand.Text()
+		reply.Picture = order.reply(noPicture(title, "Nothing had been logged yet."))
 	}
+	reply.Data["application/javascript"] = script.String()
 	return reply, nil
 }
 
-// watchFrame notes on the frame before it what tbgo's page says of itself (see server/web/src/report/frame.ts), or
-// that it says nothing. It goes by the clock because Firefox sends no load event for a server that is gone.
-const watchFrame = `{const frame=document.currentScript.previousElementSibling,` +
-	`timer=setTimeout(()=>frame.dataset.tbgo='gone',2500);frame.dataset.tbgo='live';` +
-	`addEventListener('message',({source,data})=>{if(source===frame.contentWindow&&/^tbgo:/.test(data))` +
-	`{clearTimeout(timer);frame.dataset.tbgo=data.slice(5)}})}`
+//go:embed frame.js
+var frameCode string
 
-// pictureSwitch follows a frame. It hides the picture if the frame works, and the frame if
-// its server is gone. Where frames, scripts or styles are removed, the picture simply shows.
-func pictureSwitch(id string) string {
-	return fmt.Sprintf(`<script>%[2]s</script><style>body:has(iframe.%[1]s[data-tbgo=live]) .%[1]s-picture,`+
-		`body:has(.%[1]s-picture) iframe.%[1]s[data-tbgo=gone]{display:none!important}</style>`, id, watchFrame)
+// frameScript shows the frame in a trusted notebook. Front ends prefer it to HTML, and an export that
+// sanitizes leaves it out, where it would print HTML as text. The fields are described in frame.js.
+type frameScript struct {
+	Frame, Link, BelowJupyter, Title string
+	Height                           int
+	Notes                            []string
+	Picture, Made, Hook              string
+}
+
+func (s frameScript) String() string {
+	encoded, _ := json.Marshal(s) // It escapes < and >, so no path can end a script element.
+	return fmt.Sprintf("{\n%sshowFrame(element[0] ?? element, %s);\n}", frameCode, encoded)
 }
 
 func (m *magic) link(board *watch.Board) string { return m.address + "?board=" + board.ID() }
@@ -80,10 +97,10 @@ func localPart(link string) string {
 	return link
 }
 
-func frameHTML(source, title, class string, height int) string {
+func frameHTML(source, title string, height int) string {
 	return fmt.Sprintf(`<iframe src="%s" title="tbgo: %s" width="100%%" height="%d" allow="clipboard-write; fullscreen" `+
-		`style="display:block;box-sizing:border-box;border:1px solid var(--jp-border-color2,#8884);border-radius:4px" class="%s"></iframe>`,
-		html.EscapeString(source), html.EscapeString(title), height, class)
+		`style="display:block;box-sizing:border-box;border:1px solid var(--jp-border-color2,#8884);border-radius:4px"></iframe>`,
+		html.EscapeString(source), html.EscapeString(title), height)
 }
 
 // captionHTML is what remains in a notebook that is not trusted, where frames are removed.

@@ -3,6 +3,8 @@ package server
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +13,7 @@ import (
 
 	"tbgo/internal/api"
 	"tbgo/internal/source"
+	"tbgo/internal/util/shellwords"
 	"tbgo/logdirlink"
 )
 
@@ -19,6 +22,8 @@ const (
 	mostEntriesRead = 5000
 	mostSuggestions = 50
 )
+
+const mostRemoved = 5
 
 // linkMethods lets the page manage the folder of links.
 type linkMethods struct {
@@ -36,6 +41,10 @@ type linkList struct {
 	Root   string            `json:"root"`
 	Notice string            `json:"notice"`
 	Links  []logdirlink.Link `json:"links"`
+	// Removed lists the folders that were unlinked lately and can be added again.
+	Removed []string `json:"removed"`
+	// LinkedAlready is the name of the link that made adding a folder needless.
+	LinkedAlready string `json:"linkedAlready,omitempty"`
 }
 
 type linkParams struct {
@@ -53,15 +62,23 @@ func (a *app) addLinkMethods(root string) {
 
 func (m linkMethods) list(_ context.Context, call *api.Call, _ struct{}) (linkList, error) {
 	if m.app.links == nil || !slices.Equal(call.Board.Roots(), m.app.roots) {
-		return linkList{Links: []logdirlink.Link{}}, nil
+		return linkList{Links: []logdirlink.Link{}, Removed: []string{}}, nil
 	}
 	folder := m.app.links.folder
-	list := linkList{Shown: true, CanAdd: m.root != "", Folder: folder.Path(), Root: m.root, Notice: folder.Notice()}
-	var err error
-	if list.Links, err = folder.List(); err != nil {
+	links, err := folder.List()
+	list := linkList{Shown: true, CanAdd: m.root != "", Folder: folder.Path(), Root: m.root, Notice: folder.Notice(), Links: links, Removed: []string{}}
+	if err != nil {
 		list.Notice = strings.TrimSpace(list.Notice + " " + err.Error())
 	}
+	if removed := folder.Removed(); list.CanAdd {
+		list.Removed = append(list.Removed, removed[:min(len(removed), mostRemoved)]...)
+	}
 	return list, nil
+}
+
+// typedPath expands the variables that are set, and leaves the others for an error to show.
+func (m linkMethods) typedPath(typed string) (string, error) {
+	return source.Abs(shellwords.Expand(typed), m.root)
 }
 
 func (m linkMethods) add(ctx context.Context, call *api.Call, params linkParams) (linkList, error) {
@@ -69,11 +86,38 @@ func (m linkMethods) add(ctx context.Context, call *api.Call, params linkParams)
 	if typed == "" {
 		return linkList{}, errors.New("give the path of a folder")
 	}
-	dir, err := source.Abs(typed, m.root)
-	if err == nil {
-		_, err = m.app.links.folder.Link(dir, strings.TrimSpace(params.Name))
+	dir, err := m.typedPath(typed)
+	if err != nil {
+		return linkList{}, err
 	}
-	return m.changed(ctx, call, err)
+	if why := whyUnreadable(dir); why != "" && !source.IsURL(dir) {
+		return linkList{}, errors.New(why)
+	}
+	folder := m.app.links.folder
+	before, _ := folder.List()
+	name, err := folder.Link(dir, strings.TrimSpace(params.Name))
+	list, err := m.changed(ctx, call, err)
+	if slices.ContainsFunc(before, func(link logdirlink.Link) bool { return link.Name == name }) {
+		list.LinkedAlready = name
+	}
+	return list, err
+}
+
+// whyUnreadable returns a sentence, or "" for a folder that can be listed.
+func whyUnreadable(dir string) string {
+	file, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+	switch {
+	case err == nil:
+		_ = file.Close()
+		return ""
+	case errors.Is(err, fs.ErrNotExist):
+		return "There is no folder " + dir + "."
+	case errors.Is(err, fs.ErrPermission):
+		return "Your account may not read " + dir + ", or may not enter a folder above it."
+	case errors.Is(err, syscall.ENOTDIR):
+		return dir + " is not a folder. Give the folder that holds the logs."
+	}
+	return fmt.Sprintf("%s cannot be read: %v.", dir, errors.Unwrap(err))
 }
 
 func (m linkMethods) remove(ctx context.Context, call *api.Call, params linkParams) (linkList, error) {
@@ -94,7 +138,7 @@ func (m linkMethods) changed(ctx context.Context, call *api.Call, err error) (li
 // suggest completes the last part of a path, in the form in which it was typed.
 func (m linkMethods) suggest(_ context.Context, _ *api.Call, params linkParams) ([]string, error) {
 	typedDir, start := filepath.Split(params.Path)
-	dir, err := source.Abs(typedDir, m.root)
+	dir, err := m.typedPath(typedDir)
 	if err != nil {
 		return nil, err
 	}

@@ -11,10 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/shlex"
-
 	"tbgo/internal/launch/flags"
 	"tbgo/internal/runs"
+	"tbgo/internal/util/shellwords"
 	"tbgo/internal/util/version"
 	"tbgo/internal/watch"
 	"tbgo/internal/workspace"
@@ -43,8 +42,8 @@ type magic struct {
 	app     *app
 	guard   *guard
 	address string // of the page, as the browser reaches it
-	proxied bool   // by Jupyter, so that no token is needed
 	tunnel  string
+	shown   shownBoards
 }
 
 // invocation is a parsed line.
@@ -76,9 +75,9 @@ func only(data bundle, err error) (kernelproxy.Reply, error) {
 }
 
 func (m *magic) run(ctx context.Context, request kernelproxy.Request) (reply kernelproxy.Reply, err error) {
-	args, err := shlex.Split(request.Line)
+	args, err := shellwords.Split(request.Line)
 	if err != nil {
-		return reply, fmt.Errorf("a quote or an escape is not closed in: %s", request.Line)
+		return reply, fmt.Errorf("%w in: %s", err, request.Line)
 	}
 	if len(args) > 0 && args[0] == refreshVerb {
 		reply.Picture, err = m.refresh(ctx, args[1:])
@@ -118,7 +117,7 @@ func parseInvocation(request kernelproxy.Request, args []string) (call *invocati
 	set := flags.New("%tbgo [--logdir DIR]... [--height PIXELS] [--static] [--tags REGEX] [--runs REGEX]", "Shows a dashboard in the cell's output.\n\n"+
 		"  %tbgo list                  list the open boards\n"+
 		"  %tbgo display [DIR|ID]      show one again (default: the latest)\n"+
-		"  %tbgo stop [DIR|ID|all]     close one (default: the latest)")
+		"  %tbgo stop [DIR|ID|all]     close one (default: this notebook's latest)")
 	set.IntVar(&call.height, "height", defaultHeight, "the frame's height in `PIXELS` (default 800)")
 	set.BoolVar(&call.static, "static", false, "show only a picture of the charts as they are now")
 	set.BoolVar(&call.noSnapshot, "no_snapshot", false, "keep no picture of the charts in the notebook")
@@ -145,6 +144,9 @@ func parseInvocation(request kernelproxy.Request, args []string) (call *invocati
 	call.note(flags.IgnoredLine(ports, "all your notebooks share one private server, and a cell opens no port"))
 	call.note(flags.IgnoredLine(shared, "all your notebooks share one server, which takes its settings from "+flagsVariable))
 	call.note(call.flags.IgnoredNote())
+	if slices.Contains(call.flags.Ignored, "tag") {
+		call.note("To choose the charts, use --tags.")
+	}
 	if call.roots, err = call.flags.Roots(request.WorkDir); err != nil {
 		return nil, err
 	}
@@ -185,7 +187,7 @@ func (m *magic) choose(call *invocation, target string) ([]*watch.Board, error) 
 	case target == "all":
 		return open, nil
 	case target == "" && len(call.roots) == 0:
-		return open[len(open)-1:], nil
+		return []*watch.Board{cmp.Or(m.shown.latest(call.Kernel, open), open[len(open)-1])}, nil
 	}
 	roots := call.roots
 	if target != "" {
@@ -202,6 +204,16 @@ func (m *magic) choose(call *invocation, target string) ([]*watch.Board, error) 
 func (m *magic) stop(call *invocation, target string) (bundle, error) {
 	if target == "all" && len(m.app.boards.list()) == 0 {
 		return m.listing(), nil
+	}
+	if target == "" && len(call.roots) == 0 {
+		board := m.shown.latest(call.Kernel, m.app.boards.list())
+		if board == nil {
+			return nil, errors.New("no board of this notebook is open; to close another, see %tbgo list and name it")
+		}
+		if m.shown.leave(call.Kernel, board) {
+			return plainText(fmt.Sprintf("Another notebook shows %s too, so it stays open. To close it anyway, run %%tbgo stop %s", describe(board.Roots()), board.ID())), nil
+		}
+		target = board.ID()
 	}
 	boards, err := m.choose(call, target)
 	var lines []string

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"tbgo/internal/launch/session"
 	"tbgo/kernelproxy"
 )
 
@@ -23,7 +25,7 @@ func newNotebook(t *testing.T, home string) notebook {
 		t.Fatal(err)
 	}
 	t.Cleanup(m.app.library.Close)
-	m.address, m.proxied = "https://hub.test/user/ada/tbgo/", true
+	m.address, m.app.jupyter = "https://hub.test/user/ada/tbgo/", &session.Jupyter{}
 	return notebook{t, m, home}
 }
 
@@ -59,6 +61,34 @@ func TestMagicVerbs(t *testing.T) {
 	n.expect("--help", "%tbgo stop", "--height")
 	n.expect("--height 0", "from 100")
 	n.expect(`--logdir "open`, "not closed")
+}
+
+func TestAMistypedOrQuotedPatternIsNotLost(t *testing.T) {
+	n := newNotebook(t, isolate(t))
+	n.expect(`--logdir logs --tags "loss\d+" --runs #2 --height 300  # a comment`, "tagFilter=loss%5Cd%2B", "%232", `height="300"`)
+	n.expect("--logdir logs --tag loss", "use --tags")
+}
+
+func TestABareStopClosesOnlyTheNotebooksOwnBoard(t *testing.T) {
+	n := newNotebook(t, isolate(t))
+	first, second := os.Getpid(), os.Getppid()
+	for _, step := range []struct {
+		kernel     int
+		line, want string
+	}{
+		{first, "--logdir mine", "showing"},
+		{second, "stop", "no board of this notebook"},
+		{second, "--logdir theirs", "showing"},
+		{first, "stop", "Stopped showing " + n.home + "/mine"},
+		{first, "--logdir theirs", "showing"},
+		{first, "stop", "Another notebook shows"},
+		{second, "stop", "Stopped showing " + n.home + "/theirs"},
+	} {
+		reply := n.answer(t.Context(), kernelproxy.Request{Line: step.line, WorkDir: n.home, Kernel: step.kernel})
+		if got := fmt.Sprint(reply.Data["text/plain"], reply.Error); !strings.Contains(got, step.want) {
+			t.Fatalf("%+v gave %q", step, got)
+		}
+	}
 }
 
 func TestPathsStayText(t *testing.T) {

@@ -7,11 +7,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"html"
 	"strings"
 	"time"
 
 	"tbgo/internal/export/figure"
+	"tbgo/internal/format"
 	"tbgo/internal/runs"
 	"tbgo/internal/util/userdir"
 	"tbgo/internal/watch"
@@ -36,6 +36,10 @@ type pictureOrder struct {
 	Settings workspace.Settings
 	// Shown names the state of the runs and pins that the output has.
 	Shown string
+	// Drawn is set once the output has charts, which no explanation may then replace.
+	Drawn bool
+	// Hook names the Jupyter that may draw it again as it saves. A later one leaves an old notebook's results alone.
+	Hook string
 }
 
 // id is shared by the outputs that show the same.
@@ -44,13 +48,23 @@ func (o pictureOrder) id() string {
 	return fmt.Sprintf("tbgo-%x", sum[:6])
 }
 
-func (o pictureOrder) reply(data bundle) *kernelproxy.Picture {
+func (o pictureOrder) line() string {
 	encoded, _ := json.Marshal(o)
-	return &kernelproxy.Picture{ID: o.id(), Data: data, Refresh: refreshVerb + " " + base64.RawURLEncoding.EncodeToString(encoded)}
+	return refreshVerb + " " + base64.RawURLEncoding.EncodeToString(encoded)
 }
 
-// blank keeps the picture's place in a cell. It is filled when the cell ends, so that the magic answers at once.
-func (o pictureOrder) blank() *kernelproxy.Picture { return o.reply(bundle{"text/plain": ""}) }
+func (o pictureOrder) reply(data bundle) *kernelproxy.Picture {
+	picture := &kernelproxy.Picture{ID: o.id(), Data: data, Refresh: o.line(), Metadata: bundle{}}
+	if o.Hook != "" {
+		picture.Metadata["tbgo"] = bundle{"hook": o.Hook, "id": o.id(), "refresh": picture.Refresh}
+	}
+	return picture
+}
+
+// noPicture stands where the picture would, for whoever reads the notebook without its frame.
+func noPicture(title, why string) bundle {
+	return plainText(fmt.Sprintf("tbgo showed %s live here, and kept no picture. %s", title, why))
+}
 
 // storedFor looks for archives only if a view is named, since the magic must not wait for a slow directory.
 func storedFor(viewName string, roots []runs.Root) workspace.Stored {
@@ -110,13 +124,16 @@ func (m *magic) refresh(ctx context.Context, args []string) (*kernelproxy.Pictur
 	}
 	order.Shown = shown
 	drawn, err := drawPicture(ctx, source, settings)
-	if err != nil {
-		return order.reply(nil), nil //nolint:nilerr // There may be something to draw later.
+	switch {
+	case err == nil:
+		order.Drawn = true
+		picture := order.reply(drawn.bundle())
+		picture.Metadata["image/png"] = bundle{"width": drawn.width}
+		return picture, nil
+	case order.Drawn || len(snapshot.Runs) == 0:
+		return order.reply(nil), nil
 	}
-	data := drawn.bundle()
-	data["text/html"] = fmt.Sprintf(`<div class="%s-picture"><img src="data:image/png;base64,%s" width="%d" alt="%s" style="max-width:100%%;height:auto"></div>`,
-		order.id(), data["image/png"], drawn.width, html.EscapeString(drawn.description))
-	return order.reply(data), nil
+	return order.reply(noPicture(describe(board.Roots()), format.Sentence(err.Error()))), nil
 }
 
 // static is the output of --static.

@@ -8,9 +8,12 @@ import (
 	"net/url"
 	"path"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"tbgo/internal/api"
+	"tbgo/internal/launch/session"
+	"tbgo/internal/runs"
 	"tbgo/server/web"
 )
 
@@ -23,23 +26,21 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 const longestDrain = 16 << 20
 
 func (a *app) router(guard *guard, prefix string) http.Handler {
+	guard.homeBoard = runs.BoardID(a.roots)
 	mux := http.NewServeMux()
 	mux.Handle("/", web.Handler())
 	mux.Handle("/api/", guard.require(a.onBoard(a.api)))
 	mux.Handle(api.FilePrefix, a.api)
 	mux.Handle("/data/", guard.require(a.onBoard(a.tbroutes)))
 	mux.HandleFunc("POST /auth/ticket", guard.redeem)
-	mux.Handle("GET /auth/check", guard.require(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Cache-Control", "no-store")
-		w.WriteHeader(http.StatusNoContent)
-	})))
+	mux.Handle("GET /auth/check", guard.require(http.HandlerFunc(check)))
 	// One level only: a path of thousands would cost their square, before any token is asked for.
 	top := http.NewServeMux()
 	top.Handle("/", mux)
 	top.HandleFunc("/experiment/{id}/", func(w http.ResponseWriter, r *http.Request) {
 		http.StripPrefix("/experiment/"+r.PathValue("id"), mux).ServeHTTP(w, r)
 	})
-	return withHeaders(guard.checkSource(under(prefix, top)))
+	return withHeaders(a.jupyter, guard.checkSource(under(prefix, top)))
 }
 
 // onBoard gives a request that names no board the default one.
@@ -75,12 +76,12 @@ func under(prefix string, next http.Handler) http.Handler {
 	})
 }
 
-func withHeaders(next http.Handler) http.Handler {
+func withHeaders(jupyter *session.Jupyter, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		own, policy := connectionOf(r).own, contentPolicy
 		// A port has to allow frames, since the notebook that shows it is on another one.
 		if own {
-			policy += "; frame-ancestors 'self'"
+			policy += frameAncestors(jupyter)
 		}
 		w.Header().Set("Content-Security-Policy", policy)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
@@ -91,6 +92,21 @@ func withHeaders(next http.Handler) http.Handler {
 			_, _ = io.CopyN(io.Discard, r.Body, longestDrain)
 		}
 	})
+}
+
+// frameAncestors lets Jupyter frame the page, and whoever may frame Jupyter: a browser checks every ancestor.
+func frameAncestors(jupyter *session.Jupyter) string {
+	const own = "; frame-ancestors 'self'"
+	if jupyter == nil || jupyter.Policy == nil {
+		return own
+	}
+	for directive := range strings.SplitSeq(*jupyter.Policy, ";") {
+		if words := strings.Fields(directive); len(words) > 0 && strings.EqualFold(words[0], "frame-ancestors") {
+			others := slices.DeleteFunc(words[1:], func(word string) bool { return word == "'none'" || word == "'self'" })
+			return strings.Join(append([]string{own}, others...), " ")
+		}
+	}
+	return ""
 }
 
 // recovering turns a handler's panic into an answer.

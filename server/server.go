@@ -57,6 +57,7 @@ func Serve(ctx context.Context, config Config) error {
 	}
 	defer app.library.Close()
 	app.addLinkMethods("")
+	app.addShareMethods(guard)
 	if len(roots) == 0 {
 		go app.links.keep(ctx, "")
 		defer app.links.finish()

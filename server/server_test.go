@@ -57,6 +57,7 @@ func start(t *testing.T, line string) testServer {
 	guard, listeners := must(newGuard(options)), must(listen(options))
 	app := must(newApp(options, must(options.Roots("")), false, io.Discard))
 	app.addLinkMethods("")
+	app.addShareMethods(guard)
 	served := make(chan error)
 	go func() { served <- serveHTTP(t.Context(), listeners, app.router(guard, options.PathPrefix), io.Discard) }()
 	t.Cleanup(func() {
@@ -115,10 +116,10 @@ func TestDataNeedsTheToken(t *testing.T) {
 		s.expect(401, request, "Authorization: token wrong")
 		s.expect(401, request, "Cookie: token="+testToken)
 		s.expect(200, request, authorized)
-		s.expect(200, request, "Authorization: token "+s.guard.readOnlyToken)
+		s.expect(200, request, "Authorization: token "+s.guard.readOnlyToken(""))
 	}
 	s.expect(401, "GET /api/file/unsigned")
-	s.expect(403, "POST /api/call/links.remove", "Authorization: token "+s.guard.readOnlyToken)
+	s.expect(403, "POST /api/call/links.remove", "Authorization: token "+s.guard.readOnlyToken(""))
 	s.expect(404, "POST /api/call/links.add", authorized)
 	if policy := s.expect(200, "GET /").Get("Content-Security-Policy"); !strings.Contains(policy, "script-src 'self';") {
 		t.Errorf("the page's policy is %q", policy)

@@ -11,11 +11,10 @@ import (
 	"os"
 	"slices"
 
-	"github.com/google/shlex"
-
 	"tbgo/internal/launch/flags"
 	"tbgo/internal/launch/session"
 	"tbgo/internal/util/process"
+	"tbgo/internal/util/shellwords"
 	"tbgo/internal/util/userdir"
 	"tbgo/kernelproxy"
 )
@@ -67,7 +66,7 @@ func serveClaimed(ctx context.Context, s *session.Session, stderr io.Writer) err
 
 	root := ""
 	if s.Jupyter != nil {
-		root, m.address, m.proxied = s.Jupyter.Root, s.Jupyter.URL, true
+		root, m.address, m.app.jupyter = s.Jupyter.Root, s.Jupyter.URL, s.Jupyter
 	} else {
 		if listeners, err = listenTCP(options); err != nil {
 			return err
@@ -78,9 +77,14 @@ func serveClaimed(ctx context.Context, s *session.Session, stderr io.Writer) err
 		m.address, m.tunnel = announcement.address, announcement.tunnel
 	}
 	m.app.addLinkMethods(root)
+	m.app.addShareMethods(m.guard)
 	go m.app.links.keep(ctx, root)
 	defer m.app.links.finish()
-	return serveBoth(ctx, s, m.answer, listeners, m.app.router(m.guard, ""), stderr)
+	handler := m.app.router(m.guard, "")
+	if s.Jupyter != nil {
+		handler = withinProxyLimit(handler, proxyLimit)
+	}
+	return serveBoth(ctx, s, m.answer, listeners, handler, stderr)
 }
 
 func serveBoth(ctx context.Context, s *session.Session, magic kernelproxy.Magic, listeners []net.Listener, handler http.Handler, stderr io.Writer) error {
@@ -94,7 +98,7 @@ func serveBoth(ctx context.Context, s *session.Session, magic kernelproxy.Magic,
 }
 
 func newSessionMagic(stderr io.Writer) (*magic, *flags.Serve, error) {
-	args, err := shlex.Split(os.Getenv(flagsVariable))
+	args, err := shellwords.Split(os.Getenv(flagsVariable))
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", flagsVariable, err)
 	}
@@ -125,7 +129,7 @@ func serveFailure(ctx context.Context, s *session.Session, listeners []net.Liste
 	message := fmt.Sprintf("tbgo could not start: %v. Correct this and restart your Jupyter server.", cause)
 	fmt.Fprintln(stderr, message)
 	refuse := func(context.Context, kernelproxy.Request) kernelproxy.Reply { return kernelproxy.Reply{Error: message} }
-	return serveBoth(ctx, s, refuse, listeners, withHeaders(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	return serveBoth(ctx, s, refuse, listeners, withHeaders(s.Jupyter, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		w.WriteHeader(http.StatusServiceUnavailable)
 		fmt.Fprintf(w, `<!doctype html><meta name="color-scheme" content="light dark"><title>tbgo</title>`+

@@ -19,6 +19,7 @@ func TestWireTypesAreCurrent(t *testing.T) {
 	const path = "web/src/core/wire.ts"
 	a := &app{api: api.New(api.Options{StateDir: t.TempDir()})}
 	a.addLinkMethods(t.TempDir())
+	a.addShareMethods(nil)
 	want, err := wiregen.TypeScript(wiregen.Input{
 		ModuleDir: "..", Methods: a.api.Signatures(),
 		Types:     []reflect.Type{reflect.TypeFor[report.Contents]()},

@@ -21,6 +21,7 @@ import (
 	"tbgo/internal/util/httpbody"
 	"tbgo/internal/util/memlimit"
 	"tbgo/internal/watch"
+	"tbgo/internal/workspace/access"
 	"tbgo/internal/workspace/saved"
 )
 
@@ -76,18 +77,14 @@ func New(options Options) *API {
 	return a
 }
 
+// Store returns the labels and views that the API keeps.
+func (a *API) Store() *saved.Store { return a.store }
+
 // Add registers methods. Call it before serving.
 func (a *API) Add(methods ...Method) {
 	for _, method := range methods {
 		a.methods[method.name] = method
 	}
-}
-
-type readOnlyKey struct{}
-
-// WithReadOnly marks a request as coming from someone who may look and change nothing.
-func WithReadOnly(ctx context.Context) context.Context {
-	return context.WithValue(ctx, readOnlyKey{}, true)
 }
 
 // ServeHTTP implements http.Handler. The caller has authenticated the request, unless it is under FilePrefix.
@@ -160,7 +157,7 @@ func (a *API) newCall(ctx context.Context, boardID string) (*Call, error) {
 	if board == nil {
 		return nil, refusal{http.StatusNotFound, "This board is not open. Run the cell that showed it again."}
 	}
-	return &Call{Board: board, Snapshot: board.Current(ctx), ReadOnly: ctx.Value(readOnlyKey{}) != nil, api: a}, nil
+	return &Call{Board: board, Snapshot: access.Snapshot(ctx, board.Current(ctx)), ReadOnly: access.IsGuest(ctx), api: a}, nil
 }
 
 // refusal is an error with an HTTP status. Any other error is the request's fault.

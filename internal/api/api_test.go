@@ -21,6 +21,7 @@ import (
 	"tbgo/internal/util/httpbody"
 	"tbgo/internal/watch"
 	"tbgo/internal/workspace"
+	"tbgo/internal/workspace/access"
 )
 
 type served struct {
@@ -75,7 +76,7 @@ func TestRefusalsNameTheirCauseAndTheServerGoesOn(t *testing.T) {
 			t.Errorf("%s: got %d %q", c.path, status, text)
 		}
 	}
-	if _, err := s.Invoke(WithReadOnly(t.Context()), "", "views.write", []byte(`{"a":1}`)); statusOf(err) != http.StatusForbidden {
+	if _, err := s.Invoke(access.AsGuest(t.Context()), "", "views.write", []byte(`{"a":1}`)); statusOf(err) != http.StatusForbidden {
 		t.Errorf("a read-only write gave %v", err)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"tbgo/internal/format"
 	"tbgo/internal/runs"
 	"tbgo/internal/workspace"
+	"tbgo/internal/workspace/access"
 )
 
 // longPoll ends a wait before any proxy would, and tells the page that the connection lives.
@@ -39,6 +40,7 @@ func (a *API) boardState(ctx context.Context, call *Call, params stateParams) (*
 	if err != nil {
 		return nil, err
 	}
+	snapshot = access.Snapshot(ctx, snapshot)
 	state := workspace.StateOf(snapshot, params.Since)
 	state.Title, state.ReadOnly = a.options.Title, call.ReadOnly
 	for _, d := range a.dashboards {

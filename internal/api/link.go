@@ -7,9 +7,11 @@ import (
 	"encoding/json"
 	"mime"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
+	"tbgo/internal/workspace/access"
 )
 
 // FilePrefix is where signed links lead. They are for <img>, <audio> and
@@ -24,6 +26,9 @@ func (c *Call) Link(name string, params any) (string, error) {
 		encoded = c.api.parked.park(encoded)
 	}
 	signed := name + "/" + c.Board.ID() + "/" + base64.RawURLEncoding.EncodeToString(encoded)
+	if c.ReadOnly {
+		signed += "/guest"
+	}
 	return FilePrefix[1:] + signed + "." + c.api.sign(signed), err
 }
 
@@ -37,7 +42,7 @@ func (a *API) serveFile(w http.ResponseWriter, r *http.Request) {
 	link := strings.TrimPrefix(r.URL.Path, FilePrefix)
 	dot := max(strings.LastIndexByte(link, '.'), 0)
 	parts := strings.Split(link[:dot], "/")
-	if len(parts) != 3 || !hmac.Equal([]byte(link[dot+1:]), []byte(a.sign(link[:dot]))) {
+	if len(parts) < 3 || !hmac.Equal([]byte(link[dot+1:]), []byte(a.sign(link[:dot]))) {
 		http.Error(w, "this link is not valid, or the server has restarted since it was made", http.StatusUnauthorized)
 		return
 	}
@@ -48,7 +53,10 @@ func (a *API) serveFile(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	params = a.parked.resolve(params)
-	call, err := a.newCall(WithReadOnly(r.Context()), parts[1])
+	if madeByGuest := len(parts) > 3; madeByGuest {
+		r = r.WithContext(access.AsGuest(r.Context()))
+	}
+	call, err := a.newCall(r.Context(), parts[1])
 	if err == nil {
 		err = serve(w, r, call, params)
 	}
@@ -97,5 +105,6 @@ func (p *parking) resolve(given []byte) []byte {
 // attach makes the browser save the answer under a name.
 func attach(w http.ResponseWriter, fileName, contentType string) {
 	w.Header().Set("Content-Type", contentType)
+	w.Header().Set("X-Tbgo-File-Name", url.PathEscape(fileName)) // for a page that fetches the file
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": fileName}))
 }

@@ -8,6 +8,7 @@ import (
 
 	"tbgo/internal/analysis/metrics"
 	"tbgo/internal/util/csvsafe"
+	"tbgo/internal/util/httpbody"
 	"tbgo/internal/util/jsonnum"
 )
 
@@ -50,17 +51,21 @@ func metricsDownload(w http.ResponseWriter, r *http.Request, call *Call, params 
 	if err != nil {
 		return err
 	}
-	table := rowWriter{out: bufio.NewWriterSize(w, 64<<10), spec: &params.Spec, fields: fieldsOf(&params.Spec)}
+	fileName, contentType := params.Name+".csv", "text/csv; charset=utf-8"
+	if params.Format == "json" {
+		fileName, contentType = params.Name+".json", "application/json"
+	}
+	attach(w, fileName, contentType)
+	body := httpbody.Stream(w, r, contentType)
+	table := rowWriter{out: bufio.NewWriterSize(body, 64<<10), spec: &params.Spec, fields: fieldsOf(&params.Spec)}
 	if lines.Banded() {
 		table.fields = append(table.fields, bandFields...)
 	}
 	if params.Format == "json" {
-		attach(w, params.Name+".json", "application/json")
 		_, _ = table.out.WriteString("[")
 		err = lines.Scan(r.Context(), table.writeJSON)
 		_, _ = table.out.WriteString("\n]\n")
 	} else {
-		attach(w, params.Name+".csv", "text/csv; charset=utf-8")
 		header := "run,tag,step"
 		for _, f := range table.fields {
 			header += "," + f.name
@@ -68,7 +73,7 @@ func metricsDownload(w http.ResponseWriter, r *http.Request, call *Call, params 
 		_, _ = table.out.WriteString(header + "\n")
 		err = lines.Scan(r.Context(), table.writeCSV)
 	}
-	if err != nil || table.out.Flush() != nil {
+	if err != nil || table.out.Flush() != nil || body.Close() != nil {
 		panic(http.ErrAbortHandler) // a cut-off download must not look whole
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 
 	"tbgo/internal/export/report"
 	"tbgo/internal/workspace"
+	"tbgo/internal/workspace/access"
 )
 
 func reportDashboard() dashboard {
@@ -33,7 +34,7 @@ func reportDownload(w http.ResponseWriter, r *http.Request, call *Call, params r
 		return err
 	}
 	options := report.Options{
-		Source:   workspace.Source{Snapshot: snapshot, Stored: call.api.store.ReadOn(snapshot).Values},
+		Source:   workspace.Source{Snapshot: access.Snapshot(r.Context(), snapshot), Stored: access.Stored(r.Context(), call.api.store, snapshot).Values},
 		Settings: params.View, Title: call.api.options.Title, Assets: call.api.options.Assets,
 	}
 	names, tags := setOf(params.Runs), setOf(params.Tags)

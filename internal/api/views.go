@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"tbgo/internal/runs"
+	"tbgo/internal/workspace/access"
 	"tbgo/internal/workspace/saved"
 )
 
@@ -19,7 +20,7 @@ func (a *API) viewsDashboard() dashboard {
 			ctx, cancel := context.WithTimeout(ctx, rootsTimeout)
 			defer cancel()
 			_, _ = call.Board.Await(ctx, func(snapshot *runs.Snapshot) bool { return snapshot.RootsRead })
-			return a.store.ReadOn(call.Board.Snapshot()), nil
+			return access.Stored(ctx, a.store, call.Board.Snapshot()), nil
 		}),
 		NewWriteMethod("views.write", func(_ context.Context, call *Call, values map[string]json.RawMessage) (saved.Contents, error) {
 			if err := a.store.Write(values); err != nil {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"tbgo/internal/format"
+	"tbgo/internal/format/setting"
 )
 
 // Run is what was logged in one place, usually a folder.
@@ -30,6 +31,7 @@ type Run struct {
 	root    Root
 	content *content
 	shape   uint64
+	mask    *setting.Mask // set in a redacted snapshot
 	// What its name says is kept, since patterns are slow to match for thousands of runs.
 	nameFacts
 }

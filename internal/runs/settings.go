@@ -30,6 +30,12 @@ type settingsTable struct {
 	once   sync.Once
 	trials []*Trial
 	byRun  map[string]*Trial
+
+	// mask and hidden are set in a redacted snapshot's table.
+	mask        *setting.Mask
+	hidden      []string
+	masking     sync.Once
+	maskedTable *settingsTable
 }
 
 func (s *Snapshot) settingsTable() *settingsTable {
@@ -60,7 +66,7 @@ func (t *settingsTable) without(lacks func(run string) bool) *settingsTable {
 			trials = append(trials, &trial)
 		}
 	}
-	rest := new(settingsTable)
+	rest := &settingsTable{mask: t.mask}
 	rest.once.Do(func() { rest.fill(trials) })
 	return rest
 }

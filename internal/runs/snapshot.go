@@ -63,6 +63,9 @@ type Snapshot struct {
 	joined   sync.Map // from its parts' names to a joined *Run
 	// earlierJoined has the same keys, so that an append to a joined run costs only what it adds.
 	earlierJoined map[string]*content
+
+	redacting sync.Once
+	redacted  *Snapshot
 }
 
 // Run returns a run by its name or one of its other names, or nil.

@@ -81,6 +81,7 @@ func (r *Run) Calls() (calls []Call) {
 	var exits []format.Mark
 	for _, log := range r.Logs {
 		for _, trial := range log.Facts.Trials {
+			trial.Values, _ = r.mask.Hide(trial.Values)
 			calls = append(calls, Call{Trial: trial, Exit: format.Mark{Status: format.StatusUnknown}, run: r})
 		}
 		for _, mark := range log.Facts.Marks {

@@ -17,6 +17,7 @@ import (
 	"tbgo/internal/util/httpbody"
 	"tbgo/internal/util/memlimit"
 	"tbgo/internal/watch"
+	"tbgo/internal/workspace/access"
 )
 
 // Options configure the routes.
@@ -120,7 +121,7 @@ func (h *handler) answer(r *http.Request, payload []byte) (body, error) {
 	if board == nil {
 		return body{}, notFound(fmt.Sprintf("there is no board %q", r.URL.Query().Get("board")))
 	}
-	value, err := serve(&request{Request: r, payload: payload, board: board, snapshot: board.Current(r.Context()), samples: h.Samples})
+	value, err := serve(&request{Request: r, payload: payload, board: board, snapshot: access.Snapshot(r.Context(), board.Current(r.Context())), samples: h.Samples})
 	if err != nil {
 		return body{}, err
 	}

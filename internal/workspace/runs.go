@@ -132,6 +132,9 @@ func (r *Run) isAmong(names []string) bool {
 
 var hexColor = regexp.MustCompile(`^#[0-9a-fA-F]{6}$`)
 
+// LabelFields are what a user can say of a run.
+var LabelFields = []string{"name", "note", "color", "hidden"}
+
 // LabelKeys returns where a field of a run's labels may be stored; the first that is wins.
 func LabelKeys(run *runs.Run, field string) []string {
 	return []string{"run/" + run.Key() + "@" + run.Name + "/" + field, "run/" + run.Key() + "/" + field}

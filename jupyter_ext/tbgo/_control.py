@@ -10,7 +10,7 @@ from typing import Any
 
 from tbgo._binary import Error, find_binary
 
-_TIMEOUT_SECONDS = 30
+TIMEOUT_SECONDS = 30
 
 
 def call(line: str) -> dict[str, Any]:
@@ -20,11 +20,12 @@ def call(line: str) -> dict[str, Any]:
     except FileNotFoundError:
         raise Error("the working directory has been deleted; change to another with %cd") from None
     path = _start_server()
-    return ask(path, {"line": line, "cwd": directory, "terminal": not in_kernel()}) | {"socket": path}
+    request = {"line": line, "cwd": directory, "terminal": not in_kernel(), "kernel": os.getpid()}
+    return ask(path, request) | {"socket": path}
 
 
-def ask(path: str, request: dict[str, Any], answers: int = 1) -> dict[str, Any]:
-    """Send a request to a server that is running. Each of the answers that it asks for may take the whole time-out."""
+def ask(path: str, request: dict[str, Any], seconds: int = TIMEOUT_SECONDS) -> dict[str, Any]:
+    """Send a request to a server that is running."""
     import zmq
 
     try:  # ZeroMQ would wait in silence for one that is not.
@@ -36,8 +37,8 @@ def ask(path: str, request: dict[str, Any], answers: int = 1) -> dict[str, Any]:
         socket.linger = 0
         socket.connect(f"ipc://{path}")
         socket.send_json(request)
-        if not socket.poll(answers * _TIMEOUT_SECONDS * 1000):
-            raise Error(f"the server at {path} did not answer in {_TIMEOUT_SECONDS} s; is a file system hanging?")
+        if not socket.poll(seconds * 1000):
+            raise Error(f"the server at {path} did not answer in {seconds} s; is a file system hanging?")
         reply: Any = socket.recv_json()
     if reply.get("error"):
         raise Error(reply["error"])
@@ -53,7 +54,7 @@ def in_kernel() -> bool:
 def _start_server() -> str:
     command = [find_binary(), "session", "start", "--owner", str(_owner())]
     try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT_SECONDS)
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=TIMEOUT_SECONDS)
     except (OSError, subprocess.TimeoutExpired) as error:
         raise Error(f"could not start the server: {error}") from None
     if done.returncode != 0:

@@ -30,9 +30,10 @@ class _Follower:
         threading.Thread(target=self._follow, name="tbgo pictures", daemon=True).start()
 
     def add(self, picture: dict[str, Any], socket: str) -> None:
-        self._shell.display_pub.publish(picture["data"], transient={"display_id": picture["id"]})
-        self._added.put((socket, picture["refresh"]))
-        self._woken.set()
+        _publish(self._shell.display_pub, picture, update=False)
+        if picture["refresh"]:
+            self._added.put((socket, picture["refresh"]))
+            self._woken.set()
 
     def _cell_starts(self, _: object) -> None:
         self._cell_runs = True
@@ -68,12 +69,17 @@ class _Follower:
                 self._followed.setdefault(socket, []).append(line)
             for socket, lines in self._followed.items():
                 try:
-                    reply = _control.ask(socket, {"follow": lines, "thorough": thorough}, answers=len(lines))
+                    request = {"follow": lines, "thorough": thorough}
+                    reply = _control.ask(socket, request, seconds=len(lines) * _control.TIMEOUT_SECONDS)
                 except Error:  # The server is restarting. The pictures stay.
                     continue
                 lines[:] = reply["follow"]
                 for picture in reply.get("updates", []):
-                    self._publisher.publish(picture["data"], transient={"display_id": picture["id"]}, update=True)
+                    _publish(self._publisher, picture, update=True)
+
+
+def _publish(publisher: Any, picture: dict[str, Any], *, update: bool) -> None:
+    publisher.publish(picture["data"], picture.get("metadata"), transient={"display_id": picture["id"]}, update=update)
 
 
 @functools.cache

@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import json
 import os
+import secrets
 import shutil
 import tempfile
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from tbgo._binary import find_binary
+from tbgo._saving import SaveHook
 
 # A socket's whole path must fit in about 100 bytes.
 _LONGEST_TEMP_DIR = 70
@@ -27,6 +29,11 @@ def configure() -> dict[str, Any]:
     sockets = tempfile.mkdtemp(prefix="tbgo-", dir=parent if len(os.fsencode(parent)) <= _LONGEST_TEMP_DIR else "/tmp")
     atexit.register(shutil.rmtree, sockets, ignore_errors=True)
     base_url = app.base_url if app else os.environ.get("JUPYTERHUB_SERVICE_PREFIX", "/")
+    hook, policy = "", None
+    if app and hasattr(app, "web_app"):
+        hook = app.web_app.settings.setdefault("page_config_data", {})["tbgoHook"] = secrets.token_hex(6)
+        app.contents_manager.register_pre_save_hook(SaveHook(hook, os.path.join(sockets, "control")))
+        policy = app.web_app.settings.get("headers", {}).get("Content-Security-Policy")
     os.environ["TBGO_JUPYTER"] = json.dumps(
         {
             "pid": os.getpid(),
@@ -34,6 +41,9 @@ def configure() -> dict[str, Any]:
             "url": f"{_public_origin()}{base_url}tbgo/",
             "root": app.root_dir if app else os.getcwd(),
             "binary": binary,
+            "hub": _hub_redirect(),
+            "policy": policy,
+            "hook": hook,
         }
     )
     # The proxy passes the command through str.format.
@@ -48,6 +58,14 @@ def configure() -> dict[str, Any]:
         "request_headers_override": {"Cookie": "", "Authorization": ""},
         "launcher_entry": {"title": "tbgo", "icon_path": str(Path(__file__).with_name("icon.svg"))},
     }
+
+
+def _hub_redirect() -> str:
+    """Return the address by which the Hub leads each user to their own tbgo, or "" without a Hub."""
+    if "JUPYTERHUB_BASE_URL" not in os.environ:
+        return ""
+    hub = f"{os.environ.get('JUPYTERHUB_HOST', '')}{os.environ['JUPYTERHUB_BASE_URL']}hub/"
+    return (os.environ.get("JUPYTERHUB_PUBLIC_HUB_URL") or hub) + "user-redirect/tbgo/"
 
 
 def _public_origin() -> str:

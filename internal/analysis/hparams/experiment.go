@@ -95,6 +95,11 @@ func declarationsOf(snapshot *runs.Snapshot) declarations {
 			}
 		}
 	}
+	for name, column := range d.columns {
+		if snapshot.HidesSetting(name) {
+			column.Choices = nil
+		}
+	}
 	return d
 }
 

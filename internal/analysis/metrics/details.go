@@ -66,7 +66,9 @@ func Describe(snapshot *runs.Snapshot, spec runs.Spec) *Details {
 	d := &Details{Paths: []string{}, Hosts: []string{}, Files: []FileDetails{}, Configs: []Excerpt{}, Outputs: []Excerpt{}}
 	for _, name := range spec.Folders() {
 		if run := snapshot.Run(name); run != nil {
-			d.addRun(run)
+			if d.addRun(run); snapshot.IsRedacted() {
+				continue
+			}
 			// Keras puts its runs one folder below the job's.
 			for _, folder := range slices.Compact([]string{name, path.Join(name, config.HydraFolder), jobFolder(name)}) {
 				d.addExcerpts(snapshot.Folder(folder))

@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"maps"
+	"strings"
 
 	"tbgo/internal/analysis/hparams"
 	"tbgo/internal/analysis/metrics"
@@ -69,7 +70,7 @@ func (f *fit) restricted(images *images) *runs.Snapshot {
 }
 
 func describe(ctx context.Context, f *fit, curves *curves, images *images, notes []string) (*Contents, error) {
-	snapshot := f.restricted(images)
+	snapshot := f.restricted(images).Redacted()
 	table := hparams.Read(snapshot, nil)
 	c := &Contents{
 		View: workspace.Settings{}, Notes: append([]string{}, notes...), Images: images.frames, Curves: curves.index,
@@ -96,8 +97,8 @@ func describe(ctx context.Context, f *fit, curves *curves, images *images, notes
 			c.FoldKeys[run.Name] = key
 		}
 	}
-	if note := hideSecrets(&c.Answers); note != "" {
-		c.Notes = append(c.Notes, note)
+	if hidden := snapshot.HiddenSettings(); len(hidden) > 0 {
+		c.Notes = append(c.Notes, "The values of "+strings.Join(hidden, ", ")+" are hidden, since they may be credentials.")
 	}
 	if err := c.addStretches(ctx, table); err != nil {
 		return nil, err
@@ -157,7 +158,7 @@ func (c *Contents) measure(ctx context.Context, table *hparams.Table) (err error
 func (f *fit) stored(snapshot *runs.Snapshot) saved.Contents {
 	keys := []string{"view/" + f.workspace.View.Name}
 	for _, run := range snapshot.Runs {
-		for _, field := range []string{"name", "note", "color", "hidden"} {
+		for _, field := range workspace.LabelFields {
 			keys = append(keys, workspace.LabelKeys(run, field)...)
 		}
 	}

@@ -43,8 +43,8 @@ type Report struct {
 	Notes []string
 }
 
-// bytesPerPoint is the first guess at a point's share of the file.
-const bytesPerPoint = 10
+// First guesses at the share of the file that a point takes, and a run's setting. Settings get less than half.
+const bytesPerPoint, bytesPerSetting = 10, 20
 
 // Make builds a report.
 func Make(ctx context.Context, options Options) (*Report, error) {
@@ -62,7 +62,7 @@ func Make(ctx context.Context, options Options) (*Report, error) {
 		return nil, err
 	}
 	// Compression is only known afterwards, so each attempt corrects the last one's guess.
-	points, listed := (room-images.size)/bytesPerPoint, all
+	points, listed := (room-images.size)/bytesPerPoint, all.withSettingsFor(room/bytesPerSetting)
 	for {
 		fitted := listed.fit(points)
 		curves, err := readCurves(ctx, fitted)

@@ -87,6 +87,18 @@ func (s *selection) rankTags() {
 	}
 }
 
+// withSettingsFor lists the most wanted runs whose settings come to no more than a number.
+func (s *selection) withSettingsFor(most int) *selection {
+	part, byRun := *s, s.Snapshot.SettingsByRun()
+	for i, run := range s.runs {
+		if most -= len(byRun[run.Folders[0]]); most < 0 {
+			part.runs = s.runs[:max(i, 1)]
+			break
+		}
+	}
+	return &part
+}
+
 // halved is for boards whose names and tables alone would fill the report.
 func (s *selection) halved(fitted *fit) *selection {
 	half := *s

@@ -29,12 +29,12 @@ const maxArgumentSize = 8 << 10
 func (p *pass) addTextSettings(tag string, item *Item, firstOfTag bool) {
 	switch name := strings.TrimSuffix(tag, "/text_summary"); {
 	case len(item.raw) > config.MaxFileSize:
-	case name == "args":
+	case name == setting.TrainerTag:
 		if text := soleText(item); bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 			values, _ := config.Parse(text, config.JSON, ".")
 			p.sink.AddSettings(format.Settings{Source: SourceTrainer, Values: values})
 		}
-	case name == "hyperparameters":
+	case name == setting.TableTag:
 		p.sink.AddSettings(format.Settings{Source: SourceTable, Values: settingsInTable(string(soleText(item)))})
 	case firstOfTag && len(item.raw) <= maxArgumentSize && argumentName.MatchString(name):
 		values := setting.Values{setting.Name(name): setting.Literal(string(soleText(item)))}

@@ -39,6 +39,12 @@ type Jupyter struct {
 	URL    string `json:"url"`    // where browsers find tbgo, such as /user/ada/tbgo/
 	Root   string `json:"root"`   // the file browser's top
 	Binary string `json:"binary"` // the tbgo installed beside Jupyter
+	// Hub is where a link leads each user to their own tbgo, such as /hub/user-redirect/tbgo/. It is "" without a Hub.
+	Hub string `json:"hub"`
+	// Policy is the Content-Security-Policy that the site gave Jupyter, if it gave one.
+	Policy *string `json:"policy"`
+	// Hook identifies this Jupyter to saved outputs, whose pictures it brings up to date as it saves them.
+	Hook string `json:"hook"`
 }
 
 // Session is the place of one server.

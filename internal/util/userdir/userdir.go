@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"os/user"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 )
 
@@ -117,7 +119,21 @@ func OthersCanWrite(info fs.FileInfo) bool {
 	if mode := info.Mode(); mode&0o020 == 0 || mode&0o002 != 0 {
 		return mode&0o002 != 0
 	}
-	group, groupErr := user.LookupGroupId(strconv.Itoa(int(info.Sys().(*syscall.Stat_t).Gid)))
-	account, accountErr := user.Current()
-	return groupErr != nil || accountErr != nil || group.Name != account.Username
+	return int(info.Sys().(*syscall.Stat_t).Gid) != privateGroup()
 }
+
+// privateGroup returns the id of the account's main group if that has the account's name, or else -1.
+// It asks id(1), since a static binary cannot see the groups of a directory service such as LDAP.
+var privateGroup = sync.OnceValue(func() int {
+	ask := func(flag string) string {
+		answer, err := exec.Command("id", flag).Output()
+		if err != nil {
+			return ""
+		}
+		return string(answer)
+	}
+	if name := ask("-un"); name == "" || name != ask("-gn") {
+		return -1
+	}
+	return os.Getegid()
+})

@@ -82,7 +82,7 @@ func measureLoad(tbgo, dir, name string) {
 func measureReport(tbgo, logdir string) {
 	home, remove := scratchDir()
 	defer remove()
-	words := append(strings.Fields("report"+memoryFlags), "--logdir", logdir, "-o", filepath.Join(home, "report.html"))
+	words := append(strings.Fields("report"+memoryFlags), logdir, "-o", filepath.Join(home, "report.html"))
 	command, began := exec.Command(tbgo, words...), time.Now()
 	command.Env, command.Stderr = append(os.Environ(), "XDG_STATE_HOME="+home), os.Stderr
 	must(0, command.Run())

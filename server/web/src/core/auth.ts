@@ -4,15 +4,41 @@ import { storage } from "./storage";
 // Not a cookie, which other users' ports on this host would receive. The path tells apart servers behind one proxy.
 const KEY = `token:${location.pathname}`;
 
+// A read-only token is for one board, and never stands in the way of the full one.
+const READ_ONLY_KEY = `read-only-${KEY}:${new URLSearchParams(location.search).get("board") ?? ""}`;
+const storedToken = () => storage.get(KEY) ?? storage.get(READ_ONLY_KEY) ?? "";
+
 /** The server's token. A change reconnects. */
-export const token = signal(storage.get(KEY) ?? "");
+export const token = signal(storedToken());
 
-/** What became of the single-use ticket that a notebook's frame comes with. */
-export const ticket = signal<"none" | "redeeming" | "spent">("none");
+/** What became of the secret that the page was opened with. */
+export const arrival = signal<"none" | "checking" | "ticket spent" | "token refused">("none");
 
-export function keepToken(next: string): void {
-  storage.set(KEY, next);
-  token.value = next;
+/** Set while the proxy in front of the server, such as a Hub's, asks for a login. */
+export const signedOut = signal(false);
+
+/** Not Authorization, which some portals strip and others need for their own login. */
+export function authHeaders(sent = token.value): Record<string, string> {
+  return sent ? { "X-Tbgo-Token": sent } : {};
+}
+
+async function accessOf(candidate: string): Promise<"full" | "read-only" | "none"> {
+  if (!/^[ -~]+$/.test(candidate)) return "none";
+  const response = await fetch(`auth/check${location.search}`, { headers: authHeaders(candidate) });
+  if (!response.ok) return "none";
+  return response.headers.get("X-Tbgo-Read-Only") === "true" ? "read-only" : "full";
+}
+
+/** Stores a token if it works and gives no less than the stored one. It reports whether the token works. */
+export async function offerToken(candidate: string): Promise<boolean> {
+  const access = await accessOf(candidate);
+  if (access === "full") storage.set(KEY, candidate);
+  if (access === "read-only" && (await accessOf(storage.get(KEY) ?? "")) !== "full") {
+    storage.set(KEY, null);
+    storage.set(READ_ONLY_KEY, candidate);
+  }
+  token.value = storedToken() || (access === "none" ? "" : candidate); // A frame may have no storage.
+  return access !== "none";
 }
 
 /** Finds the token in whatever the user pasted: itself, or a link that holds it. */
@@ -34,32 +60,30 @@ function takeFromAddress(name: string): string | null {
   return secret;
 }
 
-async function redeem(given: string): Promise<void> {
-  ticket.value = "redeeming";
+async function redeem(ticket: string): Promise<void> {
+  const response = await fetch("auth/ticket", { method: "POST", body: ticket });
+  if (response.ok) await offerToken(((await response.json()) as { token: string }).token);
+}
+
+async function readAddress(): Promise<void> {
+  const [given, ticket] = [takeFromAddress("token"), takeFromAddress("ticket")];
+  if (given === null && ticket === null) return;
+  arrival.value = "checking";
   try {
-    const response = await fetch("auth/ticket", { method: "POST", body: given });
-    if (response.ok) keepToken(((await response.json()) as { token: string }).token);
-  } finally {
-    ticket.value = "spent";
+    if (given && !token.peek()) token.value = given; // The first chart need not wait for the check.
+    if (ticket !== null) await redeem(ticket);
+    arrival.value = given === null ? "ticket spent" : (await offerToken(given)) ? "none" : "token refused";
+  } catch {
+    arrival.value = "none"; // The socket reports a lost server.
   }
 }
 
-function readAddress(): void {
-  const [givenToken, givenTicket] = [takeFromAddress("token"), takeFromAddress("ticket")];
-  if (givenToken !== null) keepToken(givenToken);
-  if (givenTicket !== null) redeem(givenTicket).catch(() => undefined); // The socket reports a lost server.
-}
-
-readAddress();
+void readAddress();
 addEventListener("hashchange", readAddress);
 // After a restart, one fresh link unlocks every other tab and frame.
 addEventListener("storage", (event) => {
   if (event.key?.endsWith(KEY) && event.newValue) token.value = event.newValue;
 });
-
-export function authHeaders(): Record<string, string> {
-  return token.value ? { Authorization: `token ${token.value}` } : {};
-}
 
 /** A websocket cannot send headers, so the token travels as a subprotocol. */
 export function socketProtocols(): string[] {

@@ -1,4 +1,5 @@
-import { type FileParams, fileLink } from "./rpc";
+import { token } from "./auth";
+import { type FileParams, fileLink, Refusal } from "./rpc";
 import type { Files } from "./wire";
 
 function save(href: string, fileName: string): void {
@@ -14,7 +15,12 @@ export function download(fileName: string, data: Blob | string, type = "text/pla
 
 /** Saves one of the server's files. */
 export async function downloadFile<F extends keyof Files>(name: F, params: FileParams<F>): Promise<void> {
-  save(await fileLink(name, params), "");
+  const link = await fileLink(name, params);
+  if (token.peek()) return save(link, "");
+  // Jupyter's proxy holds the whole file back anyway, and this way a refusal can be shown.
+  const response = await fetch(link);
+  if (!response.ok) throw new Refusal((await response.text()).trim(), response.status);
+  download(decodeURIComponent(response.headers.get("X-Tbgo-File-Name") ?? name), await response.blob());
 }
 
 /** CSV in which no text becomes a spreadsheet formula. With `quoteEmpty`, an empty text differs from a missing value. */

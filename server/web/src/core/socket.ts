@@ -1,5 +1,5 @@
 import { effect } from "@preact/signals";
-import { authHeaders, socketProtocols, token } from "./auth";
+import { authHeaders, signedOut, socketProtocols, token } from "./auth";
 import { type Answer, ConnectionLost, connection, connectionCount, Refusal, type Request, type Transport } from "./rpc";
 
 // The wire format is described in internal/api/socket.go.
@@ -7,6 +7,8 @@ const MORE = 1;
 const GZIP = 2;
 /** The board's long poll answers every 20 s, so this much silence means a dead link. */
 const SILENCE_MS = 45_000;
+/** Jupyter checks the login only as a websocket opens, so the page asks by plain HTTP this often. */
+const LOGIN_CHECK_MS = 15_000;
 
 interface Pending {
   message: string;
@@ -32,6 +34,7 @@ async function post({ method, params, signal }: Request): Promise<Answer> {
   });
   // tbgo refuses in plain text; anything else comes from a proxy.
   const type = response.headers.get("Content-Type") ?? "";
+  signedOut.value = response.status === 403 && !type.startsWith("text/plain");
   if (response.ok && type.startsWith("application/json")) return { result: await response.json() };
   if (response.status !== 401 && (response.status > 500 || !type.startsWith("text/plain"))) throw new ConnectionLost();
   throw new Refusal((await response.text()).trim(), response.status);
@@ -98,6 +101,12 @@ class Link {
       this.pending.set(id, { message, sent: false, parts: [], resolve: settled(resolve), reject: settled(reject) });
       this.flush();
     });
+  }
+
+  async checkLogin(): Promise<void> {
+    if (!this.socket || token.peek() || document.hidden) return;
+    await post({ method: "board.ping", params: {} }).catch(() => undefined);
+    if (signedOut.peek()) await this.lost();
   }
 
   private flush(): void {
@@ -169,12 +178,13 @@ class Link {
       }
       connection.value = "live";
     } else if (!reachable) {
-      connection.value = status === 401 ? "denied" : "lost";
+      connection.value = status === 401 || signedOut.peek() ? "denied" : "lost";
       this.byPost = false;
       this.failures = Math.min(this.failures, 1);
     }
     if (status === 401) return;
-    this.retry = window.setTimeout(() => this.connect(), this.byPost ? 60_000 : reachable ? 100 : 1000);
+    const pause = signedOut.peek() ? LOGIN_CHECK_MS : 1000;
+    this.retry = window.setTimeout(() => this.connect(), this.byPost ? 60_000 : reachable ? 100 : pause);
   }
 
   private postFailed(error: unknown, request: Request): never {
@@ -195,5 +205,7 @@ export function openSocket(): Transport {
     void token.value;
     link.connect();
   });
+  setInterval(() => link.checkLogin(), LOGIN_CHECK_MS);
+  document.addEventListener("visibilitychange", () => link.checkLogin());
   return (request) => link.request(request);
 }

@@ -19,8 +19,16 @@ function jupyterBody(): HTMLElement | undefined {
   }
 }
 
+/** What a notebook on another origin says of its theme; server/frame.js has that side. */
+let toldLight: string | undefined;
+addEventListener("message", ({ source, data }) => {
+  if (source !== parent || !/^tbgo-light:(true|false)$/.test(data)) return;
+  toldLight = String(data).split(":")[1];
+  readSurroundings();
+});
+
 function readSurroundings(): void {
-  const light = jupyterBody()?.dataset.jpThemeLight;
+  const light = jupyterBody()?.dataset.jpThemeLight ?? toldLight;
   surroundingsDark.value = light === undefined ? systemQuery.matches : light === "false";
 }
 

@@ -1,8 +1,8 @@
-import { Folder, FolderPlus, FolderSymlink, FolderX, Unlink } from "lucide";
+import { Folder, FolderPlus, FolderSymlink, FolderX, Undo2, Unlink } from "lucide";
 import { useRef, useState } from "preact/hooks";
 import { Badge, Button } from "../components/controls";
 import { Icon } from "../components/Icon";
-import { Notice } from "../components/layout";
+import { EmptyState, Notice } from "../components/layout";
 import { attempt, Dialog } from "../components/overlays";
 import { readOnly } from "../core/board";
 import { formatTime } from "../core/format";
@@ -42,7 +42,10 @@ function AddFolder({ root }: { root: string }) {
   const submit = (event: Event) => {
     event.preventDefault();
     editLinks("add", { path }).then(
-      () => edit(""),
+      ({ linkedAlready }) => {
+        edit("");
+        if (linkedAlready) setError(`That folder is shown already, as ${linkedAlready}.`);
+      },
       (failure) => setError(messageOf(failure)),
     );
   };
@@ -100,6 +103,16 @@ export function LinksButton() {
                 ))}
               </ul>
             )}
+            {canAdd && list.removed.map((path) => (
+              <div key={path} class="links-row">
+                <span class="muted ellipsis grow" title={path}>
+                  Unlinked: {path}
+                </span>
+                <Button icon={Undo2} onClick={() => attempt(() => editLinks("add", { path }))}>
+                  Bring back
+                </Button>
+              </div>
+            ))}
             {canAdd ? <AddFolder root={list.root} /> : !readOnly.value && <LinkCommand />}
             <p class="muted">
               These are links in <code>{list.folder}</code>, restored in your next job. Unlinking never deletes logs.
@@ -116,6 +129,16 @@ function LinkCommand() {
     <p>
       To add a folder, run <code>tbgo link DIR</code>.
     </p>
+  );
+}
+
+/** The first screen, before any folder has been chosen. */
+export function Welcome() {
+  return (
+    <EmptyState icon={FolderPlus} title="Where are your logs?">
+      Choose the folder that your training writes to. tbgo follows it live, and remembers it for your next job.
+      <LinksHint />
+    </EmptyState>
   );
 }
 

@@ -14,7 +14,8 @@ const query = sharedQuery("links.list", () => (served.value ? {} : null), {
 
 export const linkList = computed(() => (query.value.data?.shown ? query.value.data : undefined));
 
-export async function editLinks(action: "add" | "remove", params: { path?: string; name?: string }): Promise<void> {
-  await call(`links.${action}`, params);
+export async function editLinks(action: "add" | "remove", params: { path?: string; name?: string }) {
+  const list = await call(`links.${action}`, params);
   edits.value++;
+  return list;
 }

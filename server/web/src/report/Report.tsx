@@ -24,8 +24,8 @@ interface OfferProps {
 export function ReportOffer({ only, children }: OfferProps) {
   if (connection.value === "offline" || !board.value?.runCount) return null;
   const save = async () => {
-    await downloadFile("report.download", { view: currentView(), ...only?.() });
     toast("Making the report");
+    await downloadFile("report.download", { view: currentView(), ...only?.() });
   };
   return (
     <MenuItem icon={FileOutput} onClick={save}>

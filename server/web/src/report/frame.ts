@@ -1,4 +1,4 @@
-// Tells the notebook around a frame whether to show the saved picture; server/display.go has the other side.
+// Tells the notebook around a frame whether to show the saved picture; server/frame.js has the other side.
 import { computed, effect } from "@preact/signals";
 import { board, boardError } from "../core/board";
 import { connection } from "../core/rpc";

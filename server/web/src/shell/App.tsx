@@ -7,7 +7,9 @@ import { Toast } from "../components/overlays";
 import { board, boardError } from "../core/board";
 import { connection } from "../core/rpc";
 import { tab } from "../core/view";
-import { LinksHint } from "../links/Links";
+import { LinksHint, Welcome } from "../links/Links";
+import { linkList } from "../links/state";
+import { Invitation, invitationCode } from "../share/Invitation";
 import { ReportNotice } from "../report/Report";
 import { Header } from "./Header";
 import { TokenPrompt } from "./TokenPrompt";
@@ -39,6 +41,7 @@ const hasData = computed(() => tabsWithData.value.split(" ").includes(active.val
 function NoData() {
   const state = board.value;
   if (!state || state.loading) return <Loading label="Looking for logs" />;
+  if (!state.tabs.length && !state.problems.length && !state.readOnly && linkList.value?.links.length === 0) return <Welcome />;
   return state.empty && !state.tabs.length ? (
     <EmptyState icon={FolderSearch} title="No runs yet">
       {state.empty}
@@ -54,6 +57,7 @@ function NoData() {
 function Content() {
   const Dashboard = loaded.value[active.value.id];
   if (connection.value === "denied") return <TokenPrompt />;
+  if (invitationCode) return <Invitation code={invitationCode} />;
   if (boardError.value) {
     return (
       <EmptyState icon={Unplug} title="Nothing to show">

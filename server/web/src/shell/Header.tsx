@@ -13,6 +13,7 @@ import { tab, viewUrl } from "../core/view";
 import type { FormatProblem } from "../core/wire";
 import { LinksButton } from "../links/Links";
 import { ReportOffer } from "../report/Report";
+import { ShareButton } from "../share/Share";
 import { TABS } from "./tabs";
 
 const STATUS: Record<Connection, string> = {
@@ -101,6 +102,7 @@ export function Header({ active }: { active: string }) {
         {loading ? `Loading${state.unread ? `, ${formatBytes(state.unread)} left` : ""}` : STATUS[connection.value]}
         {state?.readOnly && connection.value === "live" && ", read-only"}
       </span>
+      <ShareButton />
       <Button
         icon={dark.value ? Sun : Moon}
         title={dark.value ? "Light theme" : "Dark theme"}

@@ -2,24 +2,26 @@ import { KeyRound } from "lucide";
 import { useState } from "preact/hooks";
 import { Button } from "../components/controls";
 import { EmptyState, Loading, Notice } from "../components/layout";
-import { keepToken, ticket, tokenIn } from "../core/auth";
+import { arrival, offerToken, signedOut, tokenIn } from "../core/auth";
 import { ConnectionLost } from "../core/rpc";
-
-async function isAccepted(candidate: string): Promise<boolean> {
-  if (!/^[ -~]+$/.test(candidate)) return false;
-  const response = await fetch("auth/check", { headers: { Authorization: `token ${candidate}` } });
-  return response.ok;
-}
 
 export function TokenPrompt() {
   const [text, setText] = useState("");
   const [error, setError] = useState("");
-  if (ticket.value === "redeeming") return <Loading />;
+  if (arrival.value === "checking") return <Loading />;
+  if (signedOut.value) {
+    return (
+      <EmptyState icon={KeyRound} title="You are signed out">
+        <Button primary onClick={() => location.reload()}>
+          Sign in again
+        </Button>
+      </EmptyState>
+    );
+  }
   const submit = async (event: Event) => {
     event.preventDefault();
     try {
-      if (await isAccepted(tokenIn(text))) keepToken(tokenIn(text));
-      else setError("That is not this server's token. Each start makes a new one.");
+      if (!(await offerToken(tokenIn(text)))) setError("That is not this server's token. Each start makes a new one.");
     } catch {
       setError(new ConnectionLost().message);
     }
@@ -27,7 +29,8 @@ export function TokenPrompt() {
   return (
     <EmptyState icon={KeyRound} title="This server needs its token">
       <p>
-        {ticket.value === "spent" ? "Run the cell again, or run " : "Run "}
+        {arrival.value === "token refused" && "That link is from an earlier start, or for another board. "}
+        {arrival.value === "ticket spent" ? "Run the cell again, or run " : "Run "}
         <code>tbgo list</code> in a terminal, and paste the link that it prints.
       </p>
       <form class="token-form" onSubmit={submit}>

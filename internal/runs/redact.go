@@ -1,0 +1,88 @@
+package runs
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"tbgo/internal/format"
+	"tbgo/internal/format/setting"
+)
+
+// Redacted returns the snapshot as people other than its owner may see it, in a report or by a read-only link.
+// Settings that are named like credentials have stand-ins, and texts that repeat such settings are left out.
+func (s *Snapshot) Redacted() *Snapshot {
+	s.redacting.Do(func() {
+		if s.redacted = s; !s.IsRedacted() {
+			s.redacted = s.redact()
+		}
+	})
+	return s.redacted
+}
+
+// IsRedacted also means that the text of side files, such as configurations and job output, must not be shown.
+func (s *Snapshot) IsRedacted() bool { return s.settings.mask != nil }
+
+// HidesSetting reports whether the snapshot is redacted and the name is that of a credential.
+func (s *Snapshot) HidesSetting(name string) bool {
+	return s.IsRedacted() && s.settings.mask.Covers(name)
+}
+
+// HiddenSettings returns the names of those that have stand-ins.
+func (s *Snapshot) HiddenSettings() []string { return s.settings.hidden }
+
+func (s *Snapshot) redact() *Snapshot {
+	shown := &Snapshot{
+		Version: s.Version, Shape: s.Shape, Folders: s.Folders, Problems: s.Problems, Progress: s.Progress,
+		roots: s.roots, empty: s.empty, settings: s.settingsTable().masked(),
+	}
+	for _, whole := range s.Runs {
+		run := *whole
+		if run.mask = shown.settings.mask; run.Has(format.Text) {
+			run.Series = slices.DeleteFunc(slices.Clone(run.Series), run.repeatsSecrets)
+		}
+		shown.add(&run)
+	}
+	shown.Shape = s.Shape
+	shown.joins.known.Store(s.joins.known.Load())
+	return shown
+}
+
+func (r *Run) repeatsSecrets(s *Series) bool {
+	if s.Kind != format.Text {
+		return false
+	}
+	name := strings.TrimSuffix(s.Tag, "/text_summary")
+	if name != setting.TrainerTag && name != setting.TableTag {
+		return r.mask.Covers(name)
+	}
+	return slices.ContainsFunc(r.Logs, func(log *Log) bool {
+		return slices.ContainsFunc(log.Facts.Settings, func(logged format.Settings) bool {
+			_, hidden := r.mask.Hide(logged.Values)
+			return len(hidden) > 0
+		})
+	})
+}
+
+// masked is made once for all the snapshots that share the table.
+func (t *settingsTable) masked() *settingsTable {
+	t.masking.Do(func() {
+		mask, names := new(setting.Mask), map[string]bool{}
+		var trials []*Trial
+		for _, whole := range t.trials {
+			trial, hidden := *whole, []string(nil)
+			trial.Values, hidden = mask.Hide(whole.Values)
+			for _, name := range hidden {
+				names[name] = true
+			}
+			trial.Sources = slices.Clone(whole.Sources)
+			for i := range trial.Sources {
+				trial.Sources[i].Values, _ = mask.Hide(trial.Sources[i].Values)
+			}
+			trials = append(trials, &trial)
+		}
+		t.maskedTable = &settingsTable{mask: mask, hidden: slices.Sorted(maps.Keys(names))}
+		t.maskedTable.once.Do(func() { t.maskedTable.fill(trials) })
+	})
+	return t.maskedTable
+}

@@ -1,0 +1,34 @@
+// Package access decides what a request may see. The owner sees everything. A guest, who has a read-only token,
+// sees one board as a report would show it, and what is stored about that board.
+package access
+
+import (
+	"context"
+
+	"tbgo/internal/runs"
+	"tbgo/internal/workspace/saved"
+)
+
+type guestKey struct{}
+
+// AsGuest marks a request as a guest's. The caller has checked that its token is for the request's board.
+func AsGuest(ctx context.Context) context.Context { return context.WithValue(ctx, guestKey{}, true) }
+
+// IsGuest reports whether the request may only look.
+func IsGuest(ctx context.Context) bool { return ctx.Value(guestKey{}) != nil }
+
+// Snapshot returns a board as the request may see it.
+func Snapshot(ctx context.Context, snapshot *runs.Snapshot) *runs.Snapshot {
+	if IsGuest(ctx) {
+		return snapshot.Redacted()
+	}
+	return snapshot
+}
+
+// Stored returns the labels and views that the request may see.
+func Stored(ctx context.Context, store *saved.Store, snapshot *runs.Snapshot) saved.Contents {
+	if IsGuest(ctx) {
+		return store.ReadAbout(snapshot)
+	}
+	return store.ReadOn(snapshot)
+}

@@ -1,0 +1,105 @@
+package server
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	et "tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/launch/session"
+	"tbgo/internal/runs"
+)
+
+func send(handler http.Handler, token, route, body string) (int, string) {
+	method := http.MethodGet
+	if body != "" {
+		method = http.MethodPost
+	}
+	request, answer := httptest.NewRequest(method, route, strings.NewReader(body)), httptest.NewRecorder()
+	request.Header.Set(tokenHeader, token)
+	handler.ServeHTTP(answer, request)
+	return answer.Code, answer.Body.String()
+}
+
+func TestAReadOnlyTokenGivesOneBoardWithoutItsSecrets(t *testing.T) {
+	n := newNotebook(t, isolate(t))
+	handler, dir := n.app.router(n.guard, ""), filepath.Join(n.home, "study")
+	et.Write(t, filepath.Join(dir, "a", et.FileName), et.HParams(et.Epoch, "hf_token", "PRIVATE-1", "lr", 0.5), et.Points("loss", 0, 3, 0),
+		et.Note("args", 0, et.Epoch, `{"api_key": "PRIVATE-2"}`), et.Note("sample", 0, et.Epoch, "a poem"))
+	et.Write(t, filepath.Join(dir, "a", "config.yaml"), []byte("password: PRIVATE-3\n"))
+	et.Write(t, filepath.Join(dir, "a", "slurm-7.out"), []byte("+ export KEY=PRIVATE-4\nTraceback (most recent call last):\n  File \"a.py\", line 1\nValueError: PRIVATE-4\n"))
+	study, other := must(n.app.boards.show([]runs.Root{{Path: dir}})), must(n.app.boards.show([]runs.Root{{Path: n.home + "/logs"}}))
+	note := func(snapshot *runs.Snapshot) string { return "run/" + snapshot.Runs[0].Key() + "/note" }
+	if err := n.app.api.Store().Write(map[string]json.RawMessage{
+		note(must(study.Loaded(t.Context()))): []byte(`"the baseline"`), note(must(other.Loaded(t.Context()))): []byte(`"PRIVATE-5"`),
+		"view/elsewhere": []byte(`{"settings":{},"note":"PRIVATE-6","root":"/elsewhere"}`),
+		"view/here":      fmt.Appendf(nil, `{"settings":{},"note":"the figure","root":%q}`, dir),
+	}); err != nil {
+		t.Fatal(err)
+	}
+	guest, on := n.guard.readOnlyToken(study.ID()), "?board="+study.ID()
+	for _, c := range []struct{ route, body, shown string }{
+		{"/api/call/hparams.table" + on, "{}", "(hidden "},
+		{"/api/call/hparams.byRun" + on, "{}", "0.5"},
+		{"/api/call/metrics.run" + on, `{"name":"a"}`, et.FileName},
+		{"/api/call/views.read" + on, "{}", "the baseline"},
+		{"/api/call/views.read" + on, "{}", "the figure"},
+		{"/api/call/media.texts" + on, `{"run":{"name":"a"},"tag":"args/text_summary","count":9}`, ""},
+		{"/data/plugin/text/text" + on + "&run=a&tag=args/text_summary", "", ""},
+		{"/data/plugin/hparams/experiment" + on, "{}", "lr"},
+		{"/data/plugin/hparams/session_groups" + on, `{"allowedStatuses":["STATUS_UNKNOWN"],"sliceSize":9}`, "(hidden "},
+	} {
+		if _, answer := send(handler, testToken, c.route, c.body); !strings.Contains(answer, "PRIVATE") {
+			t.Errorf("the owner's %s has nothing to hide: %s", c.route, answer)
+		}
+		if _, answer := send(handler, guest, c.route, c.body); strings.Contains(answer, "PRIVATE") || !strings.Contains(answer, c.shown) {
+			t.Errorf("a guest's %s is %s", c.route, answer)
+		}
+	}
+	if _, answer := send(handler, guest, "/data/plugin/text/text"+on+"&run=a&tag=sample/text_summary", ""); !strings.Contains(answer, "a poem") {
+		t.Errorf("other text is missing: %s", answer)
+	}
+	for _, route := range []string{"/data/runs", "/data/runs?board=" + other.ID(), "/api/call/board.state?board=" + other.ID()} {
+		if status, _ := send(handler, guest, route, "{}"); status != http.StatusUnauthorized {
+			t.Errorf("%s gave %d", route, status)
+		}
+	}
+	if status, _ := send(handler, n.guard.readOnlyToken(""), "/data/runs"+on, ""); status != http.StatusUnauthorized {
+		t.Errorf("the home board's token gave %d on another", status)
+	}
+}
+
+func TestFramingFollowsJupyter(t *testing.T) {
+	for policy, want := range map[string]string{
+		"frame-ancestors 'none'":                                    "; frame-ancestors 'self'",
+		"report-uri /x; Frame-Ancestors 'self' https://portal.test": "; frame-ancestors 'self' https://portal.test",
+		"": "",
+	} {
+		if got := frameAncestors(&session.Jupyter{Policy: &policy}); got != want {
+			t.Errorf("%q gave %q", policy, got)
+		}
+	}
+}
+
+func TestAnAnswerBeyondTheProxysLimitSaysWhatToDo(t *testing.T) {
+	const limit = 6_000_000
+	text := strings.Repeat("0123456789", limit/10)
+	handler := withinProxyLimit(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		for _, part := range []string{text[:5], text[5:], r.URL.RawQuery} {
+			if _, err := io.WriteString(w, part); err != nil {
+				panic(http.ErrAbortHandler)
+			}
+		}
+	}), limit)
+	if status, answer := send(handler, "", "/", ""); status != http.StatusOK || answer != text {
+		t.Errorf("got %d and %d bytes", status, len(answer))
+	}
+	if status, answer := send(handler, "", "/?more", ""); status != http.StatusRequestEntityTooLarge || !strings.Contains(answer, "tbgo export") {
+		t.Errorf("got %d and %d bytes", status, len(answer))
+	}
+}
