@@ -79,7 +79,7 @@ proto:
 setup: setup-system $(NODE) $(VENV) $(HUB_PROXY) $(MINIO)
 
 setup-system:
-	tests/install-packages.sh chromium firefox-esr r-cran-irkernel systemd curl
+	tests/install-packages.sh chromium firefox-esr r-cran-irkernel systemd curl acl libnss-wrapper
 
 $(VENV): pyproject.toml
 	python3 -c 'import ensurepip' || tests/install-packages.sh python3-venv

@@ -1,13 +1,19 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials/ec2rolecreds"
+	"github.com/aws/aws-sdk-go-v2/credentials/processcreds"
+	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/minio/minio-go/v7/pkg/credentials"
 )
 
@@ -16,6 +22,12 @@ const roleTimeout = 2 * time.Second
 
 // findCredentials falls back on anonymous access only where no credentials are configured at all.
 func findCredentials(settings aws.Config, onAWS bool) (found *credentials.Credentials, signer string, err error) {
+	// The library strips the outer quotes of a command such as "/my tools/keys" "a role".
+	_, profile := rawProfile()
+	if command := profile.Key("credential_process").String(); strings.HasPrefix(command, `"`) &&
+		aws.IsCredentialsProvider(settings.Credentials, (*processcreds.Provider)(nil)) {
+		settings.Credentials = aws.NewCredentialsCache(processcreds.NewProvider(command))
+	}
 	found = credentials.New(awsCredentials{settings.Credentials})
 	// The instance's role is the library's last resort.
 	if aws.IsCredentialsProvider(settings.Credentials, (*ec2rolecreds.Provider)(nil)) {
@@ -40,6 +52,26 @@ func findCredentials(settings aws.Config, onAWS bool) (found *credentials.Creden
 		return nil, "", fmt.Errorf("%s gives no credentials: %s", signer, err.Error())
 	}
 	return found, signer, nil
+}
+
+// rolesAt has roles assumed at a configured endpoint. The library makes those clients before it reads that setting.
+func rolesAt(endpoint *string) func(*config.LoadOptions) error {
+	moved := func(client *sts.Client) *sts.Client {
+		return sts.New(client.Options(), func(o *sts.Options) { o.BaseEndpoint = cmp.Or(o.BaseEndpoint, endpoint) })
+	}
+	return func(load *config.LoadOptions) error {
+		load.WebIdentityRoleCredentialOptions = func(o *stscreds.WebIdentityRoleOptions) {
+			if client, made := o.Client.(*sts.Client); made {
+				o.Client = moved(client)
+			}
+		}
+		load.AssumeRoleCredentialOptions = func(o *stscreds.AssumeRoleOptions) {
+			if client, made := o.Client.(*sts.Client); made {
+				o.Client = moved(client)
+			}
+		}
+		return nil
+	}
 }
 
 // awsCredentials hands the AWS library's credentials to the S3 client. That library keeps them until they expire.

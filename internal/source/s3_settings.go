@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"net/http"
 	"net/url"
@@ -91,12 +92,17 @@ func loadAWSSettings() (aws.Config, error) {
 	if (os.Getenv("AWS_ACCESS_KEY_ID") == "") != (os.Getenv("AWS_SECRET_ACCESS_KEY") == "") {
 		return aws.Config{}, errors.New("only one of AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY is set")
 	}
-	settings, err := config.LoadDefaultConfig(context.Background(), config.WithDefaultRegion("us-east-1"), config.WithLogger(logging.Nop{}),
-		config.WithHTTPClient(awshttp.NewBuildableClient().WithTimeout(s3Silence)))
+	options := []func(*config.LoadOptions) error{
+		config.WithDefaultRegion("us-east-1"), config.WithLogger(logging.Nop{}), config.WithHTTPClient(awshttp.NewBuildableClient().WithTimeout(s3Silence)),
+	}
+	settings, err := config.LoadDefaultConfig(context.Background(), options...)
+	if err == nil && settings.BaseEndpoint != nil {
+		settings, err = config.LoadDefaultConfig(context.Background(), append(options, rolesAt(settings.BaseEndpoint))...)
+	}
 	if _, absent := errors.AsType[config.SharedConfigProfileNotExistError](err); absent {
 		return settings, fmt.Errorf("the AWS profile %q, which AWS_PROFILE names, is not set up", profileName())
 	}
-	if err != nil && strings.Contains(err.Error(), "CA bundle") {
+	if _, isFile := errors.AsType[*fs.PathError](err); isFile { // The other files may be missing.
 		return settings, fmt.Errorf("the CA bundle cannot be read: %s", err.Error())
 	}
 	if err != nil {
@@ -149,16 +155,22 @@ func profileName() string { return cmp.Or(os.Getenv("AWS_PROFILE"), "default") }
 
 func usesVirtualHosts() bool { return nestedS3Setting("addressing_style") == "virtual" }
 
-// nestedS3Setting reads a line below "s3 =" in the profile or its services, which the library passes over.
-func nestedS3Setting(wanted string) (setting string) {
-	file, err := ini.LoadSources(ini.LoadOptions{AllowNestedValues: true}, cmp.Or(os.Getenv("AWS_CONFIG_FILE"), config.DefaultSharedConfigFilename()))
+// rawProfile returns the config file as written, for the few things that the library passes over or changes.
+func rawProfile() (file *ini.File, profile *ini.Section) {
+	options := ini.LoadOptions{AllowNestedValues: true, PreserveSurroundedQuote: true, IgnoreInlineComment: true, InsensitiveKeys: true}
+	file, err := ini.LoadSources(options, cmp.Or(os.Getenv("AWS_CONFIG_FILE"), config.DefaultSharedConfigFilename()))
 	if err != nil {
-		return ""
+		file = ini.Empty()
 	}
-	profile := file.Section("profile " + profileName())
-	if len(profile.Keys()) == 0 {
+	if profile = file.Section("profile " + profileName()); len(profile.Keys()) == 0 {
 		profile = file.Section(profileName())
 	}
+	return file, profile
+}
+
+// nestedS3Setting reads a line below "s3 =" in the profile or its services.
+func nestedS3Setting(wanted string) (setting string) {
+	file, profile := rawProfile()
 	for _, section := range []*ini.Section{profile, file.Section("services " + profile.Key("services").String())} {
 		for _, line := range section.Key("s3").NestedValues() {
 			if name, value, _ := strings.Cut(line, "="); strings.TrimSpace(name) == wanted {

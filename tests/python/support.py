@@ -192,14 +192,20 @@ class Jupyter:
     TOKEN = "jupyter-test-token"
 
     def __init__(
-        self, account: Account, *flags: str, app: str = "jupyter_server", python: str = "", **env: str
+        self,
+        account: Account,
+        *flags: str,
+        app: str = "jupyter_server",
+        python: str = "",
+        base_url: str = "/base/",
+        **env: str,
     ) -> None:
         port = free_port()
         self.account, self.origin = account, f"http://127.0.0.1:{port}"
-        self.url = self.origin + "/base/"
+        self.url = self.origin + base_url
         self.process, _ = account.start(
             *(python or sys.executable, "-m", app, "--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"),
-            *("--ServerApp.base_url=/base/", f"--IdentityProvider.token={self.TOKEN}", *flags),
+            *(f"--ServerApp.base_url={base_url}", f"--IdentityProvider.token={self.TOKEN}", *flags),
             **env,
         )
         wait_for(lambda: self.get("api/status"), "Jupyter to start")

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import contextlib
+import http.client
+import http.server
 import json
 import os
 import re
 import sys
+import threading
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import pytest
 from playwright.sync_api import Error, FrameLocator, Page, expect, sync_playwright
@@ -93,16 +97,22 @@ def test_jupyterlab(account: Account) -> None:
         page.goto(f"{jupyter.url}lab?token={jupyter.TOKEN}")
         page.locator(".jp-LauncherCard", has_text="tbgo").click()
         tile = page.frame_locator(".jp-IFrame iframe")
-        expect(tile.locator(".empty")).to_contain_text(str(account.tf_logs))
+        expect(tile.locator(".empty")).to_contain_text("Where are your logs?")
         tile.get_by_role("button", name="Add folder").click()
         dialog = tile.get_by_role("dialog")
         dialog.get_by_label("Folder to add").fill("nowhere")
         page.keyboard.press("Enter")
-        expect(dialog.get_by_role("alert")).to_contain_text("no such file")
+        expect(dialog.get_by_role("alert")).to_contain_text("There is no folder")
         dialog.get_by_label("Folder to add").fill("st")
         dialog.get_by_role("button", name="study").click()
         page.keyboard.press("Enter")
         drawing(tile)
+        dialog.get_by_label("Folder to add").fill("$HOME/study")
+        page.keyboard.press("Enter")
+        expect(dialog.get_by_role("alert")).to_contain_text("shown already, as study")
+        dialog.get_by_role("button", name="Unlink study").click()
+        dialog.get_by_role("button", name="Bring back").click()
+        expect(dialog.get_by_role("listitem")).to_have_count(1)
         (account.home / "study").rename(account.home / "expired")
         expect(dialog.get_by_role("listitem")).to_contain_text("Gone, last seen")
         dialog.get_by_role("button", name="Unlink study").click()
@@ -118,7 +128,8 @@ def test_jupyterlab(account: Account) -> None:
         expect_live(cell, run)
 
 
-def test_jupyterhub_with_notebook_7(account: Account) -> None:
+def start_hub(account: Account, spawner: dict[str, Any], more_config: str = "") -> tuple[int, int]:
+    """Start a Hub under /site/ that lets anyone in, and return its public port and its own."""
     port, hub_port = free_port(), free_port()
     settings = {
         "JupyterHub": {
@@ -133,27 +144,33 @@ def test_jupyterhub_with_notebook_7(account: Account) -> None:
         },
         "Authenticator": {"allow_all": True},
         "SimpleLocalProcessSpawner": {"home_dir_template": str(account.home)},
-        "Spawner": {
-            "args": ["--allow-root", "--JupyterNotebookApp.expose_app_in_browser=True"],
-            "env_keep": list(account.env),
-            "default_url": "/notebooks/train.ipynb",
-            "http_timeout": TIMEOUT,
-        },
+        "Spawner": {"env_keep": list(account.env), "http_timeout": TIMEOUT} | spawner,
     }
-    (account.home / "hub.json").write_text(json.dumps(settings))
+    config = account.home / "hub.py"
+    config.write_text(f"import traitlets\nc.merge(traitlets.config.Config({settings!r}))\n{more_config}")
+    account.start(sys.executable, "-m", "jupyterhub", "--config", config)
+    wait_for(lambda: fetch(f"http://127.0.0.1:{port}/site/hub/health")[0] == 200, "the Hub")
+    return port, hub_port
+
+
+def sign_in(page: Page, name: str) -> None:
+    page.get_by_label("Username").fill(name)
+    page.get_by_label("Password").fill("any")
+    page.keyboard.press("Enter")
+
+
+def test_jupyterhub_with_notebook_7(account: Account) -> None:
     run = log_run(account.home / "results/live")
     write_notebook(account, "%load_ext tbgo\n%tensorboard --logdir results --height 450")
-    account.start(sys.executable, "-m", "jupyterhub", "--config", account.home / "hub.json")
-    wait_for(lambda: fetch(f"http://127.0.0.1:{port}/site/hub/health")[0] == 200, "the Hub")
+    args = ["--allow-root", "--JupyterNotebookApp.expose_app_in_browser=True"]
+    port, hub_port = start_hub(account, {"args": args, "default_url": "/notebooks/train.ipynb"})
 
     # Browsers treat *.localhost as they do HTTPS, and send the headers that turn the Hub's XSRF checks on.
     with browse(account, reachable=f"MAP hub.localhost:80 127.0.0.1:{port}") as page:
         with pytest.raises(Error, match="ERR_NAME_NOT_RESOLVED"):
             page.context.new_page().goto(f"http://127.0.0.1:{hub_port}/site/hub/health")
         page.goto("http://hub.localhost/site/")
-        page.get_by_label("Username").fill("someone")
-        page.get_by_label("Password").fill("any")
-        page.keyboard.press("Enter")
+        sign_in(page, "someone")
         run_cell(page, 0)
         cell = page.frame_locator(".jp-OutputArea iframe")
         expect_live(cell, run)
@@ -203,3 +220,46 @@ def test_tokens_and_tickets(account: Account) -> None:
         page.reload()
         drawing(page)
         assert token not in page.url
+
+        for worse in f"{bare}#token=from-an-earlier-start", server["read_only_link"]:
+            page.goto("about:blank")
+            with page.expect_response("**/auth/check"):
+                page.goto(worse)
+            expect(page.locator(".header .status")).to_have_text("Live")
+            page.reload()
+            expect(page.locator(".header .status")).to_have_text("Live")
+
+        page.get_by_role("button", name="Share").click()
+        offered = page.get_by_label("Read-only link", exact=True).input_value()
+        guest = page.context.browser.new_page()
+        guest.goto(offered)
+        expect(guest.locator(".header .status")).to_have_text("Live, read-only")
+
+
+def test_behind_a_portal_that_strips_authorization_and_websockets(account: Account) -> None:
+    run = log_run(account.home / "logs/live")
+    port = free_port()
+    account.start(account.binary, "--logdir", "logs", "--port", port, TBGO_TOKEN="a-token")
+    wait_for(account.servers, "the server")
+
+    class Portal(http.server.BaseHTTPRequestHandler):
+        def forward(self) -> None:
+            headers = {name: value for name, value in self.headers.items() if name not in ("Authorization", "Upgrade")}
+            with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port)) as upstream:
+                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                upstream.request(self.command, self.path, body, headers)
+                answer = upstream.getresponse()
+                self.send_response(answer.status)
+                for name, value in answer.getheaders():
+                    if name != "Transfer-Encoding":
+                        self.send_header(name, value)
+                self.end_headers()
+                self.wfile.write(answer.read())
+
+        do_GET = do_POST = forward
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Portal) as portal, browse(account) as page:
+        threading.Thread(target=portal.serve_forever, daemon=True).start()
+        page.goto(f"http://127.0.0.1:{portal.server_port}/#token=a-token")
+        expect_live(page, run)
+        portal.shutdown()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import http.client
 import os
 import re
 import signal
@@ -133,3 +135,21 @@ def test_terminal_ipython_prints_a_link_and_takes_its_server_along(account: Acco
     assert re.search(r"http://localhost:\d+/\?board=\w+#ticket=", output)
     server = int(re.search(r"process +(\d+)", output)[1])
     wait_for(lambda: not alive(server), "the server to end with IPython")
+
+
+def test_a_portal_that_may_frame_jupyter_may_frame_tbgo_and_downloads_pass_compressed(account: Account) -> None:
+    log_run(account.home / "logs/run")
+    settings = {"headers": {"Content-Security-Policy": "frame-ancestors 'self' https://portal.test"}}
+    jupyter = Jupyter(account, f"--ServerApp.tornado_settings={settings!r}")
+
+    def headers(path: str) -> http.client.HTTPMessage:
+        with contextlib.closing(http.client.HTTPConnection(jupyter.origin.removeprefix("http://"))) as client:
+            sent = {"Authorization": f"token {jupyter.TOKEN}", "Accept-Encoding": "gzip"}
+            client.request("GET", "/base/tbgo/" + path, headers=sent)
+            return client.getresponse().headers
+
+    wait_for(lambda: jupyter.get("tbgo/data/runs"), "the run")
+    assert headers("")["Content-Security-Policy"].endswith("frame-ancestors 'self' https://portal.test")
+    chart = {"runs": [{"name": "logs/run"}], "quantities": [{"tag": "loss"}], "name": "loss"}
+    link = jupyter.get("tbgo/api/call/board.link", {"name": "metrics.download", "params": chart})
+    assert headers(link)["Content-Encoding"] == "gzip"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -57,3 +58,23 @@ def test_a_second_account_gets_nothing(account: Account) -> None:
     assert as_user(NOBODY, program("ls"), account.home).returncode == 0
     for private in proxied.parent, account.tf_logs, account.home / ".local/state/tbgo/servers":
         assert "Permission denied" in as_user(NOBODY, program("ls"), private).stderr
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="left out: acting as a second account needs root")
+@pytest.mark.parametrize(("group", "trusted"), [("ada", True), ("lab", False)])
+def test_a_private_group_that_only_the_directory_service_knows(account: Account, group: str, trusted: bool) -> None:
+    base, user = account.home.parent, 54321
+    base.chmod(0o755)
+    (base / "passwd").write_text(f"ada:x:{user}:{user}::{account.home}:/bin/sh\n")
+    (base / "group").write_text(f"{group}:x:{user}:\n")
+    links = account.home / "tf-logs"
+    links.mkdir()
+    links.chmod(0o775)  # as umask 002 leaves it
+    for path in account.home, links:
+        os.chown(path, user, user)
+    # Like LDAP, this reaches programs that use the C library, and not the static binary.
+    service = ["LD_PRELOAD=libnss_wrapper.so", f"NSS_WRAPPER_PASSWD={base}/passwd", f"NSS_WRAPPER_GROUP={base}/group"]
+    variables = [*service, "PATH=/usr/bin:/bin", "USER=ada", f"HOME={account.home}", f"TBGO_LINK_DIR={links}"]
+    done = as_user(user, program("env"), *variables, shutil.copy(account.binary, base), "link", base)
+    assert done.returncode == 0, done.stderr
+    assert bool(list(links.iterdir())) == trusted

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import json
+import re
 import subprocess
 import sys
 from typing import Any
@@ -11,11 +12,12 @@ from typing import Any
 import pytest
 from playwright.sync_api import Page, expect
 
-from support import ROOT, TIMEOUT, Account, Jupyter, log_run, wait_for
+from support import ROOT, TIMEOUT, Account, Jupyter, fetch, log_point, log_run, wait_for
 from test_browser import browse, drawing, run_cell, write_notebook
 
 TRAIN = f"""import pathlib, sys; sys.path.append({str(ROOT / "tests/python")!r}); import support
 support.log_run(pathlib.Path("logs/first"));"""
+PICTURE = ".jp-OutputArea img"
 
 
 def nbconvert(account: Account, *args: str) -> None:
@@ -28,7 +30,7 @@ def outputs(account: Account, cell: int) -> list[dict[str, Any]]:
 
 
 def expect_only_the_picture(page: Page) -> None:
-    picture = page.locator("img[alt^='Charts of']").first
+    picture = page.locator(PICTURE).first
     expect(picture).to_be_visible()
     assert picture.evaluate("image => image.decode().then(() => image.naturalWidth)") > 500
     expect(page.locator(".jp-OutputArea iframe").first).to_be_hidden()
@@ -45,12 +47,35 @@ def test_a_notebook_shows_its_frame_or_else_its_picture(account: Account) -> Non
         frame.locator("body").evaluate("body => { body.dataset.seen = 'before' }")
         run_cell(page, 1)
         drawing(frame)
-        picture = page.locator("img[alt^='Charts of']")
+        picture = page.locator(PICTURE)
         expect(picture).to_have_count(1)
         expect(picture).to_be_hidden()
         expect(frame.locator("body")).to_have_attribute("data-seen", "before")  # The frame was not reloaded.
         page.evaluate("jupyterapp.commands.execute('docmanager:save')")
         wait_for(lambda: "image/png" in outputs(account, 0)[1]["data"], "the saved picture")
+
+        # After a reload the kernel's updates are lost, and Jupyter draws the picture as it saves.
+        page.reload()
+        drawing(frame)
+        log_point(account.home / "logs/first", 0, 1, tag="accuracy")
+        expect(frame.locator(".card")).to_have_count(2)
+        page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+        wait_for(lambda: "accuracy" in str(outputs(account, 0)[1]["data"]["text/plain"]), "the newer picture")
+        expect(page.get_by_text("no longer follows")).to_have_count(0)
+
+        # What File > Save and Export gives by default.
+        export = page.context.new_page()
+        export.set_content(fetch(f"{jupyter.url}nbconvert/html/train.ipynb?sanitize_html=true", jupyter.TOKEN)[1])
+        expect_only_the_picture(export)
+        assert not re.search("iframe|script|base64", export.locator("body").inner_text())
+        export.close()
+
+        # The next job has another address, and leaves the saved picture alone.
+        later = Jupyter(account, app="jupyterlab", base_url="/node/7/")
+        page.goto(f"{later.url}lab/workspaces/later/tree/train.ipynb?token={later.TOKEN}")
+        drawing(frame)
+        assert "/node/7/tbgo/" in page.locator(".jp-OutputArea iframe").get_attribute("src")
+        expect(page.get_by_text("no longer follows")).to_be_visible()
 
         # Trusted, but the frame's address leads nowhere.
         page.route("**/tbgo/**", lambda route: route.abort())
@@ -78,8 +103,29 @@ def test_an_unattended_run_keeps_what_its_last_cell_logged(account: Account, ker
     static = "%tbgo --logdir earlier --static --tags loss"
     write_notebook(account, "%tbgo --logdir logs", "%tbgo --logdir earlier --no_snapshot", static, TRAIN)
     nbconvert(account, "--execute", "--inplace", f"--ExecutePreprocessor.kernel_name={kernel}")
-    (_, followed), (frame,), (still,) = (outputs(account, cell) for cell in range(3))
+    (_, followed), (_, line), (still,) = (outputs(account, cell) for cell in range(3))
     for picture in followed, still:
         assert base64.b64decode(picture["data"]["image/png"]).startswith(b"\x89PNG")
-    assert "image/png" not in frame["data"]
+    assert "kept no picture" in "".join(line["data"]["text/plain"])
     assert "text/html" not in still["data"]
+
+
+def test_without_the_proxy_a_reloaded_frame_works_and_warns(account: Account) -> None:
+    log_run(account.home / "logs/first")
+    write_notebook(account, "%tbgo --logdir logs --height 300")
+    flags = "--LabApp.expose_app_in_browser=True", "--ServerApp.jpserver_extensions=jupyter_server_proxy=False"
+    jupyter = Jupyter(account, *flags, app="jupyterlab")
+    with browse(account) as page:
+        page.goto(f"{jupyter.url}lab/tree/train.ipynb?token={jupyter.TOKEN}")
+        run_cell(page, 0)
+        frame = page.frame_locator(".jp-OutputArea iframe")
+        drawing(frame)
+        assert "ticket=" in page.locator(".jp-OutputArea iframe").get_attribute("src")
+        expect(page.get_by_text("no longer follows")).to_have_count(0)
+        page.evaluate("jupyterapp.commands.execute('apputils:change-theme', {theme: 'JupyterLab Dark'})")
+        expect(frame.locator("html")).to_have_attribute("data-theme", "dark")
+        page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+        wait_for(lambda: outputs(account, 0), "the saved notebook")
+        page.reload()
+        drawing(frame)
+        expect(page.get_by_text("no longer follows")).to_be_visible()

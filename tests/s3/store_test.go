@@ -3,6 +3,7 @@ package s3
 
 import (
 	"bytes"
+	"fmt"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -28,6 +29,24 @@ const (
 	bucket    = "lab"
 	timeout   = 60 * time.Second
 )
+
+// TestMain sends whatever is not for loopback to a proxy of its own, which passes nothing on and fails the run.
+func TestMain(m *testing.M) {
+	var strays atomic.Int64
+	fence := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		strays.Add(1)
+		http.Error(w, "a test asked for "+r.Host, http.StatusForbidden)
+	}))
+	for name, value := range map[string]string{"HTTP_PROXY": fence.URL, "HTTPS_PROXY": fence.URL, "NO_PROXY": "localhost"} {
+		_ = os.Setenv(name, value)
+	}
+	status := m.Run()
+	if fence.Close(); strays.Load() > 0 {
+		fmt.Println("requests were aimed beyond loopback:", strays.Load())
+		status = 1
+	}
+	os.Exit(status)
+}
 
 // store is a MinIO server, and a proxy in front of it that counts and breaks downloads.
 type store struct {

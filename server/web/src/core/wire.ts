@@ -64,6 +64,9 @@ export interface Methods {
   "projector.stop": { params: LayoutParams; result: Record<string, never> };
   "projector.upload": { params: UploadParams; result: string };
   "projector.version": { params: EmbeddingRef; result: string };
+  "share.accept": { params: ServerInvitationParams; result: ServerAcceptedShare };
+  "share.inspect": { params: ServerInvitationParams; result: ServerOfferedFolder[] };
+  "share.offer": { params: ServerOfferParams; result: ServerShareOffer };
   "views.read": { params: Record<string, never>; result: SavedContents };
   "views.write": { params: Record<string, unknown>; result: SavedContents };
 }
@@ -202,8 +205,14 @@ export type RunsMode = "" | "all" | "attempts";
 export type RunsRoot = { name: string; path: string };
 export type RunsSpec = { name: string; joined?: string[]; folded?: string[]; mode?: RunsMode; group?: string };
 export type SavedContents = { values: Record<string, unknown>; problems: string[] };
-export type ServerLinkList = { shown: boolean; canAdd: boolean; folder: string; root: string; notice: string; links: LogdirlinkLink[] };
+export type ServerAcceptedShare = { board: string; view: Record<string, string> };
+export type ServerInvitationParams = { code: string };
+export type ServerLinkList = { shown: boolean; canAdd: boolean; folder: string; root: string; notice: string; links: LogdirlinkLink[]; removed: string[]; linkedAlready?: string };
 export type ServerLinkParams = { path: string; name: string };
+export type ServerOfferParams = { view: Record<string, string>; without: string[]; reader: string };
+export type ServerOfferedFolder = { path: string; problem: string };
+export type ServerShareOffer = { folders: string[]; link: string; readOnlyToken: string; command: string; obstacles: ShareObstacle[]; checked: boolean; notes: string[] };
+export type ShareObstacle = { path: string; command: string };
 export type SheetColumn = { name: string; values: string[] };
 export type StartParams = { run: string; id: string; opened?: string; rows: number[]; spherize: boolean; method: string; dims: number; metric: ReduceMetric; seed: number; sample: number; perplexity: number; learningRate: number; classes: number[]; supervision: number; neighbours: number; minDistance: number };
 export type StateParams = { since: number; loaded: boolean };

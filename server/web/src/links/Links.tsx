@@ -103,16 +103,17 @@ export function LinksButton() {
                 ))}
               </ul>
             )}
-            {canAdd && list.removed.map((path) => (
-              <div key={path} class="links-row">
-                <span class="muted ellipsis grow" title={path}>
-                  Unlinked: {path}
-                </span>
-                <Button icon={Undo2} onClick={() => attempt(() => editLinks("add", { path }))}>
-                  Bring back
-                </Button>
-              </div>
-            ))}
+            {canAdd &&
+              list.removed.map((path) => (
+                <div key={path} class="links-row">
+                  <span class="muted ellipsis grow" title={path}>
+                    Unlinked: {path}
+                  </span>
+                  <Button icon={Undo2} onClick={() => attempt(() => editLinks("add", { path }))}>
+                    Bring back
+                  </Button>
+                </div>
+              ))}
             {canAdd ? <AddFolder root={list.root} /> : !readOnly.value && <LinkCommand />}
             <p class="muted">
               These are links in <code>{list.folder}</code>, restored in your next job. Unlinking never deletes logs.

@@ -51,7 +51,10 @@ function ShareDialog() {
       {offer.readOnlyToken && (
         <>
           <h4>Let someone look at this server</h4>
-          <p>Whoever has this link and can reach the server sees this board until it stops, without job output or credentials.</p>
+          <p>
+            Whoever has this link and can reach the server sees this board until it stops, without job output or
+            credentials.
+          </p>
           <Copyable label="Read-only link" text={readOnlyLink} />
         </>
       )}
@@ -64,7 +67,12 @@ function ShareDialog() {
       )}
       {offer.folders.length > 1 &&
         offer.folders.map((path) => (
-          <Checkbox key={path} label={path} checked={!without.includes(path)} onChange={() => setWithout(toggled(without, path))} />
+          <Checkbox
+            key={path}
+            label={path}
+            checked={!without.includes(path)}
+            onChange={() => setWithout(toggled(without, path))}
+          />
         ))}
       <input
         class="input"

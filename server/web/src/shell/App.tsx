@@ -9,8 +9,8 @@ import { connection } from "../core/rpc";
 import { tab } from "../core/view";
 import { LinksHint, Welcome } from "../links/Links";
 import { linkList } from "../links/state";
-import { Invitation, invitationCode } from "../share/Invitation";
 import { ReportNotice } from "../report/Report";
+import { Invitation, invitationCode } from "../share/Invitation";
 import { Header } from "./Header";
 import { TokenPrompt } from "./TokenPrompt";
 import { TABS } from "./tabs";
@@ -41,7 +41,8 @@ const hasData = computed(() => tabsWithData.value.split(" ").includes(active.val
 function NoData() {
   const state = board.value;
   if (!state || state.loading) return <Loading label="Looking for logs" />;
-  if (!state.tabs.length && !state.problems.length && !state.readOnly && linkList.value?.links.length === 0) return <Welcome />;
+  if (!state.tabs.length && !state.problems.length && !state.readOnly && linkList.value?.links.length === 0)
+    return <Welcome />;
   return state.empty && !state.tabs.length ? (
     <EmptyState icon={FolderSearch} title="No runs yet">
       {state.empty}
