@@ -111,7 +111,8 @@ func holders(t *trace.Trace, events []*trace.MemoryEvent, inUse int64) []Allocat
 	for _, event := range events {
 		live.apply(event)
 	}
-	if live.bytes > inUse {
+	stack := events[len(events)-1].Stack
+	if live.bytes+stack > inUse {
 		return []Allocation{{Op: "(unknown: the capture lacks some releases)", Bytes: inUse}}
 	}
 	owners := map[[2]string]*Allocation{}
@@ -124,8 +125,14 @@ func holders(t *trace.Trace, events []*trace.MemoryEvent, inUse int64) []Allocat
 			row.Bytes += event.Bytes
 		}
 	}
-	if inUse > live.bytes {
-		owners[[2]string{}] = &Allocation{Op: "(allocated before the capture)", Bytes: inUse - live.bytes}
+	rest, first := inUse-live.bytes-stack, events[0]
+	earlier := min(rest, max(first.InUse-first.Stack-first.Bytes, 0))
+	for op, bytes := range map[string]int64{
+		"(stack reserved for compiled programs)": stack, "(allocated before the capture)": earlier, "(allocations that were not recorded)": rest - earlier,
+	} {
+		if bytes > 0 {
+			owners[[2]string{"", op}] = &Allocation{Op: op, Bytes: bytes}
+		}
 	}
 	return ranked(owners, func(a *Allocation) float64 { return float64(a.Bytes) }, func(a *Allocation) string { return a.Op + a.Shapes })
 }

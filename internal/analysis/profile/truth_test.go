@@ -83,6 +83,20 @@ func TestDevicesWithoutAllocatorNamesAndReleasesWithoutSizes(t *testing.T) {
 	}
 }
 
+func TestOnlyWhatPrecedesTheCaptureIsSaidTo(t *testing.T) {
+	capture, _ := loadPlanes(t, plane("/host:CPU", line("main",
+		at("MemoryAllocation", 10, 0, "addr", 64, "allocation_bytes", 500, "bytes_allocated", 600),
+		at("MemoryAllocation", 20, 0, "addr", 128, "allocation_bytes", 200, "bytes_allocated", 830, "bytes_reserved", 9000))))
+	var got []string
+	for _, row := range capture.all.Memory[0].AtPeak {
+		got = append(got, fmt.Sprint(row.Op, row.Bytes))
+	}
+	want := []string{"(stack reserved for compiled programs)9000", "(outside any operation)700", "(allocated before the capture)100", "(allocations that were not recorded)30"}
+	if !slices.Equal(got, want) {
+		t.Error(got)
+	}
+}
+
 func TestCompareTakesOnlyWhatBothRecord(t *testing.T) {
 	whole := torchFile(t, tracetest.Torch{Steps: 4, Ops: 12, Load: 100})
 	capture, _ := loadOnly(t, writeFiles(t, map[string][]byte{"a.pt.trace.json": whole}))

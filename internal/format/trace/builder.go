@@ -20,7 +20,7 @@ const (
 	spanBytes   = 48
 	labelBytes  = 200
 	trackBytes  = 400
-	memoryBytes = 56
+	memoryBytes = 64
 )
 
 // builder collects what a reader finds.
@@ -212,7 +212,8 @@ func (b *builder) addMemory(track *Track, e *event) {
 	facts := &e.facts
 	memory := MemoryEvent{Time: e.start, Track: track, Bytes: integer(facts[factBytes]), InUse: -1, Address: uint64(integer(facts[factAddress]))}
 	if len(facts[factInUse]) > 0 {
-		memory.InUse = integer(facts[factInUse]) + integer(facts[factStackReserved])
+		memory.Stack = integer(facts[factStackReserved])
+		memory.InUse = integer(facts[factInUse]) + memory.Stack
 	}
 	owner := event{name: facts[factAllocator]}
 	if len(owner.name) == 0 {

@@ -94,6 +94,7 @@ type MemoryEvent struct {
 	Time     int64
 	Bytes    int64 // negative for a release
 	InUse    int64 // after the event; -1 if the writer keeps no total
+	Stack    int64 // the part of InUse that is set aside for compiled programs
 	Reserved int64 // what the allocator holds, in use or not
 	Address  uint64
 	Label    uint32 // Name is the allocator; Op and Shapes say who asked

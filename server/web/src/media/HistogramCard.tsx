@@ -1,4 +1,4 @@
-import { extent } from "d3-array";
+import { extent, greatest } from "d3-array";
 import { Scan } from "lucide";
 import { useEffect, useState } from "preact/hooks";
 import { CardFrame } from "../cards/CardFrame";
@@ -11,7 +11,7 @@ import { Badge, Button, Checkbox, Select } from "../components/controls";
 import { Notice } from "../components/layout";
 import { formatCount, plural } from "../core/format";
 import { own } from "../core/view";
-import type { MediaHistograms } from "../core/wire";
+import type { MediaHistograms, MediaSlice } from "../core/wire";
 import { runColor } from "../runs/groups";
 import type { ShownRun } from "../runs/model";
 import { hoveredRun } from "../runs/selection";
@@ -70,6 +70,15 @@ function describeDivergence([name, run]: [string, MediaHistograms["runs"][string
   const [{ step, values }] = run.diverged ?? [];
   const later = (run.divergedCount ?? 1) - 1;
   return `${name}: ${values} values at step ${formatCount(BigInt(step))}${later ? `, and at ${plural(later, "later step")}` : ""}.`;
+}
+
+/** Names the step that reaches furthest past the axis, since a blow-up is drawn almost flat there. */
+function describeClipping({ runs, values: [low, high] }: MediaHistograms): string {
+  const beyond = ({ percentiles }: MediaSlice) => Math.max(low - Number(percentiles[0]), Number(percentiles.at(-1)) - high);
+  const slices = Object.values(runs).flatMap((run) => run.slices);
+  const clipped = slices.filter((slice) => beyond(slice) > 0);
+  const furthest = clipped.length < slices.length / 2 && greatest(clipped, beyond);
+  return furthest ? `outliers clipped, most at step ${formatCount(BigInt(furthest.step))}` : "outliers clipped";
 }
 
 function Histograms({ card, expanded, view }: CardProps & { view: View }) {
@@ -182,7 +191,7 @@ function Histograms({ card, expanded, view }: CardProps & { view: View }) {
         <div class="grow">
           {single ? <StepBar card={card} steps={timeline.data?.steps} /> : overlaid && <Legend runs={runs} />}
         </div>
-        {data?.clipped && <Badge title="The card's menu can bring them into view.">outliers clipped</Badge>}
+        {data?.clipped && <Badge title="The card's menu can bring them into view.">{describeClipping(data)}</Badge>}
         {thinned && (
           <Badge title="Evenly spaced, with the steps that reach furthest. Zoom in for the steps between.">
             {thinned.slices.length} of {formatCount(thinned.count)} steps
