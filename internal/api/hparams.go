@@ -15,6 +15,8 @@ type hparamsParams struct {
 	Runs   []runs.Spec `json:"runs"`
 	Metric string      `json:"metric"`
 	At     string      `json:"at"`
+	// Packed asks for the table's long lists of numbers as bytes.
+	Packed bool `json:"packed"`
 }
 
 type stretchParams struct {
@@ -35,7 +37,11 @@ func trialStretches(ctx context.Context, call *Call, params stretchParams) ([]hp
 func hparamsDashboard() dashboard {
 	return dashboard{name: "hparams", hasData: (*runs.Snapshot).HasSettings, methods: []Method{
 		NewMethod("hparams.table", func(_ context.Context, call *Call, params hparamsParams) (*hparams.TrialTable, error) {
-			return hparams.Read(call.Snapshot, params.Runs).Wire(), nil
+			table := hparams.Read(call.Snapshot, params.Runs).Wire()
+			if params.Packed {
+				table.Pack()
+			}
+			return table, nil
 		}),
 		NewMethod("hparams.values", func(ctx context.Context, call *Call, params hparamsParams) (*hparams.MetricValues, error) {
 			return hparams.ReadTrials(call.Snapshot, params.Runs).Values(ctx, params.Metric, params.At)

@@ -239,3 +239,17 @@ test("a filter outlasts the toolbar's metric, which fits a search and does not m
   await expect.poll(async () => (await texts(page, ".hparams-trials th"))[1]).toBe("val_loss");
   expect(await names(page)).toEqual(["first-0.7"]);
 });
+
+test("a random search's values arrive exactly", async () => {
+  const dir = scratchDir();
+  const rates = Array.from({ length: 120 }, (_, n) => 1 / (n + 3));
+  append(
+    dir,
+    rates.flatMap((lr) => hparamsCall({ lr })),
+  );
+  const page = await openPage(await startServer(dir), { view: "#hparams" });
+  await expect.poll(() => count(page)).toBe("120 trials");
+  await press(page, "Download the table");
+  const { rows } = JSON.parse(String(await downloadOf(page, () => press(page, "Download JSON"))));
+  expect(new Set(rows.map((row: unknown[]) => row[1]))).toEqual(new Set(rates));
+});

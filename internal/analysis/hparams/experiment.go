@@ -3,12 +3,14 @@ package hparams
 import (
 	"cmp"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 
 	"tbgo/internal/format"
 	"tbgo/internal/format/setting"
 	"tbgo/internal/runs"
+	"tbgo/internal/util/parallel"
 )
 
 // Experiment is what hp.hparams_config says of a sweep as a whole.
@@ -29,6 +31,8 @@ type Column struct {
 	Interval *[2]float64     `json:"interval,omitempty"`
 	// Levels are its distinct values, in the order of Compare.
 	Levels []setting.Value `json:"levels"`
+	// PackedLevels, if set, stands in for Levels: they are all numbers, here as little-endian float64.
+	PackedLevels []byte `json:"packedLevels,omitempty"`
 	// Codes give each trial's value as an index into Levels, or -1 if it has none.
 	Codes []int32 `json:"codes"`
 
@@ -140,6 +144,9 @@ func (c *Column) declare(declared format.DeclaredSetting) {
 // MaxColumns is the most hyperparameters in a table.
 const MaxColumns = 2000
 
+// maxWorkers leaves the rest of a large node to the training job.
+const maxWorkers = 4
+
 // mostWanted keeps MaxColumns names. The members of a large group, such as a flattened map of classes, go first, and then the rarest.
 func mostWanted(names []string, byName map[string]*cells) []string {
 	const largeGroup = 500
@@ -180,7 +187,8 @@ func columnsOf(declared map[string]*Column, rows []setting.Values) (columns []*C
 		names = mostWanted(names, byName)
 	}
 	columns = make([]*Column, len(names))
-	for i, name := range names {
+	_ = parallel.Each(len(names), min(runtime.GOMAXPROCS(0), maxWorkers), func(i int) error { // nothing in it fails
+		name := names[i]
 		c := cmp.Or(declared[name], &Column{Name: name})
 		c.fill(byName[name], len(rows))
 		if runs.IsSeed(name) {
@@ -189,7 +197,8 @@ func columnsOf(declared map[string]*Column, rows []setting.Values) (columns []*C
 			c.Role = "label"
 		}
 		columns[i] = c
-	}
+		return nil
+	})
 	return columns, len(byName) - len(names)
 }
 

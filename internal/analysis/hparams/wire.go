@@ -2,6 +2,8 @@ package hparams
 
 import (
 	"context"
+	"encoding/binary"
+	"math"
 	"slices"
 
 	"tbgo/internal/format"
@@ -52,6 +54,21 @@ func (t *Table) Wire() *TrialTable {
 		}
 	}
 	return wire
+}
+
+// Pack spares both ends the digits of a random search's thousands of distinct numbers. It changes the table's columns.
+func (t *TrialTable) Pack() {
+	const fewLevels = 100
+	for _, c := range t.Columns {
+		if len(c.Levels) <= fewLevels || c.Type() != "number" {
+			continue
+		}
+		c.PackedLevels = make([]byte, 0, 8*len(c.Levels))
+		for _, level := range c.Levels {
+			c.PackedLevels = binary.LittleEndian.AppendUint64(c.PackedLevels, math.Float64bits(level.(float64)))
+		}
+		c.Levels = c.Levels[:0]
+	}
 }
 
 // sourcesOf lists the sources that supplied a value, the largest last.

@@ -1,4 +1,5 @@
 // A chart's lines as the server sends them; internal/analysis/metrics/encode.go has the format.
+import { decodeBase64 } from "../core/base64";
 import type { WireLine } from "../core/wire";
 
 type ColumnName = "x" | "y" | "raw" | "step" | "wall" | "low" | "high" | "n";
@@ -24,9 +25,7 @@ const TYPES = { f32: Float32Array, f64: Float64Array, i32: Int32Array, i64: BigI
 
 function decodeColumn(text: string | undefined): Numbers | BigInt64Array | undefined {
   if (text === undefined) return undefined;
-  const binary = atob(text.slice(4));
-  const bytes = new Uint8Array(binary.length);
-  for (let i = 0; i < binary.length; i++) bytes[i] = binary.charCodeAt(i);
+  const bytes = decodeBase64(text.slice(4));
   return new TYPES[text.slice(0, 3) as keyof typeof TYPES](bytes.buffer);
 }
 

@@ -1,5 +1,6 @@
 // Turns the server's columns and metrics into fields over rows.
 import { bisectLeft, deviation, mean } from "d3-array";
+import { decodeBase64 } from "../core/base64";
 import { digitsToTellApart, formatNumber, naturalCompare } from "../core/format";
 import type { HparamsColumn, HparamsMetric, HparamsTrialRow, SettingValue } from "../core/wire";
 import { type Field, type Measure, type Row, STATISTICS } from "./types";
@@ -23,6 +24,14 @@ export function formatLevel({ levels, numeric }: Field, value: SettingValue | un
   const numbers = (numeric ? levels : levels.filter((level) => typeof level === "number")) as number[];
   const at = bisectLeft(numbers, value);
   return formatValue(value, digitsToTellApart(numbers.slice(Math.max(at - 1, 0), at + 2), least));
+}
+
+export function unpacked({ packedLevels, ...column }: HparamsColumn): HparamsColumn {
+  if (!packedLevels) return column;
+  const numbers = new Float64Array(decodeBase64(packedLevels).buffer);
+  const levels: number[] = [];
+  for (let i = 0; i < numbers.length; i++) levels.push(numbers[i]);
+  return { ...column, levels };
 }
 
 export function hparamField(column: HparamsColumn, rows: readonly Row[]): Field {

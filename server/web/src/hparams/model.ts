@@ -17,6 +17,7 @@ import {
   metricField,
   rankMetrics,
   textField,
+  unpacked,
   varies,
 } from "./fields";
 import { passes } from "./filters";
@@ -36,11 +37,12 @@ function choices() {
 /** Beyond this many runs, the table is asked for when runs or tags come, and not with every point. */
 const MANY_RUNS = 500;
 
-export const tableQuery = sharedQuery("hparams.table", choices, {
+export const tableQuery = sharedQuery("hparams.table", () => ({ ...choices(), packed: true }), {
   ...REFRESH,
   refreshOn: () => (runs.value.size > MANY_RUNS ? boardShape.value : boardVersion.value),
 });
-export const table = computed(() => tableQuery.value.data);
+const sent = computed(() => tableQuery.value.data);
+export const table = computed(() => sent.value && { ...sent.value, columns: sent.value.columns.map(unpacked) });
 export const trials = computed(() => table.value?.trials ?? []);
 
 export const groups = computed(() => groupTrials(trials.value, table.value?.columns ?? [], settings.grouping.value));

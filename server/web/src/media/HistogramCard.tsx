@@ -74,7 +74,8 @@ function describeDivergence([name, run]: [string, MediaHistograms["runs"][string
 
 /** Names the step that reaches furthest past the axis, since a blow-up is drawn almost flat there. */
 function describeClipping({ runs, values: [low, high] }: MediaHistograms): string {
-  const beyond = ({ percentiles }: MediaSlice) => Math.max(low - Number(percentiles[0]), Number(percentiles.at(-1)) - high);
+  const beyond = ({ percentiles }: MediaSlice) =>
+    Math.max(low - Number(percentiles[0]), Number(percentiles.at(-1)) - high);
   const slices = Object.values(runs).flatMap((run) => run.slices);
   const clipped = slices.filter((slice) => beyond(slice) > 0);
   const furthest = clipped.length < slices.length / 2 && greatest(clipped, beyond);

@@ -1,3 +1,4 @@
+import { decodeBase64 } from "../core/base64";
 import type { ProjectorFrame } from "../core/wire";
 export type EmbeddingRef = { run: string; id: string } | { opened: string };
 
@@ -12,8 +13,5 @@ export interface Cloud {
 }
 
 export function decodePositions(base64: string): Float32Array {
-  const text = atob(base64);
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return new Float32Array(bytes.buffer);
+  return new Float32Array(decodeBase64(base64).buffer);
 }
