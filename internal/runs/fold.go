@@ -39,7 +39,8 @@ func (r *Run) FoldedInto() (parent, key string) {
 // holdsOnlyCalls reports whether a run has only what add_hparams writes: for each call a file, with one value of each metric.
 func (r *Run) holdsOnlyCalls() bool {
 	for _, log := range r.Logs {
-		if len(log.Facts.Trials) != 1 {
+		// Files that end in .v2 are TensorFlow's, which has no add_hparams.
+		if len(log.Facts.Trials) != 1 || strings.HasSuffix(log.File.Path, ".v2") {
 			return false
 		}
 	}

@@ -33,10 +33,11 @@ func TestNamedCallsHaveTheirWritersScalars(t *testing.T) {
 		"old/": points("loss", 10, 5), "old/1700000020/": et.HParams(20, "lr", 3.0),
 		// These are runs of their own, however they are named.
 		"top/": points("loss", 1, 4), "top/1700000030/": join(et.HParams(30, "lr", 4.0), points("loss", 31, 2, 1)), "top/tf/": et.HParams(40, "lr", 5.0),
-		"sweep/1700000050/": addHParams(50, 6, 1),
+		"top/1700000060/" + et.FileName + ".v2": addHParams(60, 7, 1),
+		"sweep/1700000050/":                     addHParams(50, 6, 1),
 	}.load(t), nil)
 	expect(t, "loss", measured(t, table, "loss", ""), map[string]string{
-		"w/first": "8 8 9", "w/more/bs=2": "6 6 7", "old": "5 5 5", "top/1700000030": "1 1 2", "top/tf": "", "sweep/1700000050": "",
+		"w/first": "8 8 9", "w/more/bs=2": "6 6 7", "old": "5 5 5", "top/1700000030": "1 1 2", "top/tf": "", "top/1700000060": "", "sweep/1700000050": "",
 	})
 	expect(t, "a name's settings", valuesByTrial(table)["w/more/bs=2"], setting.Values{"lr": 1.0, "bs": 2.0})
 }

@@ -30,8 +30,7 @@ func readChrome(b *builder, source io.Reader) error {
 	r := &chromeReader{builder: b, source: source, sink: newChromeSink(b)}
 	r.data = make([]byte, 0, firstWindow)
 	r.refill()
-	var found bool
-	complete := true
+	var found, complete bool
 	if r.peek() == '[' {
 		// The format allows a bare array to stay open, but not an event.
 		complete = r.readEvents() || !r.endsInEvent
