@@ -51,7 +51,7 @@ def test_a_colleague_opens_a_shared_link_in_their_own_tbgo(account: Account) -> 
         sign_in(page, OWNER)
         drawing(page)
         page.evaluate("""async () => {
-            const call = (method, params) => fetch(`api/call/${method}`, {method: "POST", body: JSON.stringify(params)});
+            const call = (name, params) => fetch(`api/call/${name}`, {method: "POST", body: JSON.stringify(params)});
             const [{key}] = (await (await call("board.state", {})).json()).runs;
             await call("views.write", {[`run/${key}/name`]: "Our best"});
             location.hash = "#metrics&tagFilter=loss";
