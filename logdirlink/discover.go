@@ -17,6 +17,7 @@ import (
 var conventionalNames = []string{
 	"logs", "log", "runs", "lightning_logs", "tb_logs", "tb", "tensorboard", "tensorboard_logs",
 	"tf-logs", "tf_logs", "summaries", "outputs", "ray_results",
+	"wandb", "mlruns", "output", "results", "work_dirs", "csv_logs", "trainer_output",
 }
 
 // Bounds on the look inside one conventional folder, which may as well hold a data set.
@@ -27,10 +28,10 @@ const (
 )
 
 // LinkConventional links those of root's folders that have a usual name and
-// hold event files. It looks only once for each root, ever.
+// hold logs. It looks only once for each root, ever.
 func (f *Folder) LinkConventional(root string) error {
-	var known state
-	if err := userdir.ReadJSON(f.statePath, &known); err != nil || slices.Contains(known.Searched, root) {
+	var saved state
+	if err := userdir.ReadJSON(f.statePath, &saved); err != nil || slices.Contains(saved.Searched, root) {
 		return err
 	}
 	var found []string
@@ -38,6 +39,9 @@ func (f *Folder) LinkConventional(root string) error {
 		if dir := filepath.Join(root, name); holdsLogs(dir) {
 			found = append(found, dir)
 		}
+	}
+	if databases, _ := fs.Glob(os.DirFS(root), "ml*.db"); len(databases) > 0 && known.IsLog(filepath.Join(root, databases[0])) {
+		found = append(found, root) // MLflow keeps its database beside the notebook.
 	}
 	return f.offer(found, root)
 }
@@ -108,7 +112,7 @@ func holdsLogs(root string) bool {
 		for _, entry := range entries {
 			switch name := entry.Name(); {
 			case strings.HasPrefix(name, "."):
-			case known.IsCertainLog(queue[next], name):
+			case !entry.IsDir() && known.IsLog(filepath.Join(queue[next], name)):
 				return true
 			case entry.IsDir() && len(queue) < mostDirectories:
 				queue = append(queue, filepath.Join(queue[next], name))

@@ -16,7 +16,7 @@ import (
 
 func runArchive(ctx context.Context, args []string) error {
 	set := flags.New("tbgo archive DIR -o DEST",
-		"Copies event files, configurations, profiles, embeddings, job output, notes and views, without model checkpoints,\n"+
+		"Copies logs and their media, configurations, profiles, embeddings, job output, notes and views, without model checkpoints,\n"+
 			"and verifies the copy. Run it again to update DEST; nothing there is ever deleted.")
 	var engine flags.Engine
 	engine.Register(set)

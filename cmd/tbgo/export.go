@@ -110,6 +110,9 @@ func (f *exportFlags) export(ctx context.Context, snapshot *runs.Snapshot, out i
 	} else if superseded > 0 {
 		warn("tbgo export", fmt.Sprintf("points that a restart superseded are left out: %d%s", superseded, f.howToAddSuperseded()))
 	}
+	if !f.hparams && f.format != table.Frames && table.LacksTimes(chosen) {
+		warn("tbgo export", "wall_time is empty for the points of logs that record no times")
+	}
 	if !terminal.Is(out) {
 		defer terminal.ShowProgress("Writing", rows.Progress)()
 	}

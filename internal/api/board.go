@@ -66,7 +66,7 @@ func awaitState(ctx context.Context, call *Call, params stateParams) (*runs.Snap
 
 // cardKinds are what the metrics page shows.
 var cardKinds = []format.Kind{
-	format.Scalars, format.Images, format.Audio, format.Histograms, format.Text, format.PRCurves, format.Mesh, format.CustomScalars,
+	format.Scalars, format.Images, format.Audio, format.Histograms, format.Text, format.PRCurves, format.Mesh, format.Tables, format.CustomScalars,
 }
 
 func boardTags(_ context.Context, call *Call, _ struct{}) (*runs.Catalog, error) {

@@ -17,7 +17,7 @@ import (
 
 // mediaDashboard has no tab: its cards are on the metrics page.
 func mediaDashboard() dashboard {
-	texts := media.NewTextLists()
+	texts, tables := media.NewTextLists(), media.NewTables()
 	return dashboard{name: "media", methods: []Method{
 		NewMethod("media.steps", func(ctx context.Context, call *Call, selection media.Selection) (*media.Timeline, error) {
 			return selection.Timeline(ctx, call.Snapshot)
@@ -37,6 +37,9 @@ func mediaDashboard() dashboard {
 		}),
 		NewMethod("media.texts", func(ctx context.Context, call *Call, spec media.TextSpec) (*media.TextPage, error) {
 			return texts.Page(ctx, call.Snapshot, spec)
+		}),
+		NewMethod("media.table", func(ctx context.Context, call *Call, spec media.TableSpec) (*media.TablePage, error) {
+			return tables.Page(ctx, call.Snapshot, spec)
 		}),
 		NewMethod("media.text", func(ctx context.Context, call *Call, params textParams) (media.TextEntry, error) {
 			return params.Text(ctx, call.Snapshot, params.Raw)

@@ -27,7 +27,7 @@ type field struct {
 
 func fieldsOf(spec *metrics.Spec) []field {
 	fields := []field{
-		{"wall_time", func(id *metrics.Identity, row *metrics.Row) (float64, bool) { return row.Wall, id.Members == 0 }},
+		{"wall_time", func(id *metrics.Identity, row *metrics.Row) (float64, bool) { return row.Wall, id.Members == 0 && !math.IsNaN(row.Wall) }},
 		{"value", func(_ *metrics.Identity, row *metrics.Row) (float64, bool) { return row.Raw, true }},
 	}
 	if spec.Smoothing.Active() {

@@ -31,6 +31,8 @@ type Findings struct {
 	Places []Place
 	// Problems are those of paths and log files.
 	Problems []format.Problem
+	// PassedOver is as in a Snapshot.
+	PassedOver []format.Problem
 	Progress
 	// ExplainEmpty says why there is no run.
 	ExplainEmpty func([]format.Problem) string
@@ -47,10 +49,12 @@ func NewSnapshot(roots []Root, version int64) *Snapshot {
 // Assemble makes the next snapshot of a board, and reuses what it can of the previous one.
 // It returns the previous one itself if nothing has changed. It reads no log, and stored points only to find copies among formats.
 func Assemble(found *Findings, previous *Snapshot, version int64) *Snapshot {
-	next := &Snapshot{Version: version, Progress: found.Progress, roots: found.Roots, Folders: foldersOf(found.Places)}
+	next := &Snapshot{Version: version, Progress: found.Progress, PassedOver: found.PassedOver, roots: found.Roots, Folders: foldersOf(found.Places)}
 	sameSettings := slices.EqualFunc(next.Folders, previous.Folders, sameConfigurations)
 	next.compared = map[memoKey]*compared{}
-	for _, draft := range settleRuns(draftsOf(found.Places), &copyMemo{earlier: previous.compared, latest: next.compared}) {
+	drafts := draftsOf(found.Places)
+	next.MarkerPaths = markerPaths(drafts)
+	for _, draft := range settleRuns(drafts, &copyMemo{earlier: previous.compared, latest: next.compared}) {
 		var earlier *Run
 		if at, known := previous.searchRuns(draft.name); known {
 			earlier = previous.Runs[at]
@@ -123,7 +127,7 @@ func (d *draft) finish(earlier *Run, version int64) *Run {
 		run.narrowPattern, run.broadPattern = requeuePatterns(d.name)
 	}
 	for _, log := range d.logs {
-		run.FilePaths = append(run.FilePaths, source.Join(log.place.Root.Path, log.place.Relative, path.Base(log.File.Path)))
+		run.FilePaths = append(run.FilePaths, log.typedPath())
 	}
 	if about := logs[0].about(); about.Launch != "" || about.Standing.IsTable() { // Its place is no folder.
 		run.Path = source.Dir(run.FilePaths[0])

@@ -27,6 +27,8 @@ type CatalogTag struct {
 	Samples     int    `json:"samples,omitempty"`
 	DisplayName string `json:"displayName,omitempty"`
 	Description string `json:"description,omitempty"` // Markdown
+	// System is set for a system metric, which is drawn against time.
+	System bool `json:"system,omitempty"`
 
 	runs []int
 }
@@ -53,6 +55,7 @@ func (s *Snapshot) Catalog(kinds ...format.Kind) *Catalog {
 			}
 			tag := &catalog.Tags[at]
 			tag.runs, tag.Samples = append(tag.runs, i), max(tag.Samples, found.Samples)
+			tag.System = tag.System || found.Meta.System
 			tag.Description = cmp.Or(tag.Description, found.Meta.Description)
 			if found.Meta.DisplayName != found.Tag {
 				tag.DisplayName = cmp.Or(tag.DisplayName, found.Meta.DisplayName)

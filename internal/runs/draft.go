@@ -31,6 +31,11 @@ func (l *Log) about() *format.About { return &l.Facts.About }
 
 func (l *Log) isMain() bool { return l.about().Role == format.Main }
 
+// typedPath returns its file as the user would type it.
+func (l placedLog) typedPath() string {
+	return source.Join(l.place.Root.Path, l.place.Relative, path.Base(l.File.Path))
+}
+
 func (l placedLog) links() int {
 	if l.File.RealPath != l.File.Path {
 		return l.place.Links + 1
@@ -83,6 +88,17 @@ func settleRuns(drafts []*draft, memo *copyMemo) []*draft {
 	drafts = withOneCopy(drafts, memo)
 	giveTrackersNames(drafts, containers)
 	return drafts
+}
+
+func markerPaths(drafts []*draft) (paths []string) {
+	for _, d := range drafts {
+		for _, l := range d.logs {
+			if role := l.about().Role; role == format.Container || role == format.Deleted {
+				paths = append(paths, l.typedPath())
+			}
+		}
+	}
+	return paths
 }
 
 type location struct {

@@ -82,6 +82,15 @@ func (s *Series) Written() (track series.Track) {
 // Stepped reports whether its values belong to steps of training, as system metrics and hyperparameters do not.
 func (s *Series) Stepped() bool { return s.Kind.Stepped() && !s.Meta.System }
 
+// HasTimes reports whether all of its points have times, and whether any has.
+func (s *Series) HasTimes() (all, some bool) {
+	all = true
+	for _, p := range s.partsIn(s.content.logs) {
+		all, some = all && !p.log.Clockless, some || !p.log.Clockless
+	}
+	return all, some
+}
+
 // Newest returns the point that was written last, which may be superseded.
 func (s *Series) Newest() series.Point { return s.newest }
 

@@ -51,6 +51,10 @@ type Snapshot struct {
 	Runs     []*Run
 	Folders  []*Folder
 	Problems []format.Problem
+	// PassedOver lists the files that end as logs do and are none, with the cause. Only a board that is read once has it.
+	PassedOver []format.Problem
+	// MarkerPaths are the logs that belong to no run, but name some or keep them out.
+	MarkerPaths []string
 	Progress
 
 	roots      []Root

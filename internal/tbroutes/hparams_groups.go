@@ -139,7 +139,7 @@ func lastValues(snapshot *runs.Snapshot, session string, metrics []hparams.Metri
 		if err != nil {
 			return nil, err
 		}
-		values = append(values, metricValue{Name: metricName{metric.Group, metric.Tag}, Value: jsonnum.Float(last.Value), Step: last.Step, Wall: last.Wall})
+		values = append(values, metricValue{Name: metricName{metric.Group, metric.Tag}, Value: jsonnum.Float(last.Value), Step: last.Step, Wall: format.TimeOrNaN(last.Wall)})
 	}
 	return values, nil
 }

@@ -75,7 +75,7 @@ func (points pointList) MarshalJSON() ([]byte, error) { return appendPoints(nil,
 func appendPoints(out []byte, points []series.Point) []byte {
 	out = append(out, '[')
 	for _, p := range points {
-		out = append(jsonnum.Append(append(comma(out), '['), p.Wall), ',')
+		out = append(jsonnum.Append(append(comma(out), '['), format.TimeOrNaN(p.Wall)), ',')
 		out = append(strconv.AppendInt(out, p.Step, 10), ',')
 		out = append(jsonnum.Append(out, p.Value), ']')
 	}
@@ -87,7 +87,7 @@ var pythonSpelling = strings.NewReplacer(`"NaN"`, "nan", `"Infinity"`, "inf", `"
 func pointsCSV(points []series.Point) []byte {
 	out := []byte("Wall time,Step,Value\r\n")
 	for _, p := range points {
-		out = append(strconv.AppendInt(append(jsonnum.Append(out, p.Wall), ','), p.Step, 10), ',')
+		out = append(strconv.AppendInt(append(jsonnum.Append(out, format.TimeOrNaN(p.Wall)), ','), p.Step, 10), ',')
 		out = append(jsonnum.Append(out, p.Value), "\r\n"...)
 	}
 	return []byte(pythonSpelling.Replace(string(out)))

@@ -119,7 +119,7 @@ func (r *request) timePoints(run string, s *runs.Series, sample *int) ([]timePoi
 	if s.Kind == format.Scalars {
 		points, err := r.sampled(s)
 		for _, p := range points {
-			out = append(out, timePoint{Wall: jsonnum.Float(p.Wall), Step: p.Step, Value: new(jsonnum.Float(p.Value))})
+			out = append(out, timePoint{Wall: jsonnum.Float(format.TimeOrNaN(p.Wall)), Step: p.Step, Value: new(jsonnum.Float(p.Value))})
 		}
 		return out, err
 	}

@@ -235,7 +235,7 @@ func TestAnEmptyBoardSaysWhatWasLookedForAndWhere(t *testing.T) {
 		"gs://bucket/logs":                    "gs:// addresses are not supported",
 	} {
 		snapshot := load(t, Options{}, path)
-		if got := snapshot.Empty(); !strings.Contains(got, want) || !strings.Contains(got, "(*tfevents*) in "+path) || len(snapshot.Diagnosis()) != 1 {
+		if got := snapshot.Empty(); !strings.Contains(got, want) || !strings.Contains(got, "No logs in "+path) || len(snapshot.Diagnosis()) != 1 {
 			t.Errorf("%s: got %q and %v", path, got, snapshot.Diagnosis())
 		}
 	}

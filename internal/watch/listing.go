@@ -29,6 +29,9 @@ type listing struct {
 	// leftOut tells of side files beyond the limits.
 	leftOut []format.Problem
 	others  int
+	// unopened counts the files that may be logs, and for which a sample speaks.
+	unopened int
+	firstUnopened string
 	// hasLinkedFiles is set if some of the files' writes are announced in another folder.
 	hasLinkedFiles bool
 }
@@ -74,6 +77,7 @@ func claimOnSide(dir, name string) (strongest sideClaim) {
 func (t *tree) list(dir string, wanted map[string]bool) (found listing, err error) {
 	entries, err := source.List(dir)
 	sides := map[sideClaim][]string{}
+	var doubtful []listedLog
 	for _, entry := range entries {
 		name := entry.Name
 		if name == "" || t.Exclude.match(name, "") {
@@ -93,10 +97,12 @@ func (t *tree) list(dir string, wanted map[string]bool) (found listing, err erro
 		if !isHidden(name) {
 			onLog, onSide = t.claimOnLog(dir, name), claimOnSide(dir, name)
 		}
-		if onLog != format.Unclaimed {
-			found.logs = append(found.logs, listedLog{name: name, claim: onLog, isLink: entry.IsLink})
+		if log := (listedLog{name: name, claim: onLog, isLink: entry.IsLink}); onLog >= format.Likely {
+			found.logs = append(found.logs, log)
+		} else if onLog != format.Unclaimed {
+			doubtful = append(doubtful, log)
 		}
-		if onSide.claim != format.Unclaimed && onSide.claim >= onLog {
+		if onSide.claim != format.Unclaimed && (onSide.claim >= onLog || onLog != format.Certain) {
 			sides[onSide] = append(sides[onSide], name)
 		}
 		if onLog != format.Certain && !entry.IsLink {
@@ -108,6 +114,7 @@ func (t *tree) list(dir string, wanted map[string]bool) (found listing, err erro
 		slices.Sort(names)
 		found.addSides(dir, claim, names, wanted)
 	}
+	found.addDoubtfulLogs(doubtful, wanted)
 	slices.Sort(found.folderNames)
 	listed := len(found.linkNames)
 	found.linkNames = withoutDataSets(dir, found.linkNames)

@@ -42,6 +42,16 @@ func (f *logFile) isLog() bool {
 	return f.claim == format.Certain || f.shown != nil && f.shown.Format != nil
 }
 
+func (f *logFile) pace() poll.Pace {
+	switch {
+	case f.isLog():
+		return poll.Runs
+	case f.claim == format.Likely:
+		return poll.SideFiles
+	}
+	return poll.Unlikely
+}
+
 func (f *logFile) index() *index.File {
 	if f.shown == nil {
 		return nil
@@ -170,6 +180,9 @@ func (t *tree) show(f *logFile, indexed *index.File) {
 	}
 	if f.isLog() != wasLog {
 		t.requestWalk()
+	}
+	if f.isLog() && !wasLog && f.claim < format.Likely && !f.folder.wantedFamilies[familyOf(f.name)] {
+		t.wantFamily(f.folder, familyOf(f.name))
 	}
 	t.changed()
 }

@@ -94,6 +94,8 @@ type search struct {
 	// targets are the roots' real paths.
 	targets             []string
 	folders, otherFiles int
+	// passedOver is the first file that was opened, and is no log.
+	passedOver *index.File
 }
 
 func (t *tree) describeSearch(roots []runs.Root, board *layout) search {
@@ -103,6 +105,9 @@ func (t *tree) describeSearch(roots []runs.Root, board *layout) search {
 	}
 	for _, f := range board.visited {
 		s.otherFiles += f.others
+	}
+	if at := slices.IndexFunc(board.files, func(f *logFile) bool { return f.shown != nil && !f.isLog() }); at >= 0 {
+		s.passedOver = board.files[at].index()
 	}
 	return s
 }
@@ -114,17 +119,20 @@ func (s search) explain(problems []format.Problem) string {
 	for i, root := range s.roots {
 		at := slices.IndexFunc(problems, func(p format.Problem) bool { return p.Path == root.Path || p.Path == s.targets[i] })
 		if at >= 0 {
-			lines = append(lines, fmt.Sprintf("No event files (*tfevents*) in %s. %s %s", root.Path, problems[at].Cause, problems[at].Remedy))
+			lines = append(lines, fmt.Sprintf("No logs in %s. %s %s", root.Path, problems[at].Cause, problems[at].Remedy))
 		} else {
-			lines, searched = append(lines, fmt.Sprintf("No event files (*tfevents*) in %s or below it.", root.Path)), true
+			lines, searched = append(lines, fmt.Sprintf("No logs in %s or below it.", root.Path)), true
 		}
 	}
 	if searched {
-		found := fmt.Sprintf("Looked in %s and found %s.", count(s.folders, "folder"), count(s.otherFiles, "other file"))
+		found := fmt.Sprintf("Looked in %s for %s, and found %s.", count(s.folders, "folder"), known.LogKinds, count(s.otherFiles, "other file"))
+		if s.passedOver != nil {
+			found += fmt.Sprintf(" Passed over %s: %s", s.passedOver.Path, s.passedOver.PassedOver)
+		}
 		if len(problems) > 0 {
 			found += fmt.Sprintf(" Met %s, such as %s: %s", count(len(problems), "problem"), problems[0].Path, problems[0].Cause)
 		}
-		lines = append(lines, found+" Runs appear as soon as a writer flushes its first event.")
+		lines = append(lines, found+" Runs appear as soon as a writer flushes its first record.")
 	}
 	return strings.Join(lines, " ")
 }

@@ -119,6 +119,9 @@ func (t *tree) findings(roots []runs.Root, board *layout) *runs.Findings {
 		found.Bytes += file.size
 		found.Unread += file.unread
 	}
+	if t.Once && !found.Loading {
+		found.PassedOver = passedOver(board)
+	}
 	found.ExplainEmpty = t.describeSearch(roots, board).explain
 	return found
 }

@@ -66,11 +66,7 @@ func (t *tree) pollSideFile(f *sideFile, p *poll.Poll) {
 		t.scheduler.MarkChanged(f.Task, now)
 	}
 	if next != nil && f.sampleOf != "" {
-		if f.folder.wantedFamilies == nil {
-			f.folder.wantedFamilies = map[string]bool{}
-		}
-		f.folder.wantedFamilies[f.sampleOf], f.folder.needsListing = true, true
-		t.scheduler.Invalidate([]*poll.Task{f.folder.Task})
+		t.wantFamily(f.folder, f.sampleOf)
 	}
 	if !reflect.DeepEqual(next, f.shown) {
 		if (next == nil) != (f.shown == nil) && f.claim != format.Certain {

@@ -41,6 +41,7 @@ type reach struct {
 	links     []*link
 	visited   []*folder
 	refused   []format.Problem
+	namesakes map[string]*namesakes
 }
 
 type place struct {
@@ -69,7 +70,7 @@ func (t *tree) walk(boards []*Board, layouts map[*Board]*layout) (gone []string)
 	var plans []poll.Plan
 	for _, board := range boards {
 		w := walker{tree: t, layout: layouts[board], plans: &plans, listed: map[*node]bool{}, runless: map[string]bool{}}
-		w.reach = reach{}
+		w.reach = reach{namesakes: map[string]*namesakes{}}
 		for _, root := range board.roots {
 			w.walkRoot(root)
 		}
@@ -185,11 +186,7 @@ func (w *walker) addFiles(f *folder, relative string) {
 		w.places = append(w.places, place{Place: runs.Place{Root: w.root, Relative: relative, RealPath: f.Path, Links: w.linkDepth - 1}, folder: f})
 	}
 	for _, file := range f.files {
-		pace := poll.Unlikely
-		if file.isLog() {
-			pace = poll.Runs
-		}
-		if w.add(&file.node, pace) {
+		if w.opens(file, relative) && w.add(&file.node, file.pace()) {
 			w.files = append(w.files, file)
 		}
 	}

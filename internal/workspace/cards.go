@@ -33,7 +33,7 @@ func (w *Workspace) Options(id string) CardOptions {
 	options := w.View.Cards[id]
 	options.LogY = cmp.Or(options.LogY, &w.View.LogY)
 	options.ClipOutliers = cmp.Or(options.ClipOutliers, &w.View.ClipOutliers)
-	if w.View.Linked {
+	if w.View.Linked && !w.isSystem(Card{Quantities: []metrics.Quantity{{Tag: strings.TrimPrefix(id, "scalars:")}}}) {
 		options.XRange, options.Steps = w.View.Zoom, w.View.Steps
 	}
 	if options.XRange != nil && options.XRange[0] >= options.XRange[1] {
@@ -94,6 +94,7 @@ func (w *Workspace) ownCards(tags []string) (cards []Card) {
 }
 
 // Cards returns the selected runs' charts: those pinned, then the user's own and the tags that pass the filter.
+// System metrics come only when they are asked for.
 func (w *Workspace) Cards() []Card {
 	tags, aliases := w.Tags(w.Selected()), w.View.Aliases
 	all := w.ownCards(tags)
@@ -112,10 +113,21 @@ func (w *Workspace) Cards() []Card {
 	}
 	tagMatches := func(quantity metrics.Quantity) bool { return quantity.Tag != "" && matches(quantity.Tag) }
 	all = slices.DeleteFunc(all, func(card Card) bool {
-		return !slices.Contains(pins, card.ID) && !matches(card.Title) && !slices.ContainsFunc(card.Quantities, tagMatches)
+		isFolded := w.View.TagFilter == "" && w.isSystem(card)
+		return !slices.Contains(pins, card.ID) && (isFolded || !matches(card.Title) && !slices.ContainsFunc(card.Quantities, tagMatches))
 	})
 	slices.SortStableFunc(all, func(a, b Card) int { return place(a) - place(b) })
 	return all
+}
+
+// isSystem reports whether a card has only system metrics, which belong to no step.
+func (w *Workspace) isSystem(card Card) bool {
+	return len(card.Quantities) > 0 && !slices.ContainsFunc(card.Quantities, func(quantity metrics.Quantity) bool {
+		return !strings.HasPrefix(quantity.Tag, format.SystemPrefix) || !slices.ContainsFunc(w.Snapshot.Runs, func(run *runs.Run) bool {
+			found := run.Find(format.Scalars, quantity.Tag)
+			return found != nil && found.Meta.System
+		})
+	})
 }
 
 // Spec asks for a card's lines under the view.
@@ -126,6 +138,9 @@ func (w *Workspace) Spec(card Card) *metrics.Spec {
 		spec.X, spec.XTag = "tag", tag
 	} else if slices.Contains([]string{"relative", "running", "wall"}, view.X) {
 		spec.X = view.X
+	}
+	if !spec.IsByTime() && w.isSystem(card) {
+		spec.X, spec.XTag = "relative", ""
 	}
 	spec.LogX = view.LogX && spec.X != "wall"
 	spec.Smoothing = metrics.Smoothing{Kind: view.SmoothingKind, Weight: view.SmoothingWeight, Window: view.SmoothingWindow}

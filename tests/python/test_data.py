@@ -95,7 +95,7 @@ def test_failures_name_their_cause_and_leave_the_old_file(account, odd_logs):
     (account.home / "out.csv").write_text("precious")
     (account.home / "empty").mkdir()
     assert "does not exist" in account.tbgo("export", odd_logs, "missing", "-o", "out.csv", status=1)
-    assert "No event files" in account.tbgo("export", "empty", "-o", "out.csv", status=1)
+    assert "No logs in" in account.tbgo("export", "empty", "-o", "out.csv", status=1)
     assert (account.home / "out.csv").read_text() == "precious"
     assert not list(account.home.glob(".tbgo*"))
     with pytest.raises(tbgo.Error, match="missing: This directory does not exist"):

@@ -183,7 +183,7 @@ func (t *Table) listMetrics(declared []Metric) []Metric {
 			return
 		}
 		for _, s := range run.Series {
-			if s.Kind != format.Scalars || s.Tag == lightningTag && isPlaceholder(s.Newest()) {
+			if s.Kind != format.Scalars || s.Meta.System || s.Tag == lightningTag && isPlaceholder(s.Newest()) {
 				continue
 			}
 			found := byPlace[[2]string{group, s.Tag}]

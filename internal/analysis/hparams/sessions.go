@@ -64,7 +64,7 @@ func scalarsBelow(snapshot *runs.Snapshot, places map[string]bool) []Metric {
 		}
 		for _, s := range run.Series {
 			group := runs.PathBelow(run.Name, place)
-			if places[place] && s.Kind == format.Scalars {
+			if places[place] && s.Kind == format.Scalars && !s.Meta.System {
 				found[Metric{Name: metricName(group, s.Tag), Group: group, Tag: s.Tag}] = true
 			}
 		}

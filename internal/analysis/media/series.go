@@ -185,7 +185,7 @@ func (s Selection) List(ctx context.Context, snapshot *runs.Snapshot, run runs.S
 	list := &Listing{Steps: []string{}, LeftOut: max(len(blobs)-MaxListed, 0)}
 	for _, b := range blobs[list.LeftOut:] {
 		list.Steps = append(list.Steps, strconv.FormatInt(b.Step, 10))
-		list.Walls = append(list.Walls, jsonnum.Float(b.Wall))
+		list.Walls = append(list.Walls, jsonnum.Float(format.TimeOrNaN(b.Wall)))
 		list.Samples = append(list.Samples, b.Samples)
 		list.Keys = append(list.Keys, Key(b))
 	}

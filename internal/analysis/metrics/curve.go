@@ -13,10 +13,18 @@ type Row struct {
 	// Y is what is drawn: Raw after smoothing.
 	Y, Raw float64
 	Step   int64
-	Wall   float64
+	Wall   float64 // NaN if the format has no clock
 	// Low, High and N describe the runs or writers behind a line with a band.
 	Low, High float64
 	N         int
+}
+
+// WallOrZero is for places that cannot hold NaN.
+func (r *Row) WallOrZero() float64 {
+	if !finite(r.Wall) {
+		return 0
+	}
+	return r.Wall
 }
 
 // curve hands its rows to visit in batches, which visit may change. It can be run again.
@@ -25,7 +33,7 @@ type curve func(visit func([]Row) error) error
 var batchPool = sync.Pool{New: func() any { return new([series.ChunkSize]Row) }}
 
 func rowOf(p series.Point) Row {
-	return Row{X: float64(p.Step), Y: p.Value, Raw: p.Value, Step: p.Step, Wall: p.Wall}
+	return Row{X: float64(p.Step), Y: p.Value, Raw: p.Value, Step: p.Step, Wall: format.TimeOrNaN(p.Wall)}
 }
 
 func trackCurve(track series.Track) curve {

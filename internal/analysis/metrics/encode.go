@@ -40,7 +40,11 @@ type encoder struct {
 }
 
 func (e *encoder) line(line *Line) error {
-	rows, base := line.Rows, line.Rows[0].Wall
+	rows, base := line.Rows, 0.0
+	timed := slices.IndexFunc(rows, func(row Row) bool { return finite(row.Wall) })
+	if timed >= 0 {
+		base = rows[timed].Wall
+	}
 	identity, err := json.Marshal(struct {
 		*Identity
 		WallBase float64 `json:"wallBase"`
@@ -58,6 +62,8 @@ func (e *encoder) line(line *Line) error {
 	}
 	if line.Members == 0 {
 		e.integers("step", rows, func(row *Row) int64 { return row.Step })
+	}
+	if line.Members == 0 && timed >= 0 {
 		// Good to a second over half a year, which a tooltip needs.
 		e.floats("wall", rows, func(row *Row) float64 { return float64(float32(row.Wall - base)) })
 	}

@@ -55,7 +55,7 @@ type plan struct {
 	plain bool
 	track series.Track
 	x     func(series.Point) float64
-	// placed is set if x comes from another tag.
+	// placed is set if only running the curve tells x, as when that comes from another tag.
 	placed bool
 	group  string
 	// workBytes is the memory that running the curve takes, beyond a few batches.
@@ -124,6 +124,8 @@ type origin struct {
 	run, owner runs.Spec
 	identity   Identity
 	formula    *expression
+	// partlyTimed is set if some points have no place on the axis of time.
+	partlyTimed bool
 }
 
 func (p *planner) addOrigin(s origin) error {
@@ -134,6 +136,12 @@ func (p *planner) addOrigin(s origin) error {
 	merged, err := first.Merged()
 	if err != nil {
 		return err
+	}
+	if all, some := first.HasTimes(); s.IsByTime() && !all {
+		if s.note("Points of %s are left out: their format records no times. They can be drawn by step.", s.identity.Run); !some {
+			return nil
+		}
+		s.partlyTimed = true
 	}
 	if s.run.Mode == runs.ModeAttempts && len(merged.Attempts) > 1 && s.owner.Group == "" && !merged.OneStep {
 		return s.addAttempts(merged.Attempts)
@@ -210,7 +218,7 @@ func (s origin) restarts(marks []series.Point) (xs, walls []float64, err error) 
 	}
 	rows, err = placed.rows()
 	for _, row := range rows {
-		xs, walls = append(xs, row.X), append(walls, row.Wall)
+		xs, walls = append(xs, row.X), append(walls, row.WallOrZero())
 	}
 	return xs, walls, err
 }
@@ -266,6 +274,12 @@ func (s origin) place(c curve) (curve, func(series.Point) float64, error) {
 	default:
 		return c, nil, nil
 	}
+	if s.partlyTimed {
+		c = c.through(func() (func([]Row) []Row, error) {
+			return func(rows []Row) []Row { return slices.DeleteFunc(rows, func(row Row) bool { return !finite(row.Wall) }) }, nil
+		})
+		return c.each(func(row *Row) { row.X = at(row.Wall) }), nil, nil
+	}
 	return c.each(func(row *Row) { row.X = at(row.Wall) }), func(p series.Point) float64 { return at(p.Wall) }, nil
 }
 
@@ -289,7 +303,7 @@ func (s origin) add(track series.Track) (err error) {
 	if line.curve, line.x, err = s.place(c.smoothed(smoothing)); line.curve == nil {
 		return err
 	}
-	line.placed = s.X == "tag"
+	line.placed = s.X == "tag" || s.partlyTimed
 	line.plain = !line.Banded && !line.Arrival && !smoothing.Active() && s.formula.evaluate == nil && !line.placed
 	s.plans = append(s.plans, line)
 	if len(s.plans) > MaxLines {

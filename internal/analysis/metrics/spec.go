@@ -58,6 +58,9 @@ type Smoothing struct {
 	Window int     `json:"window,omitempty"` // of "mean", in points
 }
 
+// IsByTime reports whether the x axis is one of time.
+func (s *Spec) IsByTime() bool { return s.X == "relative" || s.X == "running" || s.X == "wall" }
+
 func (s *Spec) check() error {
 	choices := []struct {
 		name, value string

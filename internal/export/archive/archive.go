@@ -73,7 +73,7 @@ func (j *Job) Run(ctx context.Context, snapshot *runs.Snapshot, store *saved.Sto
 		return nil, err
 	}
 	if j.plan = makePlan(snapshot, realPath(dest), &j.result); len(j.plan.items) == 0 {
-		return nil, fmt.Errorf("there is nothing to archive in %s: no event files, profiles or embeddings", root)
+		return nil, fmt.Errorf("there is nothing to archive in %s: no logs, profiles or embeddings", root)
 	}
 	release, err := j.open(dest)
 	if err != nil {

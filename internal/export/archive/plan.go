@@ -40,9 +40,14 @@ func (p *plan) add(file string) { p.items[p.relative(file)] = p.items[p.relative
 func makePlan(snapshot *runs.Snapshot, dest string, result *Result) *plan {
 	p := &plan{root: snapshot.Roots()[0].Path, items: map[string]item{}}
 	for _, run := range snapshot.Runs {
-		for _, file := range run.FilePaths {
-			p.items[p.relative(file)] = item{isEvents: true}
+		for i, file := range run.FilePaths {
+			if err := p.addLog(file, run.Logs[i]); err != nil {
+				result.Failures = append(result.Failures, file+": its media cannot be listed: "+format.Reason(err))
+			}
 		}
+	}
+	for _, file := range snapshot.MarkerPaths {
+		p.add(file)
 	}
 	for _, problem := range snapshot.Problems {
 		line := problem.Path + ": " + problem.Cause
@@ -73,6 +78,24 @@ func makePlan(snapshot *runs.Snapshot, dest string, result *Result) *plan {
 		}
 	}
 	return p
+}
+
+// addLog takes a database as it is between two commits, and a tracker's log with the files that it points to.
+func (p *plan) addLog(file string, log *runs.Log) error {
+	added := item{isEvents: log.Facts.About.Standing <= format.OfWandB && log.Facts.About.Role == format.Main}
+	if database, is := log.File.Format.(format.Database); is {
+		added.produce = func(ctx context.Context, out io.Writer) error { return database.Copy(ctx, file, out) }
+	}
+	p.items[p.relative(file)] = added
+	attaching, is := log.File.Format.(format.Attaching)
+	if !is {
+		return nil
+	}
+	names, err := attaching.Attachments(file)
+	for _, name := range names {
+		p.add(source.Join(source.Dir(file), name))
+	}
+	return err
 }
 
 // warnOfOtherNames tells of runs that several paths lead to. Each is copied once, or it would become two runs.

@@ -26,7 +26,7 @@ func Write(out io.Writer, snapshot *runs.Snapshot, tag string) error {
 		heading := fmt.Sprintf("Run %s (%s)\n  tag\tkind\tpoints\tfirst step\tlast step\tmin step\tmax step\tsteps out of order\n",
 			printable(run.Name), printable(run.Path))
 		for _, s := range run.Series {
-			if tag != "" && s.Tag != tag {
+			if tag != "" && s.Tag != tag || s.Kind == format.Console {
 				continue
 			}
 			var stats steps
@@ -42,7 +42,7 @@ func Write(out io.Writer, snapshot *runs.Snapshot, tag string) error {
 		return fmt.Errorf("no run has the tag %q", tag)
 	}
 	if !found {
-		return errors.New("the event files hold no tags yet")
+		return errors.New("the logs hold no tags yet")
 	}
 	return table.Flush()
 }

@@ -191,7 +191,7 @@ func (t *thinner) flush(last bool) {
 }
 
 func (t *thinner) keep(row *metrics.Row) {
-	step, wall := row.Step, int64(math.Round(row.Wall*100))
+	step, wall := row.Step, int64(math.Round(row.WallOrZero()*100))
 	// A mean needs no more digits than the values have, and the rest would not compress.
 	if narrow := float64(float32(t.mean)); float64(float32(row.Raw)) == row.Raw && !math.IsInf(narrow, 0) {
 		t.mean = narrow

@@ -17,7 +17,7 @@ func Long(chosen *workspace.Selection) (*Table, error) {
 	marked, numbered := chosen.Mode == runs.ModeAll || uses(runs.ModeAll), chosen.Mode == runs.ModeAttempts || uses(runs.ModeAttempts)
 	t := &Table{columns: []column{
 		{name: "run", kind: textKind}, {name: "tag", kind: textKind}, {name: "step", kind: intKind},
-		{name: "wall_time", kind: floatKind}, {name: "value", kind: floatKind},
+		wallColumn(chosen), {name: "value", kind: floatKind},
 	}}
 	if marked {
 		t.columns = append(t.columns, column{name: "superseded", kind: boolKind, optional: numbered})
@@ -40,7 +40,8 @@ func Long(chosen *workspace.Selection) (*Table, error) {
 			}
 			return s.track.Scan(func(points []series.Point) error {
 				for _, p := range points {
-					row[2].integer, row[3].number, row[4].number = p.Step, p.Wall, p.Value
+					row[2].integer, row[4].number = p.Step, p.Value
+					row[3].setWall(p.Wall)
 					if err := emit(row, 1); err != nil {
 						return err
 					}
@@ -50,6 +51,26 @@ func Long(chosen *workspace.Selection) (*Table, error) {
 		})
 	}
 	return t, err
+}
+
+// LacksTimes reports whether some of the chosen points come from a format without a clock. Their wall_time is missing.
+func LacksTimes(chosen *workspace.Selection) bool {
+	return slices.ContainsFunc(chosen.Runs, func(run runs.Spec) bool {
+		return slices.ContainsFunc(chosen.TagsOf(run), func(tag string) bool {
+			all, _ := run.Find(chosen.Snapshot, tag, nil).HasTimes()
+			return !all
+		})
+	})
+}
+
+func wallColumn(chosen *workspace.Selection) column {
+	return column{name: "wall_time", kind: floatKind, optional: LacksTimes(chosen)}
+}
+
+func (c *cell) setWall(wall float64) {
+	if c.kind, c.number = floatKind, wall; !format.IsTime(wall) {
+		*c = cell{}
+	}
 }
 
 // A stretch is points that differ only in step, wall time and value.

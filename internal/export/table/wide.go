@@ -25,7 +25,7 @@ func checkWidth(tags int) error {
 // step get further rows. A row's wall_time is the earliest of its points'.
 func Wide(chosen *workspace.Selection) (*Table, error) {
 	t, places := new(Table), map[string]int{}
-	for _, c := range []column{{name: "run", kind: textKind}, {name: "step", kind: intKind}, {name: "wall_time", kind: floatKind}} {
+	for _, c := range []column{{name: "run", kind: textKind}, {name: "step", kind: intKind}, wallColumn(chosen)} {
 		t.addColumn("", c)
 	}
 	tracks := make([]map[string]series.Track, len(chosen.Runs))
@@ -107,11 +107,14 @@ func align(readers []*reader, row []cell, emit emitter) error {
 		if first == nil {
 			return nil
 		}
-		row[1], row[2] = intCell(first.Step), floatCell(first.Wall)
+		row[1], row[2] = intCell(first.Step), cell{}
 		values := 0
 		for _, r := range readers {
 			*r.into = cell{}
 			if len(r.points) > 0 && r.points[0].Step == first.Step {
+				if wall := r.points[0].Wall; format.IsTime(wall) && (row[2].kind == missing || wall < row[2].number) {
+					row[2] = floatCell(wall)
+				}
 				*r.into, r.points, values = floatCell(r.points[0].Value), r.points[1:], values+1
 			}
 		}

@@ -25,11 +25,26 @@ var Logs = []format.Log{
 }
 
 // LogKinds names them for people.
-const LogKinds = "event files (*tfevents*), W&B or MLflow runs, trainer_state.json, or CSV or JSON Lines logs"
+const LogKinds = "event files (*tfevents*), W&B and MLflow runs, trainer_state.json, and CSV and JSON Lines logs"
 
-// IsCertainLog reports whether a file's path alone shows it to be a log.
-func IsCertainLog(dir, name string) bool {
-	return slices.ContainsFunc(Logs, func(log format.Log) bool { return log.Claim(dir, name) == format.Certain })
+// IsLog reports whether a file holds a run, or names some. It opens only a file whose name speaks of a log.
+func IsLog(file string) bool {
+	return slices.ContainsFunc(Logs, func(log format.Log) bool {
+		claim := log.Claim(source.Dir(file), path.Base(file))
+		if claim == format.Certain || claim < format.Possible {
+			return claim == format.Certain
+		}
+		opened, err := source.Open(file)
+		if err != nil {
+			return false
+		}
+		defer opened.Close()
+		const headSize = 4096
+		input := format.Input{File: opened, Path: file}
+		head, _ := input.ReadRange(0, headSize)
+		whyNot, err := log.Examine(input, head)
+		return err == nil && whyNot == ""
+	})
 }
 
 // Sides are the formats of the files beside logs. The first with the strongest claim reads a file.

@@ -27,9 +27,17 @@ func stemOf(file string) string { return strings.TrimSuffix(path.Base(file), pat
 
 func isOwnName(file string) bool { return slices.Contains(ownStems, strings.ToLower(stemOf(file))) }
 
-var logName = regexp.MustCompile(`(?i)(^|[^a-z])(logs?|metrics?|history|progress|loss|losses|curves?|scalars)($|[^a-z])`)
+// logWords speak of a log wherever they stand in a name.
+var logWords = []string{"log", "logs", "metric", "metrics", "history", "progress", "loss", "losses", "curve", "curves", "scalars"}
 
-func isNamedAsLog(file string) bool { return isOwnName(file) || logName.MatchString(stemOf(file)) }
+func isNamedAsLog(file string) bool {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(stemOf(file)), func(c rune) bool { return c < 'a' || c > 'z' }) {
+		if slices.Contains(logWords, word) {
+			return true
+		}
+	}
+	return isOwnName(file)
+}
 
 // placeOf lets the logs of several runs lie in one folder.
 func placeOf(file string) string {
@@ -43,6 +51,9 @@ func placeOf(file string) string {
 func claimByStem(name string) format.Claim {
 	if isOwnName(name) {
 		return format.Likely
+	}
+	if isNamedAsLog(name) {
+		return format.Possible
 	}
 	return format.Doubtful
 }

@@ -162,10 +162,13 @@ export const sections = computed((): Section[] => {
       );
     return !info || known.get(info.runs);
   };
+  const shown = tagCards.value.filter((card) => wanted(card) && hasData(card));
+  const system = shown.filter(({ info }) => info?.system);
   const drafts: Draft[] = [
     { id: "pinned", title: "Pinned", cards: pins.value.flatMap((id) => cardsById.value.get(id) ?? []) },
     ...definedSections.value.map((section) => ({ ...section, cards: section.cards.filter(wanted) })),
-    ...tagSections(tagCards.value.filter((card) => wanted(card) && hasData(card))),
+    ...tagSections(shown.filter(({ info }) => !info?.system)),
+    { id: "system", title: "System", cards: system, closed: system.length < shown.length },
   ];
   return drafts
     .filter(({ cards }) => cards.length > 0)

@@ -14,6 +14,7 @@ export const MEDIA_KINDS = {
   audio: "Audio",
   pr_curves: "PR curves",
   mesh: "Meshes",
+  tables: "Tables",
 };
 
 export type MediaKind = keyof typeof MEDIA_KINDS;

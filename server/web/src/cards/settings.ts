@@ -39,12 +39,11 @@ export const xAxis = viewSetting<string>(
   (axis) => axis.startsWith("tag:") || X_AXES.some(([id]) => id === axis),
 );
 
-export const xAxisInfo = computed((): { spec: Pick<MetricsSpec, "x" | "xTag">; title: string; unit: Unit } => {
-  const axis = xAxis.value;
+export function axisInfo(axis: string): { spec: Pick<MetricsSpec, "x" | "xTag">; title: string; unit: Unit } {
   const title = X_AXES.find(([id]) => id === axis)?.[1];
   if (!title) return { spec: { x: "tag", xTag: axis.slice(4) }, title: axis.slice(4), unit: "number" };
   return { spec: { x: axis }, title, unit: axis === "step" ? "count" : axis === "wall" ? "time" : "duration" };
-});
+}
 
 export const logX = viewSetting("logX", false);
 export const logY = viewSetting("logY", false);

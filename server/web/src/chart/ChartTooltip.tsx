@@ -19,7 +19,9 @@ export function LineKey({ line }: { line: Pick<StyledLine, "color" | "dash"> }) 
 type Point = Pick<Hit, "line" | "index">;
 
 export const valueAt = ({ line, index }: Point) => (line.raw ?? line.y)[index];
-export const wallAt = ({ line, index }: Point) => (line.wall ? line.wallBase + line.wall[index] : undefined);
+/** Undefined where the format records no times. */
+export const wallAt = ({ line, index }: Point) =>
+  line.wall && !Number.isNaN(line.wall[index]) ? line.wallBase + line.wall[index] : undefined;
 
 export function stepText({ line, index }: Point): string {
   const x = line.x[index];

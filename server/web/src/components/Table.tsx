@@ -33,6 +33,8 @@ interface TableProps<Row> {
   /** With `onSort` the caller holds the order; without, this is the first order. */
   sort?: Sort | null;
   onSort?: (sort: Sort) => void;
+  /** Set if the rows already are in that order. */
+  sorted?: boolean;
   /** Keeps the first column in view while the others scroll. */
   pinFirst?: boolean;
   selected?: (row: Row) => boolean;
@@ -72,7 +74,7 @@ export function Table<Row>(props: TableProps<Row>) {
   const ref = useRef<HTMLDivElement>(null);
   const [ownSort, setOwnSort] = useState(props.sort);
   const sort = props.onSort ? props.sort : ownSort;
-  const sortValue = columns.find((column) => column.id === sort?.id)?.value;
+  const sortValue = props.sorted ? undefined : columns.find((column) => column.id === sort?.id)?.value;
   const rows = useMemo(
     () => (sortValue ? sortRows(props.rows, sortValue, sort?.descending ?? false) : props.rows),
     [props.rows, sortValue, sort?.descending],

@@ -73,7 +73,7 @@ export function HParamsTab() {
     return (
       <EmptyState icon={SlidersHorizontal} title="No trial has hyperparameters yet">
         Log them with add_hparams, hp.hparams or Lightning's save_hyperparameters, or put a config.yaml beside each
-        run's event files.
+        run's logs.
         <Problems />
       </EmptyState>
     );

@@ -9,4 +9,5 @@ export const CARD_LOADERS: Record<MediaKind, () => Promise<ComponentType<CardPro
   audio: async () => (await import("./AudioCard")).AudioCard,
   pr_curves: async () => (await import("./PRCard")).PRCard,
   mesh: async () => (await import("./MeshCard")).MeshCard,
+  tables: async () => (await import("./TableCard")).TableCard,
 };

@@ -11,7 +11,7 @@ import {
   optionsOf,
   setOptions,
   xAxis,
-  xAxisInfo,
+  axisInfo,
   zoom,
 } from "../cards/settings";
 import type { Range } from "../chart/axis";
@@ -35,7 +35,7 @@ import { LIGHT_PALETTE } from "../core/wire";
 import { CardTable } from "./CardTable";
 import { editedChart } from "./ChartEditor";
 import { ChartLegend, ChartRemarks } from "./ChartRemarks";
-import { describeSpec, selectedSpecs, workspaceSpec } from "./chartSpec";
+import { axisOf, describeSpec, selectedSpecs, workspaceSpec } from "./chartSpec";
 
 /** Widths are rounded up to this, so that resizing does not ask again for every pixel. */
 const WIDTH_STEP = 50;
@@ -47,7 +47,7 @@ async function saveFigure(card: CardSpec, spec: MetricsSpec, axes: Axes, format:
   const lines = styleLines(chart.lines.map(decodeLine), names, (n) => LIGHT_PALETTE[n % LIGHT_PALETTE.length]);
   const svg = figureSvg(lines, axes, {
     title: card.title,
-    x: lines.every((line) => line.arrival) ? "Order of arrival" : xAxisInfo.value.title,
+    x: lines.every((line) => line.arrival) ? "Order of arrival" : axisInfo(axisOf(card.quantities)).title,
     y: names.length === 1 ? names[0] : "Value",
     caption: describeSpec(spec),
   });
@@ -119,11 +119,13 @@ export function ScalarCard({ card, expanded }: CardProps) {
   const size = useSize(ref);
   const active = useCardActive();
   const options = optionsOf(id);
+  const axis = axisOf(card.quantities);
+  const sharesZoom = linked.value && axis === xAxis.value;
   const spec = workspaceSpec(card.quantities, selectedSpecs(card.info?.runs));
 
   // A linked zoom passes over a chart that has nothing in its range, such as one by epoch among ones by batch.
   const extent = useRef<Range>([-Infinity, Infinity]);
-  const wanted = linked.value ? zoom.value : options.xRange;
+  const wanted = sharesZoom ? zoom.value : options.xRange;
   const xRange =
     wanted && wanted[0] < wanted[1] && wanted[0] <= extent.current[1] && wanted[1] >= extent.current[0]
       ? wanted
@@ -133,7 +135,7 @@ export function ScalarCard({ card, expanded }: CardProps) {
   if (lines.length) extent.current = xExtent(lines);
 
   const axes: Axes = {
-    xUnit: xAxisInfo.value.unit,
+    xUnit: axisInfo(axis).unit,
     logX: spec.logX,
     logY: options.logY ?? logY.value,
     xRange,
@@ -146,7 +148,7 @@ export function ScalarCard({ card, expanded }: CardProps) {
     [lines, axesKey, size, colors, bars],
   );
 
-  const byStep = xAxis.value === "step" && !lines.some((line) => line.arrival);
+  const byStep = axis === "step" && !lines.some((line) => line.arrival);
   const steps = byStep ? (linked.value ? linkedSteps.value : options.steps) : undefined;
   const setSteps = (next?: Range) => {
     if (linked.value) linkedSteps.value = next ?? null;
@@ -155,7 +157,7 @@ export function ScalarCard({ card, expanded }: CardProps) {
   const onZoom = (change: Zoom | null) => {
     if (change?.y || !change) setOptions(id, { yRange: change?.y });
     if (change && !change.x) return;
-    if (linked.value) zoom.value = change?.x ?? null;
+    if (sharesZoom) zoom.value = change?.x ?? null;
     else setOptions(id, { xRange: change?.x });
   };
   const onPick = (x: number, extend: boolean) => {
@@ -211,7 +213,7 @@ export function ScalarCard({ card, expanded }: CardProps) {
             lines={lines}
             scene={scene}
             size={size}
-            axis={byStep || xAxis.value !== "step" ? xAxis.value : "arrival"}
+            axis={byStep || axis !== "step" ? axis : "arrival"}
             marked={steps}
             onZoom={onZoom}
             onPick={byStep ? onPick : undefined}

@@ -1,4 +1,5 @@
-import { aliases, logX, smoothing, xAxis, xAxisInfo } from "../cards/settings";
+import { aliases, axisInfo, logX, smoothing, xAxis } from "../cards/settings";
+import { scalarTags } from "../core/catalog";
 import type { MetricsQuantity, MetricsSpec, RunsSpec } from "../core/wire";
 import { groupBand, groupCenter, groupOfRun } from "../runs/groups";
 import { hasTag, specOf } from "../runs/model";
@@ -12,6 +13,12 @@ export function selectedSpecs(having?: ReadonlySet<string>): RunsSpec[] {
     .map((run) => ({ ...specOf(run), group: grouped ? groupOfRun.value.get(run.name) : undefined }));
 }
 
+/** The workspace's x axis, except that system metrics belong to no step, and are always drawn against time. */
+export function axisOf(quantities: readonly MetricsQuantity[]): string {
+  const system = quantities.length > 0 && quantities.every(({ tag }) => scalarTags.value.get(tag ?? "")?.system);
+  return system && (xAxis.value === "step" || xAxis.value.startsWith("tag:")) ? "relative" : xAxis.value;
+}
+
 /** A request for quantities under the workspace's settings. */
 export function workspaceSpec(quantities: MetricsQuantity[], runs: RunsSpec[]): MetricsSpec {
   const grouped = runs.some((run) => run.group);
@@ -19,7 +26,7 @@ export function workspaceSpec(quantities: MetricsQuantity[], runs: RunsSpec[]): 
     runs,
     quantities,
     aliases: aliases.value,
-    ...xAxisInfo.value.spec,
+    ...axisInfo(axisOf(quantities)).spec,
     logX: logX.value && xAxis.value !== "wall",
     smoothing: smoothing.value,
     center: grouped ? groupCenter.value : undefined,

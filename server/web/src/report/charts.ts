@@ -28,7 +28,7 @@ function wireLine(identity: Identity, rows: Row[]): WireLine {
     y: column("y") as string,
     raw: column("raw", smoothed),
     step: identity.members ? undefined : encode(BigInt64Array.from(rows, (row) => row.step)),
-    wall: column("wall", !identity.members),
+    wall: column("wall", !identity.members && rows.some(({ wall }) => !Number.isNaN(wall))),
     low: column("low", banded),
     high: column("high", banded),
     n: column("n", banded),
@@ -118,7 +118,7 @@ export class Charts {
     );
   }
 
-  private notes({ runs, quantities }: MetricsSpec, lines: readonly Curve[]): string[] {
+  private notes({ runs, quantities, x, aliases }: MetricsSpec, lines: readonly Curve[]): string[] {
     const missing = runs.filter((run) => !(run.joined ?? [run.name]).some((folder) => this.drawn.has(folder))).length;
     const computed = (index: number) => lines.some(({ identity }) => identity.quantity === index);
     const hasCounted = new Set(lines.filter(counts).map(({ identity }) => `${identity.quantity} ${identity.run}`));
@@ -129,8 +129,14 @@ export class Charts {
         const { tag, expression } = quantities[quantity];
         return `A restart of ${run} superseded every point of "${tag ?? expression}".`;
       });
+    const lacksTimes = (run: RunsSpec) =>
+      quantities.some(({ tag }) => this.countedRows(run, tag, aliases)?.some(({ wall }) => Number.isNaN(wall)));
+    const untimed = x === "wall" || x === "relative" || x === "running" ? runs.filter(lacksTimes) : [];
     return [
       ...new Set(superseded),
+      ...untimed.map(
+        ({ name }) => `Points of ${name} are left out: their format records no times. They can be drawn by step.`,
+      ),
       missing > 0 && `This report has no curves of ${plural(missing, "selected run")}.`,
       runs.some(({ mode }) => mode) && "A report cannot draw attempts apart, or count superseded points.",
       quantities.some(({ expression }, index) => expression && !computed(index)) &&

@@ -82,7 +82,7 @@ export class Curves {
         y: values[i],
         raw: values[i],
         step,
-        wall: Number(wall) / 100,
+        wall: Number(wall) / 100 || Number.NaN, // 0 stands for a format that records no times.
         low: lows[i],
         high: highs[i],
         n: Number(writers[i]),
