@@ -40,8 +40,9 @@ func (f *Folder) LinkConventional(root string) error {
 			found = append(found, dir)
 		}
 	}
-	if databases, _ := fs.Glob(os.DirFS(root), "ml*.db"); len(databases) > 0 && known.IsLog(filepath.Join(root, databases[0])) {
-		found = append(found, root) // MLflow keeps its database beside the notebook.
+	// MLflow keeps its database in the working directory. A whole home is too much to search unasked.
+	if home, _ := os.UserHomeDir(); filepath.Clean(root) != filepath.Clean(home) && known.IsLog(filepath.Join(root, "mlflow.db")) {
+		found = append(found, root)
 	}
 	return f.offer(found, root)
 }

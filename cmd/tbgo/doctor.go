@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"tbgo/internal/analysis/projector"
+	"tbgo/internal/export/inspect"
 	"tbgo/internal/format"
 	"tbgo/internal/launch/flags"
 	"tbgo/internal/runs"
@@ -15,7 +16,7 @@ import (
 )
 
 func runDoctor(ctx context.Context, args []string) error {
-	set := flags.New("tbgo doctor DIR... [--json]", "Reads every record, and lists what was skipped and why. It explains an empty directory too.")
+	set := flags.New("tbgo doctor DIR... [--json]", "Reads every record, and lists what was taken, and what was skipped and why. It explains an empty directory too.")
 	var engine flags.Engine
 	engine.Register(set)
 	asJSON := set.Bool("json", false, "print a list of problems: path, offset, cause, remedy")
@@ -37,6 +38,7 @@ func runDoctor(ctx context.Context, args []string) error {
 }
 
 func printDiagnosis(out io.Writer, snapshot *runs.Snapshot, problems []format.Problem) {
+	files := inspect.WriteSources(out, snapshot)
 	for _, problem := range problems {
 		place := terminal.Printable(problem.Path)
 		if problem.Offset > 0 {
@@ -44,9 +46,9 @@ func printDiagnosis(out io.Writer, snapshot *runs.Snapshot, problems []format.Pr
 		}
 		fmt.Fprintf(out, "%s\n  %s\n  %s\n\n", place, terminal.Printable(problem.Cause), terminal.Printable(problem.Remedy))
 	}
-	files, series := 0, 0
+	series := 0
 	for _, run := range snapshot.Runs {
-		files, series = files+len(run.Logs), series+len(run.Series)
+		series += len(run.Series)
 	}
-	fmt.Fprintf(out, "Runs: %d. Event files: %d (%d bytes). Series: %d. Problems: %d.\n", len(snapshot.Runs), files, snapshot.Bytes, series, len(problems))
+	fmt.Fprintf(out, "Runs: %d. Log files: %d (%d bytes). Series: %d. Problems: %d.\n", len(snapshot.Runs), files, snapshot.Bytes, series, len(problems))
 }

@@ -23,8 +23,8 @@ func metricsDashboard() dashboard {
 			newEncodedMethod[WireChart]("metrics.chart", metricsChart),
 			NewMethod("metrics.summary", metricsSummary),
 			NewMethod("metrics.layout", metricsLayout),
-			NewMethod("metrics.run", func(_ context.Context, call *Call, run runs.Spec) (*metrics.Details, error) {
-				return metrics.Describe(call.Snapshot, run), nil
+			NewMethod("metrics.run", func(ctx context.Context, call *Call, run runs.Spec) (*metrics.Details, error) {
+				return metrics.Describe(ctx, call.Snapshot, run), nil
 			}),
 			NewMethod("metrics.markdown", func(_ context.Context, _ *Call, params markdownParams) (string, error) {
 				return markdown.HTML(params.Text), nil

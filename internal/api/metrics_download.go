@@ -3,6 +3,7 @@ package api
 import (
 	"bufio"
 	"encoding/json"
+	"math"
 	"net/http"
 	"strconv"
 
@@ -27,7 +28,9 @@ type field struct {
 
 func fieldsOf(spec *metrics.Spec) []field {
 	fields := []field{
-		{"wall_time", func(id *metrics.Identity, row *metrics.Row) (float64, bool) { return row.Wall, id.Members == 0 && !math.IsNaN(row.Wall) }},
+		{"wall_time", func(id *metrics.Identity, row *metrics.Row) (float64, bool) {
+			return row.Wall, id.Members == 0 && !math.IsNaN(row.Wall)
+		}},
 		{"value", func(_ *metrics.Identity, row *metrics.Row) (float64, bool) { return row.Raw, true }},
 	}
 	if spec.Smoothing.Active() {

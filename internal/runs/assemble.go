@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"hash/maphash"
-	"path"
 	"slices"
 	"strings"
 
@@ -129,7 +128,7 @@ func (d *draft) finish(earlier *Run, version int64) *Run {
 	for _, log := range d.logs {
 		run.FilePaths = append(run.FilePaths, log.typedPath())
 	}
-	if about := logs[0].about(); about.Launch != "" || about.Standing.IsTable() { // Its place is no folder.
+	if !logs[0].placeIsFolder() {
 		run.Path = source.Dir(run.FilePaths[0])
 	}
 	return run

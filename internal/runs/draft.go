@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tbgo/internal/format"
+	"tbgo/internal/source"
 )
 
 // draft is a run whose logs are being gathered.

@@ -24,6 +24,8 @@ type Log struct {
 	File *File
 	// Fills is set if it holds only the points by which this file goes beyond the same series in another format.
 	Fills bool
+	// Copies counts the series that are left out of it, since a format of higher standing has them too.
+	Copies int
 
 	stints        lazy[stintTable]
 	knownOpenings lazy[[]opening]
@@ -82,3 +84,6 @@ func (f *Folder) FilesOf(wanted format.Side) (files []*SideFile) {
 }
 
 func (l *Log) fills() bool { return l.Fills }
+
+// placeIsFolder is false of the places that only tell runs apart: those of W&B's starts, and of tables.
+func (l *Log) placeIsFolder() bool { return l.about().Launch == "" && !l.about().Standing.IsTable() }

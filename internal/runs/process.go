@@ -23,8 +23,7 @@ func (r *Run) Processes() (processes []Process) {
 		if log.Facts.Process == (format.Process{}) || !log.isMain() {
 			continue
 		}
-		process := Process{Process: log.Facts.Process}
-		process.addPieces(log, r.Logs)
+		process := r.ProcessOf(log)
 		if process.OutputFile != "" && i < len(r.FilePaths) {
 			process.OutputPath = source.Join(source.Dir(r.FilePaths[i]), process.OutputFile)
 		}
@@ -34,12 +33,24 @@ func (r *Run) Processes() (processes []Process) {
 	return processes
 }
 
-// addPieces fills in what a tracker keeps in other files than its main one, and the times of them all.
-func (p *Process) addPieces(main *Log, logs []*Log) {
-	for _, log := range logs {
-		if about := log.about(); log != main && (log.isMain() || about.Standing != main.about().Standing || about.Launch != main.about().Launch) {
-			continue
+// PiecesOf returns one of the run's main logs, and those in which its tracker keeps the rest of the same start.
+func (r *Run) PiecesOf(main *Log) []*Log {
+	pieces := []*Log{main}
+	if main.about().Standing.Tracker() == "" {
+		return pieces
+	}
+	for _, log := range r.Logs {
+		if about := log.about(); !log.isMain() && about.Standing == main.about().Standing && about.Launch == main.about().Launch {
+			pieces = append(pieces, log)
 		}
+	}
+	return pieces
+}
+
+// ProcessOf returns what a main log and its pieces say of their writer, without OutputPath.
+func (r *Run) ProcessOf(main *Log) Process {
+	p := Process{Process: main.Facts.Process}
+	for _, log := range r.PiecesOf(main) {
 		piece := &log.Facts.Process
 		p.JobID, p.JobName = cmp.Or(p.JobID, piece.JobID), cmp.Or(p.JobName, piece.JobName)
 		p.ArrayJobID, p.ArrayTaskID = cmp.Or(p.ArrayJobID, piece.ArrayJobID), cmp.Or(p.ArrayTaskID, piece.ArrayTaskID)
@@ -48,6 +59,7 @@ func (p *Process) addPieces(main *Log, logs []*Log) {
 			p.Start, p.Latest = min(cmp.Or(p.Start, log.Start), log.Start), max(p.Latest, log.Latest)
 		}
 	}
+	return p
 }
 
 // Process returns the latest of Processes, or the zero Process. Where that has no planned steps, another log's stand in.

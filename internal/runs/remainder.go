@@ -266,7 +266,7 @@ func (l *Log) with(entries []*index.Entry, fills bool) *Log {
 	if indexed.Entries = entries; fills {
 		indexed.Facts = &fillerFacts
 	}
-	return &Log{Log: &indexed, File: l.File, Fills: fills}
+	return &Log{Log: &indexed, File: l.File, Fills: fills, Copies: len(l.Entries) - len(entries)}
 }
 
 var fillerFacts = index.Facts{About: format.About{Role: format.Piece}}

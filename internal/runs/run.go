@@ -11,6 +11,7 @@ import (
 
 	"tbgo/internal/format"
 	"tbgo/internal/format/setting"
+	"tbgo/internal/source"
 )
 
 // Run is what was logged in one place, usually a folder.
@@ -67,6 +68,15 @@ func findSeries(all []*Series, kind format.Kind, tag string) *Series {
 		return nil
 	}
 	return all[at]
+}
+
+// RealPath is Path with every link followed.
+func (r *Run) RealPath() string {
+	first := r.Logs[0]
+	if !first.placeIsFolder() {
+		return source.Dir(first.File.Path)
+	}
+	return source.Join(source.Dir(first.File.Path), first.Place)
 }
 
 // Notes returns what its user told a tracker about the run, or "".

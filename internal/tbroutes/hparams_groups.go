@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"tbgo/internal/analysis/hparams"
+	"tbgo/internal/format"
 	"tbgo/internal/format/setting"
 	"tbgo/internal/runs"
 	"tbgo/internal/util/jsonnum"

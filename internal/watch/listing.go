@@ -30,7 +30,7 @@ type listing struct {
 	leftOut []format.Problem
 	others  int
 	// unopened counts the files that may be logs, and for which a sample speaks.
-	unopened int
+	unopened      int
 	firstUnopened string
 	// hasLinkedFiles is set if some of the files' writes are announced in another folder.
 	hasLinkedFiles bool

@@ -10,8 +10,10 @@ import (
 	"time"
 
 	"tbgo/internal/format"
+	"tbgo/internal/format/known"
 	"tbgo/internal/runs"
 	"tbgo/internal/source"
+	"tbgo/internal/store/index"
 	"tbgo/internal/watch/poll"
 )
 

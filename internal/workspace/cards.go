@@ -10,6 +10,7 @@ import (
 
 	"tbgo/internal/analysis/metrics"
 	"tbgo/internal/format"
+	"tbgo/internal/runs"
 )
 
 // maxQuantities is how many tags a chart's pattern draws.

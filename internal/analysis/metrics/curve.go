@@ -4,6 +4,7 @@ import (
 	"math"
 	"sync"
 
+	"tbgo/internal/format"
 	"tbgo/internal/store/series"
 )
 

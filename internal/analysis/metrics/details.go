@@ -2,12 +2,14 @@ package metrics
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"path"
 	"regexp"
 	"slices"
 
+	"tbgo/internal/format"
 	"tbgo/internal/format/config"
 	"tbgo/internal/format/joblog"
 	"tbgo/internal/runs"
@@ -24,7 +26,8 @@ const (
 type Details struct {
 	Paths []string `json:"paths"`
 	Hosts []string `json:"hosts"`
-	// Files has an entry for each event file, by start.
+	Facts []Fact   `json:"facts"`
+	// Files has an entry for each event file, table or start of a tracker, by start.
 	Files []FileDetails `json:"files"`
 	// Configs are the heads of its configuration files, and Outputs the tails of its newest *.out files.
 	Configs []Excerpt `json:"configs"`
@@ -62,13 +65,14 @@ func HostOf(fileName string) string {
 }
 
 // Describe gathers a run's details.
-func Describe(snapshot *runs.Snapshot, spec runs.Spec) *Details {
-	d := &Details{Paths: []string{}, Hosts: []string{}, Files: []FileDetails{}, Configs: []Excerpt{}, Outputs: []Excerpt{}}
+func Describe(ctx context.Context, snapshot *runs.Snapshot, spec runs.Spec) *Details {
+	d := &Details{Facts: []Fact{}, Paths: []string{}, Hosts: []string{}, Files: []FileDetails{}, Configs: []Excerpt{}, Outputs: []Excerpt{}}
 	for _, name := range spec.Folders() {
 		if run := snapshot.Run(name); run != nil {
 			if d.addRun(run); snapshot.IsRedacted() {
 				continue
 			}
+			d.addTracked(ctx, run)
 			// Keras puts its runs one folder below the job's.
 			for _, folder := range slices.Compact([]string{name, path.Join(name, config.HydraFolder), jobFolder(name)}) {
 				d.addExcerpts(snapshot.Folder(folder))
@@ -89,17 +93,28 @@ func jobFolder(run string) string {
 
 func (d *Details) addRun(run *runs.Run) {
 	// The real path is the one that is still there on another node.
-	d.Paths = append(d.Paths, source.Join(source.Dir(run.Logs[0].File.Path), run.Logs[0].Place))
+	d.Paths = append(d.Paths, run.RealPath())
 	for _, log := range run.Logs {
-		name := path.Base(log.File.Path)
-		details := FileDetails{Name: name, Host: HostOf(name), Size: log.File.Size, Start: log.Start, Latest: log.Latest}
-		for i, entry := range log.Entries {
-			if first := entry.Column.First().Step; i == 0 || first < details.FirstStep {
-				details.FirstStep = first
-			}
-			details.LastStep = max(details.LastStep, entry.Column.Last().Step)
+		if log.Facts.About.Role != format.Main {
+			continue
 		}
-		d.Files = append(d.Files, details)
+		name, process := path.Base(log.File.Path), run.ProcessOf(log)
+		details := FileDetails{Name: name, Host: cmp.Or(HostOf(name), process.Host), Size: log.File.Size, Start: process.Start, Latest: process.Latest}
+		known := false
+		for _, piece := range run.PiecesOf(log) {
+			for _, entry := range piece.Entries {
+				if entry.Meta.System || entry.Kind == format.Console {
+					continue
+				}
+				if first := entry.Column.First().Step; !known || first < details.FirstStep {
+					details.FirstStep, known = first, true
+				}
+				details.LastStep = max(details.LastStep, entry.Column.Last().Step)
+			}
+		}
+		if known || log.Copies == 0 { // A mere copy is no attempt.
+			d.Files = append(d.Files, details)
+		}
 		if details.Host != "" && !slices.Contains(d.Hosts, details.Host) {
 			d.Hosts = append(d.Hosts, details.Host)
 		}

@@ -276,7 +276,9 @@ func (s origin) place(c curve) (curve, func(series.Point) float64, error) {
 	}
 	if s.partlyTimed {
 		c = c.through(func() (func([]Row) []Row, error) {
-			return func(rows []Row) []Row { return slices.DeleteFunc(rows, func(row Row) bool { return !finite(row.Wall) }) }, nil
+			return func(rows []Row) []Row {
+				return slices.DeleteFunc(rows, func(row Row) bool { return !finite(row.Wall) })
+			}, nil
 		})
 		return c.each(func(row *Row) { row.X = at(row.Wall) }), nil, nil
 	}

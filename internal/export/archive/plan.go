@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"tbgo/internal/analysis/projector"
+	"tbgo/internal/format"
 	"tbgo/internal/format/known"
 	"tbgo/internal/runs"
 	"tbgo/internal/source"

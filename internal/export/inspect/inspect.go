@@ -11,6 +11,7 @@ import (
 	"text/tabwriter"
 	"unicode"
 
+	"tbgo/internal/format"
 	"tbgo/internal/runs"
 	"tbgo/internal/store/series"
 )

@@ -92,7 +92,8 @@ func describe(ctx context.Context, f *fit, curves *curves, images *images, notes
 		c.Markdown[tag.Description] = markdown.HTML(tag.Description)
 	}
 	for _, run := range snapshot.Runs {
-		c.Details[run.Name] = metrics.Describe(snapshot, runs.Spec{Name: run.Name})
+		c.Details[run.Name] = metrics.Describe(ctx, snapshot, runs.Spec{Name: run.Name})
+		c.Details[run.Name].Facts = []metrics.Fact{} // A command line may hold secrets.
 		if _, key := run.FoldedInto(); key != "" {
 			c.FoldKeys[run.Name] = key
 		}

@@ -3,6 +3,7 @@ package table
 import (
 	"slices"
 
+	"tbgo/internal/format"
 	"tbgo/internal/runs"
 	"tbgo/internal/store/series"
 	"tbgo/internal/workspace"

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"tbgo/internal/format"
 	"tbgo/internal/store/series"
 	"tbgo/internal/workspace"
 )

@@ -4,7 +4,6 @@ package table
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 

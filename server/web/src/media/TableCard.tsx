@@ -66,7 +66,13 @@ export function TableCard({ card, expanded }: CardProps) {
       {run && (
         <div class="media-table-run row">
           <Swatch color={runColor(run.name)} />
-          <Select bare label="Run" value={run.name} options={runs.map((r) => [r.name, r.title] as const)} onChange={setName} />
+          <Select
+            bare
+            label="Run"
+            value={run.name}
+            options={runs.map((r) => [r.name, r.title] as const)}
+            onChange={setName}
+          />
         </div>
       )}
       {!run || !page || error ? (
@@ -86,7 +92,11 @@ export function TableCard({ card, expanded }: CardProps) {
       )}
       {page && page.leftOut > 0 && <Notice>{plural(page.leftOut, "further column")} not shown.</Notice>}
       <div class="media-search media-table-foot row">
-        <SearchBox label="Search the rows" value={search} onChange={(text) => setView({ search: text, sort, offset: 0 })} />
+        <SearchBox
+          label="Search the rows"
+          value={search}
+          onChange={(text) => setView({ search: text, sort, offset: 0 })}
+        />
         {page && <Pager page={page} onMove={(next) => setView({ ...view, offset: next })} />}
       </div>
       <StepBar card={card} steps={timeline.data?.steps} />

@@ -62,7 +62,11 @@ export function CardTable({ spec, steps }: { spec: MetricsSpec | null; steps?: R
     max: number((row) => row.max),
     change: number((row) => row.change),
     relative: { value: wallAt, render: relativeText },
-    time: { value: wallAt, render: (row) => (wallAt(row) === undefined ? "" : formatTime(wallAt(row) ?? 0)), width: 124 },
+    time: {
+      value: wallAt,
+      render: (row) => (wallAt(row) === undefined ? "" : formatTime(wallAt(row) ?? 0)),
+      width: 124,
+    },
   };
   const columns: Column<Row>[] = [
     {

@@ -93,7 +93,7 @@ const LIKELY_AXIS = /epoch|token|sample|step|iter|flop|episode|frame/i;
 const xAxes = computed((): Option<string>[] => {
   const tags = [...scalarTags.value.keys()];
   const listed = [...tags.filter((tag) => LIKELY_AXIS.test(tag)), ...tags].slice(0, MAX_AXIS_TAGS);
-  const chosen = settings.xAxisInfo.value.spec.xTag;
+  const chosen = settings.axisInfo(settings.xAxis.value).spec.xTag;
   const all = new Set([...(chosen ? [chosen] : []), ...listed]);
   return [...settings.X_AXES, ...[...all].map((tag) => [`tag:${tag}`, tag] as const)];
 });
@@ -169,7 +169,7 @@ function MoreSettings() {
       <TextField
         label="x from a tag"
         placeholder="epoch"
-        value={settings.xAxisInfo.value.spec.xTag ?? ""}
+        value={settings.axisInfo(settings.xAxis.value).spec.xTag ?? ""}
         onChange={(tag) => setAxis(tag ? `tag:${tag}` : "step")}
       />
       <div class="field">

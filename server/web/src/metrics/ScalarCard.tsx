@@ -4,6 +4,7 @@ import { CardFrame, useCardActive } from "../cards/CardFrame";
 import type { CardSpec } from "../cards/cards";
 import type { CardProps } from "../cards/kinds";
 import {
+  axisInfo,
   clipOutliers,
   linked,
   linkedSteps,
@@ -11,7 +12,6 @@ import {
   optionsOf,
   setOptions,
   xAxis,
-  axisInfo,
   zoom,
 } from "../cards/settings";
 import type { Range } from "../chart/axis";

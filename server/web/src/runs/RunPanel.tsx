@@ -89,7 +89,7 @@ function Attempts({ files }: { files: MetricsDetails["files"] }) {
             <td>#{Math.max(files.length - 100, 0) + index + 1}</td>
             <td>{file.host}</td>
             <td>{file.start ? formatTime(file.start) : "–"}</td>
-            <td>{formatDuration(Math.max(file.latest - file.start, 0))}</td>
+            <td>{file.start ? formatDuration(Math.max(file.latest - file.start, 0)) : "–"}</td>
             <td>
               {file.firstStep} – {file.lastStep}
             </td>
@@ -146,6 +146,12 @@ function Panel({ run }: { run: ShownRun }) {
         ))}
         <dt>Hosts</dt>
         <dd>{data?.hosts.join(", ") || "–"}</dd>
+        {data?.facts.map(({ name, value }) => (
+          <Fragment key={name + value}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </Fragment>
+        ))}
       </dl>
       <div class="row">
         <Select
