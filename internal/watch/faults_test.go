@@ -229,7 +229,7 @@ func TestAnEmptyBoardSaysWhatWasLookedForAndWhere(t *testing.T) {
 	dir := t.TempDir()
 	eventtest.Write(t, filepath.Join(dir, "sub", "model.pt"))
 	for path, want := range map[string]string{
-		dir:                                   "Looked in 2 folders and found 1 other file.",
+		dir:                                   "logs, and found 1 other file.",
 		filepath.Join(dir, "typo"):            "does not exist",
 		filepath.Join(dir, "sub", "model.pt"): "Name its folder",
 		"gs://bucket/logs":                    "gs:// addresses are not supported",

@@ -38,7 +38,7 @@ export function reportTransport(contents: ReportContents, planes: Uint8Array): T
       const parts = joined.flatMap((folder) => own(contents.details, folder) ?? []);
       const files = parts.flatMap((part) => part.files).sort((a, b) => a.start - b.start);
       const hosts = [...new Set(parts.flatMap((part) => part.hosts))];
-      return { paths: parts.flatMap((part) => part.paths), hosts, files, configs: [], outputs: [] };
+      return { paths: parts.flatMap((part) => part.paths), hosts, files, facts: [], configs: [], outputs: [] };
     },
     "hparams.values": ({ metric, at = "" }: { metric: string; at?: string }) =>
       own(own(contents.measured, metric), at) ?? refuse("These values are not in this report."),
