@@ -48,7 +48,7 @@ const (
 	// maxCandidates is how many runs one record is compared with, for each way of finding them.
 	maxCandidates = 16
 	// clockSlack is by how many seconds two records of one run may miss each other.
-	clockSlack = 600
+	clockSlack = 1
 )
 
 func withOneCopy(drafts []*draft, memo *copyMemo) []*draft {
@@ -187,12 +187,15 @@ func (f *copyFinder) candidates(r *record, near []*draft) []*draft {
 			}
 			seen[run] = true
 			c := candidate{draft: run, shared: sharedFolders(run.name, r.origin.name)}
-			if from, to := periodOf(run.logs); from > 0 && start > 0 {
-				if c.apart = math.Abs(from - start); from > end+clockSlack || start > to+clockSlack {
-					continue
+			// A program that is run twice can write the same numbers twice, but not at the same time and place.
+			from, to := periodOf(run.logs)
+			if from > 0 && start > 0 {
+				if c.apart = math.Abs(from - start); from <= end+clockSlack && start <= to+clockSlack {
+					all = append(all, c)
 				}
+			} else if areNeighbours(run, r.origin) {
+				all = append(all, c)
 			}
-			all = append(all, c)
 		}
 	}
 	add(near)
@@ -215,6 +218,21 @@ func (f *copyFinder) candidates(r *record, near []*draft) []*draft {
 		runs[i] = all[i].draft
 	}
 	return runs
+}
+
+// loggerFolder is named for a format, and not for an experiment.
+var loggerFolder = regexp.MustCompile(`(?i)^(csv|tb|tensorboard|jsonl?)?[-_]?(logs?|logger)?$`)
+
+// areNeighbours reports whether one program may have written to both places: one lies close to where their paths
+// part, or they differ only in a folder for each format.
+func areNeighbours(a, b *draft) bool {
+	shared := sharedFolders(a.name, b.name)
+	below := func(d *draft) []string {
+		folders := strings.Split(d.name, "/")[shared:]
+		return slices.DeleteFunc(folders, func(name string) bool { return name == "mlruns" })
+	}
+	x, y := below(a), below(b)
+	return min(len(x), len(y)) <= nearDepth || slices.Equal(x[1:], y[1:]) && loggerFolder.MatchString(x[0]) && loggerFolder.MatchString(y[0])
 }
 
 func sharedFolders(a, b string) (count int) {

@@ -122,7 +122,8 @@ func (r *reader) readKeys() (step int64, wall float64) {
 func (r *reader) addHistory() (err error) {
 	objects := r.row.takeMedia()
 	step, wall := r.readKeys()
-	for i, k := range slices.Backward(r.rowKeys) {
+	shown := false
+	for i, k := range r.rowKeys {
 		if k == nil {
 			if leaf := r.row.items[i]; pyjson.Is(leaf.value, '"') {
 				if err := r.addValue(r.keyOf(leaf.key), format.Text, step, wall, 0); err != nil {
@@ -136,8 +137,11 @@ func (r *reader) addHistory() (err error) {
 				return err
 			}
 		}
-		if r.ShownStep = k.stepOr(step); k.column != nil {
-			k.column.AddNumber(r.ShownStep, wall, r.numbers[i])
+		if !shown || k.stepOr(step) > r.ShownStep {
+			r.ShownStep, shown = k.stepOr(step), true
+		}
+		if k.column != nil {
+			k.column.AddNumber(k.stepOr(step), wall, r.numbers[i])
 		}
 	}
 	if objects == nil {

@@ -18,7 +18,7 @@ import (
 type state struct {
 	LastSum       uint32
 	Start, Latest float64
-	// Step is W&B's own step of the last row, and ShownStep the step at which its first value is shown.
+	// Step is W&B's own step of the last row, and ShownStep the highest at which one of its values is shown.
 	Step, ShownStep int64
 	Axes            axes
 }
