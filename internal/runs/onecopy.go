@@ -6,6 +6,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"tbgo/internal/format"
 	"tbgo/internal/store/index"

@@ -86,7 +86,7 @@ func (s *Series) Stepped() bool { return s.Kind.Stepped() && !s.Meta.System }
 func (s *Series) HasTimes() (all, some bool) {
 	all = true
 	for _, p := range s.partsIn(s.content.logs) {
-		all, some = all && !p.log.Clockless, some || !p.log.Clockless
+		all, some = all && format.IsTime(p.entry.Column.First().Wall), some || format.IsTime(p.entry.Column.Last().Wall)
 	}
 	return all, some
 }

@@ -139,15 +139,21 @@ func (s *sample) stepName() string {
 	return ""
 }
 
-// clockName returns the column that has a time in every row that has a step, or "".
+// clockName returns the column that has a time in most rows that have a step, or "".
 func (s *sample) clockName(step string) string {
 	for _, name := range clockNames {
-		lacksTime := func(row map[string][]byte) bool {
-			_, hasStep := s.syntax.number(row[step])
-			_, hasTime := timeIn(s.syntax, row[name])
-			return hasStep && !hasTime
+		lead := 0
+		for _, row := range s.rows {
+			if _, hasStep := s.syntax.number(row[step]); !hasStep {
+				continue
+			}
+			if _, hasTime := timeIn(s.syntax, row[name]); hasTime {
+				lead++
+			} else {
+				lead--
+			}
 		}
-		if !slices.ContainsFunc(s.rows, lacksTime) {
+		if lead > 0 {
 			return name
 		}
 	}

@@ -53,6 +53,8 @@ type state struct {
 	// Reread is set if the file cannot be read on from its position.
 	Reread bool
 	Runs   map[string]*run
+	// Unexplained has the first text of each column that has had no number yet.
+	Unexplained map[string]format.Problem
 }
 
 func continues(file format.Input, from format.Position, open opener) (bool, error) {
@@ -91,7 +93,7 @@ func (r *reader) begin() (isLog bool, err error) {
 		return false, err
 	}
 	if r.position.End == 0 || !r.position.LoadState(&r.state) {
-		r.state = state{Layout: found.layout, Header: found.header, Lines: found.lines, Runs: map[string]*run{}}
+		r.state = state{Layout: found.layout, Header: found.header, Lines: found.lines, Runs: map[string]*run{}, Unexplained: map[string]format.Problem{}}
 	}
 	r.text, r.lines = t, t.linesFrom(max(r.position.End, found.start), r.Layout.Separator)
 	r.syntax = found.newSyntax(&keys{layout: &r.Layout, byName: map[string]*key{}}, &r.Header)
@@ -178,10 +180,12 @@ func (r *reader) addLine(line []byte) (err error) {
 	return nil
 }
 
-func (r *reader) skipLine(why error) { r.problem("is skipped: " + why.Error()) }
+func (r *reader) skipLine(why error) {
+	r.position.AddProblem(r.problemOf("is skipped: " + why.Error()))
+}
 
-func (r *reader) problem(what string) {
-	r.position.AddProblem(format.Problem{Path: r.file.Path, Offset: r.offset, Cause: fmt.Sprintf("Line %d %s.", r.Lines, what), Remedy: "Correct or remove the line."})
+func (r *reader) problemOf(what string) format.Problem {
+	return format.Problem{Path: r.file.Path, Offset: r.offset, Cause: fmt.Sprintf("Line %d %s.", r.Lines, what), Remedy: "Correct or remove the line."}
 }
 
 func (r *reader) Position() format.Position { return r.position.WithState(r.state) }

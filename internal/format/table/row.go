@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"hash/crc32"
 	"math"
@@ -143,6 +144,10 @@ func (r *reader) addRow(cells []cell) error {
 				return err
 			}
 			k.run, k.prefix = own, prefix
+			if earlier, found := r.Unexplained[k.name]; found {
+				r.position.AddProblem(earlier)
+				delete(r.Unexplained, k.name)
+			}
 		}
 		if c.key.column != nil {
 			c.key.column.AddNumber(step, wall, value)
@@ -175,7 +180,7 @@ func (r *run) place(h heading, l layout) (step int64, wall float64) {
 		return r.Step, r.Latest
 	}
 	if h.wall == 0 {
-		return r.Step, r.Latest
+		return r.Step, cmp.Or(r.Latest, format.RowClock(r.Rows))
 	}
 	if r.Start == 0 || h.wall < r.Start {
 		r.Start = h.wall
@@ -216,9 +221,17 @@ func (r *reader) identify(cells []cell) {
 
 var notMeasured = []string{"", "na", "n/a", "#n/a", "none", "null", "-", "--", "true", "false"}
 
-// explain tells of a cell that is no number, in a column that has had some.
+// explain tells of a cell that is no number, once its column has had one. Other columns are simply text.
 func (r *reader) explain(own *run, c cell, prefix string) {
-	if own.sink.FirstKind(c.key.tag(prefix)) == format.Scalars && !slices.Contains(notMeasured, strings.ToLower(r.syntax.text(c.text))) {
-		r.problem(fmt.Sprintf("has no number under %q, but %s", c.key.name, r.quote(c)))
+	_, isNoted := r.Unexplained[c.key.name]
+	hasNumbers := own.sink.FirstKind(c.key.tag(prefix)) == format.Scalars
+	if isNoted && !hasNumbers || slices.Contains(notMeasured, strings.ToLower(r.syntax.text(c.text))) {
+		return
+	}
+	problem := r.problemOf(fmt.Sprintf("has no number under %q, but %s", c.key.name, r.quote(c)))
+	if hasNumbers {
+		r.position.AddProblem(problem)
+	} else {
+		r.Unexplained[c.key.name] = problem
 	}
 }
