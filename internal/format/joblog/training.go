@@ -1,0 +1,204 @@
+package joblog
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Count is how far a program says that it has come, as in "step 40/5000". Total is 0 if it does not say.
+type Count struct {
+	Done, Total int64
+	Unit        Unit
+}
+
+// Unit is what a Count counts.
+type Unit uint8
+
+// The units. Items are those of a progress bar, which may be steps or anything else.
+const (
+	Steps Unit = iota
+	Epochs
+	Items
+)
+
+// Reached reports whether the last step, counted from 0 or 1, has been printed.
+func (c Count) Reached() bool { return c.Unit == Steps && c.Total > 2 && c.Done >= c.Total-1 }
+
+// countLines is how many lines from the end are searched for a count.
+const countLines = 400
+
+var (
+	namedCount    = regexp.MustCompile(`(?i)\b(epoch|(?:global_)?step|iter|iteration|update)s?[\s:=\[(]*(\d[\d,]*)\s*(?:/|of)\s*(\d[\d,]*)`)
+	barCount      = regexp.MustCompile(`^(.*?)\s*\d+%\|.*\|\s*(\d+)/(\d+) \[`)
+	notTraining   = regexp.MustCompile(`(?i)^\W*(val|eval|test|predict|sanity|warm|load|download)`)
+	trainingWords = regexp.MustCompile(`(?i)(loss|step|epoch|iter|iteration|reward|acc|accuracy)\w*['"]?[\s:=|\[]+-?(\d|nan)`)
+	doneByTrainer = regexp.MustCompile("`Trainer.fit` stopped: .* reached|'train_runtime':|after training is done")
+	doneByAnyone  = regexp.MustCompile(`(?i)\btraining (is |has )?(complete|finished|done|ended)|\b(finished|done|completed) training`)
+	readsPath     = regexp.MustCompile(`(?i)load|resum|restor|pretrain|init|teacher|evaluat|read|from |File "`)
+)
+
+func countIn(text string) (count Count) {
+	if !hasFraction(text) {
+		return Count{}
+	}
+	text = clipped(text)
+	number := func(digits string) int64 {
+		n, _ := strconv.ParseInt(strings.ReplaceAll(digits, ",", ""), 10, 64)
+		return n
+	}
+	lower := strings.ToLower(text)
+	if m := namedCount.FindStringSubmatch(text); m != nil && !notTraining.MatchString(text) {
+		count = Count{Done: number(m[2]), Total: number(m[3])}
+		if strings.EqualFold(m[1], "epoch") {
+			count.Unit = Epochs
+		} else if strings.Contains(lower, "epoch") {
+			count.Unit = Items // perhaps only this epoch's
+		}
+	} else if m := barCount.FindStringSubmatch(text); m != nil && (m[1] == "" || containsAny(strings.ToLower(m[1]), "train", "step")) && !strings.Contains(strings.ToLower(m[1]), "epoch") && !strings.Contains(m[1], "split") {
+		count = Count{Done: number(m[2]), Total: number(m[3]), Unit: Items}
+	}
+	if count.Done > count.Total {
+		return Count{}
+	}
+	return count
+}
+
+// hasFraction spares most lines the patterns.
+func hasFraction(text string) bool {
+	for i := 1; i+1 < len(text); i++ {
+		if text[i] == '/' && (isDigit(text[i-1]) || text[i-1] == ' ') && (isDigit(text[i+1]) || text[i+1] == ' ') {
+			return true
+		}
+	}
+	return strings.Contains(text, " of ")
+}
+
+// lastCount prefers epochs, within which steps and bars may start again, and then steps.
+func lastCount(lines []line) (last Count) {
+	for _, l := range slices.Backward(lines[max(len(lines)-countLines, 0):]) {
+		if last.Total > 0 && !strings.Contains(l.text, "poch") && (last.Unit == Steps || strings.Contains(l.text, "%|")) {
+			continue
+		}
+		switch count := countIn(l.text); {
+		case count.Total == 0:
+		case count.Unit == Epochs:
+			return count
+		case last.Total == 0, count.Unit == Steps && last.Unit == Items:
+			last = count
+		}
+	}
+	return last
+}
+
+func firstCount(lines []line) Count {
+	for _, l := range lines[:min(len(lines), countLines)] {
+		if count := countIn(l.text); count.Total > 0 {
+			return count
+		}
+	}
+	return Count{}
+}
+
+// trainingLines counts, up to a hundred, the lines that show training going on. A progress bar that is only
+// drawn again, a tracker's closing summary and the source lines of a traceback do not.
+func trainingLines(before, lines []line) (found int) {
+	const enough = 100
+	drawn := map[string]bool{}
+	for _, l := range before[max(len(before)-countLines, 0):] {
+		drawn[barState(l.text)] = true
+	}
+	for _, l := range lines {
+		if state := barState(l.text); state != "" {
+			if !drawn[state] {
+				drawn[state], found = true, found+1
+			}
+		} else if isTrainingLine(l.text) {
+			found++
+		}
+		if found >= enough {
+			break
+		}
+	}
+	return found
+}
+
+var barPosition = regexp.MustCompile(`^(.*?)\s*\d+%\|.*\|\s*(\d+/\d+)`)
+
+// barState returns a progress bar's title and position, or "" for any other line.
+func barState(text string) string {
+	if strings.Contains(text, "%|") {
+		if m := barPosition.FindStringSubmatch(clipped(text)); m != nil {
+			return m[1] + m[2]
+		}
+	}
+	return ""
+}
+
+func isTrainingLine(text string) bool {
+	text = label.ReplaceAllString(clipped(text), "")
+	isSource := strings.HasPrefix(text, "  ") && strings.ContainsAny(text, `("`) && !hasFraction(text)
+	return !isSource && !containsAny(text, "wandb:", "Error", "Exception", "error:", "StepId", "srun:", "STEP ", "aving", "aved", "Step:") && trainingWords.MatchString(text)
+}
+
+func (d *Digest) readLastWords(lines []line) {
+	const lastLines = 40
+	for i, l := range slices.Backward(lines[max(len(lines)-lastLines, 0):]) {
+		text := clipped(l.text)
+		if i >= min(len(lines), lastLines)-2 {
+			d.Training = d.Training || barState(text) != "" || isTrainingLine(text)
+		}
+		if d.DoneByTrainer || !strings.Contains(text, "rain") {
+			continue
+		}
+		if d.DoneByTrainer = doneByTrainer.MatchString(text) && !d.Training; d.DoneByTrainer || d.Done == "" && doneByAnyone.MatchString(text) {
+			d.Done = quote(text)
+		}
+	}
+	d.Recovers = d.Done != "" && slices.ContainsFunc(lines, func(l line) bool { return containsAny(l.text, "etry", "kipping", "alling back") })
+}
+
+// pathsIn returns the paths in a text. Of a file that was saved, it returns the folder too.
+func pathsIn(lines []line) (paths []string) {
+	const maxPaths = 64
+	for _, l := range lines {
+		text := clipped(l.text)
+		if !hasPath(text) {
+			continue
+		}
+		for word := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(" \t'\"`()[]{}<>", c) }) {
+			if !hasPath(word) {
+				continue
+			}
+			before, _, _ := strings.Cut(text, word)
+			if key, value, found := strings.Cut(word, "="); found && !strings.Contains(key, "/") {
+				before, word = key, value
+			}
+			if word = strings.TrimRight(word, "/.,;:"); len(paths) >= maxPaths || slices.Contains(paths, word) || readsPath.MatchString(before[max(len(before)-40, 0):]) {
+				continue
+			}
+			paths = append(paths, strings.Clone(word))
+			if at := strings.LastIndexByte(word, '/'); at > 0 && containsAny(before, "aving", "aved", "riting") && !slices.Contains(paths, word[:at]) {
+				paths = append(paths, strings.Clone(word[:at]))
+			}
+		}
+	}
+	return paths
+}
+
+// hasPath is false of fractions and of rates such as "it/s".
+func hasPath(text string) bool {
+	for {
+		at := strings.IndexByte(text, '/')
+		if at < 0 || at+1 == len(text) {
+			return false
+		}
+		before, after := text[:at], text[at+1:]
+		isRate := strings.HasSuffix(before, "it") && after[0] == 's' || strings.HasSuffix(before, "s") && (strings.HasPrefix(after, "it") || strings.HasPrefix(after, "step")) && len(before) > 2 && isDigit(before[len(before)-2])
+		if isFraction := at > 0 && isDigit(text[at-1]) && isDigit(after[0]); !isFraction && !isRate && after[0] != ' ' {
+			return true
+		}
+		text = after
+	}
+}
