@@ -16,6 +16,8 @@ const (
 	// SystemMemory is the program's own resident memory.
 	SystemMemory  = SystemPrefix + "memory_bytes"
 	SystemThreads = SystemPrefix + "threads"
+	// SystemMemoryOfLimit is the share of the job's memory limit that is taken.
+	SystemMemoryOfLimit = SystemPrefix + "memory_percent_of_limit"
 
 	// These are the whole machine's, other users' programs included.
 	SystemHostCPU           = SystemPrefix + "host_cpu_percent"

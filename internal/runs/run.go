@@ -33,6 +33,9 @@ type Run struct {
 	content *content
 	shape   uint64
 	mask    *setting.Mask // set in a redacted snapshot
+	// logged is the run without its annotation, if it has one.
+	logged     *Run
+	annotation Annotation
 	// What its name says is kept, since patterns are slow to match for thousands of runs.
 	nameFacts
 }

@@ -3,6 +3,7 @@ package watch
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -30,6 +31,9 @@ type Board struct {
 	roots   []runs.Root
 	current atomic.Pointer[published]
 	closed  chan struct{}
+	// logged is the snapshot without annotations. Only the publisher uses it.
+	logged      *runs.Snapshot
+	annotations atomic.Pointer[map[string]runs.Annotation]
 
 	// lock guards what follows.
 	lock       sync.Mutex
@@ -50,7 +54,9 @@ type published struct {
 
 func newBoard(library *Library, id string, roots []runs.Root) *Board {
 	b := &Board{library: library, id: id, roots: slices.Clone(roots), closed: make(chan struct{})}
-	b.current.Store(&published{snapshot: runs.NewSnapshot(b.roots, nextVersion()), replaced: make(chan struct{})})
+	b.logged = runs.NewSnapshot(b.roots, nextVersion())
+	b.current.Store(&published{snapshot: b.logged, replaced: make(chan struct{})})
+	b.annotations.Store(new(map[string]runs.Annotation))
 	return b
 }
 
@@ -63,9 +69,18 @@ func (b *Board) Roots() []runs.Root { return slices.Clone(b.roots) }
 // Snapshot returns what is known now.
 func (b *Board) Snapshot() *runs.Snapshot { return b.current.Load().snapshot }
 
-func (b *Board) setSnapshot(next *runs.Snapshot) {
-	if next != b.Snapshot() {
+func (b *Board) publish(found *runs.Findings) {
+	version := nextVersion()
+	b.logged = runs.Assemble(found, b.logged, version)
+	if next := b.logged.Annotated(*b.annotations.Load(), b.Snapshot(), version); next != b.Snapshot() {
 		close(b.current.Swap(&published{snapshot: next, replaced: make(chan struct{})}).replaced)
+	}
+}
+
+// Annotate has the coming snapshots carry these annotations, which go by runs' names.
+func (b *Board) Annotate(annotations map[string]runs.Annotation) {
+	if !maps.EqualFunc(*b.annotations.Swap(&annotations), annotations, runs.Annotation.Equal) {
+		b.library.tree.changed()
 	}
 }
 

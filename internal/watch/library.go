@@ -126,6 +126,9 @@ func (l *Library) Close() {
 	}
 }
 
+// Context ends when the library is closed.
+func (l *Library) Context() context.Context { return l.ctx }
+
 // Open returns the board that shows the given roots, and starts loading it.
 func (l *Library) Open(roots ...runs.Root) *Board {
 	id := runs.BoardID(roots)

@@ -70,7 +70,7 @@ func (p *publisher) publish() (loading bool) {
 
 	t.notifier.forget(gone)
 	for board, found := range findings {
-		board.setSnapshot(runs.Assemble(found, board.Snapshot(), nextVersion()))
+		board.publish(found)
 		if found.Loading {
 			loading = true
 			continue

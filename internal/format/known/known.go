@@ -48,7 +48,7 @@ func IsLog(file string) bool {
 }
 
 // Sides are the formats of the files beside logs. The first with the strongest claim reads a file.
-var Sides = []format.Side{config.Format{}, joblog.Format{}, trace.Format{}, ArchiveLabels{}, Embeddings{}, OtherYAML{}}
+var Sides = []format.Side{config.Format{}, joblog.Format{}, trace.Format{}, ArchiveLabels{}, ArchivedJobs{}, Embeddings{}, OtherYAML{}}
 
 // ArchiveLabelsName is the file at the top of an archive that holds its labels, pins and views.
 const ArchiveLabelsName = "tbgo-archive.json"
@@ -70,6 +70,18 @@ func (ArchiveLabels) Parse(file format.Input) (format.SideContent, error) {
 	data, err := io.ReadAll(io.LimitReader(source.NewReader(file), MaxLabelsSize))
 	return format.SideContent{Data: data}, err
 }
+
+// ArchivedJobsName is the file at the top of an archive that holds its jobs' outcomes.
+const ArchivedJobsName = "tbgo-jobs.json"
+
+// ArchivedJobs is the format of that file, which package jobs interprets.
+type ArchivedJobs struct{ ArchiveLabels }
+
+// Name implements format.Format.
+func (ArchivedJobs) Name() string { return "archived jobs" }
+
+// Claim implements format.Format.
+func (ArchivedJobs) Claim(_, name string) format.Claim { return certainIf(name == ArchivedJobsName) }
 
 // Embeddings is the format of the files that lead the projector to vectors, which it reads when asked.
 type Embeddings struct{}

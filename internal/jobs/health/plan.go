@@ -1,0 +1,111 @@
+package health
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"tbgo/internal/format"
+	"tbgo/internal/format/joblog"
+	"tbgo/internal/format/setting"
+)
+
+// Plan is the step at which a run is to end. Total is 0 if nothing says.
+type Plan struct {
+	Total int64
+	// From names the evidence.
+	From string
+	// Estimated is set if Total was worked out from epochs.
+	Estimated bool
+	Reached   bool
+}
+
+// The settings that give a run's length, the most telling first.
+var (
+	stepSettings = strings.Fields("max_steps max_train_steps num_train_steps num_training_steps total_steps total_timesteps train_steps training_steps " +
+		"train_iters max_iters max_iter max_iterations num_iterations total_iters max_updates max_update num_steps steps iterations")
+	epochSettings = strings.Fields("num_train_epochs max_epochs num_epochs n_epochs total_epochs epochs")
+	// otherPart matches the parts of a configuration whose steps are not the run's.
+	otherParts = []string{"sched", "warm", "eval", "val", "test", "env", "diffusion", "sampl", "model", "profil", "optim"}
+)
+
+// Plan weighs the total that the user typed, the tracker's, the settings and the job's output, in that order.
+// Any of them may be zero.
+func (h *Health) Plan(typed int64, settings setting.Values, printed joblog.Count) Plan {
+	step := h.Last.Step
+	inSteps := func(total int64, from string) Plan {
+		// Steps count from 0 or 1, and the last need not be one that is logged.
+		reached := step > 0 && (step >= total-1 || step+h.Stride >= total && 50*h.Stride <= total)
+		return Plan{Total: total, From: from, Reached: reached}
+	}
+	fits := func(total int64) bool { return total > 1 && step <= total+h.Stride }
+	if typed > 0 {
+		return inSteps(typed, "the total that you typed")
+	}
+	if process := h.run.Process(); fits(process.PlannedSteps) {
+		return inSteps(process.PlannedSteps, cmp.Or(process.Tracker, "the tracker")+"'s record")
+	}
+	if key, total := settingAmong(settings, stepSettings); fits(total) {
+		return inSteps(total, "the setting "+key)
+	}
+	// A count that starts again in each epoch lags behind the run's steps.
+	agrees := math.Abs(float64(printed.Done-step)) <= 0.1*float64(printed.Total)
+	if fits(printed.Total) && (printed.Unit == joblog.Steps || printed.Unit == joblog.Items && agrees) {
+		plan := inSteps(printed.Total, "the job's output")
+		plan.Reached = plan.Reached && printed.Unit == joblog.Steps
+		return plan
+	}
+	key, epochs := settingAmong(settings, epochSettings)
+	from, done := "the setting "+key, h.epochsDone()
+	if printed.Unit == joblog.Epochs && printed.Total > 0 {
+		if epochs, from = printed.Total, "the job's output"; done == 0 {
+			done = float64(printed.Done) - 0.5
+		}
+	}
+	switch {
+	case epochs == 0:
+	case h.Stride == 1 && fits(epochs) && (strings.HasPrefix(h.Lead, "epoch_") || done > 0 && math.Abs(done-float64(step)) <= 2):
+		return inSteps(epochs, from) // It logs once an epoch.
+	case done > 0 && done <= float64(epochs) && step > 0:
+		total := int64(math.Round(float64(step) * float64(epochs) / done))
+		return Plan{Total: total, From: from + ", in epochs", Estimated: done < float64(epochs), Reached: done == float64(epochs)}
+	}
+	return Plan{}
+}
+
+// epochsDone reads the epoch from its scalar, or returns 0.
+func (h *Health) epochsDone() float64 {
+	points := spreadOf(cmp.Or(h.run.Find(format.Scalars, "train/epoch"), h.run.Find(format.Scalars, "epoch")))
+	if len(points) == 0 {
+		return 0
+	}
+	last := points[len(points)-1]
+	if points[0].Value != 0 && len(points) > 1 && points[0].Value != math.Floor(points[0].Value) || last.Value != math.Floor(last.Value) {
+		return last.Value // Hugging Face logs fractions.
+	}
+	// Lightning logs the number of the epoch under way, so the step at which that began gives an epoch's length.
+	for _, p := range points {
+		if whole := last.Value - min(points[0].Value, 1); p.Value == last.Value && whole > 0 && p.Step > 0 {
+			return min(whole*float64(last.Step)/float64(p.Step), whole+0.999)
+		}
+	}
+	return 0
+}
+
+// settingAmong returns the first of the names that a setting has, alone or at the end of a path such as trainer.max_steps.
+func settingAmong(settings setting.Values, names []string) (key string, total int64) {
+	best := len(names)
+	for candidate, value := range settings {
+		number, _ := value.(float64)
+		at := strings.LastIndexAny(candidate, "./") + 1
+		rank := slices.Index(names, strings.ToLower(candidate[at:]))
+		if rank < 0 || number < 1 || number > 1e15 || slices.ContainsFunc(otherParts, func(part string) bool { return strings.Contains(candidate[:at], part) }) {
+			continue
+		}
+		if rank < best || rank == best && candidate < key {
+			key, total, best = candidate, int64(number), rank
+		}
+	}
+	return key, total
+}

@@ -1,0 +1,210 @@
+package usage
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/prometheus/procfs"
+
+	"tbgo/internal/format/joblog"
+	"tbgo/internal/format/known"
+)
+
+const (
+	// The wait between samples doubles from firstInterval up to interval, so that short commands get some too.
+	firstInterval, interval = 500 * time.Millisecond, 15 * time.Second
+	// restFactor stretches the wait to that many times a sample's cost, up to longestInterval.
+	restFactor, longestInterval = 200, 3 * time.Minute
+)
+
+// sampler measures one process and its descendants.
+type sampler struct {
+	dir    string
+	header Header
+	writer *writer
+	group  cgroup
+	gpus   gpuReader
+	// kills is the cgroup's count of kills for memory at the start.
+	kills float64
+	// cpuTime was measured at measuredAt.
+	cpuTime, read float64
+	measuredAt    time.Time
+}
+
+// ShortHost returns a host's name without its domain.
+func ShortHost(name string) string {
+	short, _, _ := strings.Cut(name, ".")
+	return short
+}
+
+func thisHost() string {
+	name, _ := os.Hostname() // Without one, a record is only tied by its job and its logs.
+	return ShortHost(name)
+}
+
+func seconds(t time.Time) float64 { return float64(t.UnixMilli()) / 1000 }
+
+func newSampler(dir string, pid int, environment []string, start time.Time) *sampler {
+	variable := func(name string) string {
+		for _, each := range environment {
+			if value, found := strings.CutPrefix(each, name+"="); found {
+				return value
+			}
+		}
+		return ""
+	}
+	number := func(name string) float64 { return numberIn(variable(name)) }
+	s := &sampler{dir: dir, group: cgroupOf("/", pid), measuredAt: start, gpus: newGPUReader(variable)}
+	pbs, _, _ := strings.Cut(variable("PBS_JOBID"), ".")
+	s.header = Header{
+		Version: Version, Host: thisHost(), PIDs: []int{pid}, Start: seconds(start), Deadline: number("SLURM_JOB_END_TIME"),
+		Job: cmp.Or(joblog.TaskID(variable("SLURM_ARRAY_JOB_ID"), variable("SLURM_ARRAY_TASK_ID")), variable("SLURM_JOB_ID"),
+			strings.NewReplacer("[", "_", "]", "").Replace(pbs), joblog.TaskID(variable("LSB_JOBID"), strings.TrimLeft(variable("LSB_JOBINDEX"), "0"))),
+		JobName:     cmp.Or(variable("SLURM_JOB_NAME"), variable("PBS_JOBNAME"), variable("LSB_JOBNAME")),
+		MemoryLimit: cmp.Or(s.group.limit, number("SLURM_MEM_PER_NODE")*(1<<20), number("SLURM_MEM_PER_CPU")*number("SLURM_CPUS_ON_NODE")*(1<<20)),
+	}
+	cores := []float64{s.group.cores, number("SLURM_CPUS_ON_NODE")}
+	if process, err := procfs.NewProc(pid); err == nil {
+		if status, err := process.NewStatus(); err == nil {
+			cores = append(cores, float64(len(status.CpusAllowedList)))
+		}
+		s.header.Dir, _ = process.Cwd() // It may have ended already.
+	}
+	if cores = slices.DeleteFunc(cores, func(count float64) bool { return count <= 0 }); len(cores) > 0 {
+		s.header.Cores = slices.Min(cores)
+	}
+	if output, _ := os.Readlink("/proc/" + strconv.Itoa(pid) + "/fd/1"); path.IsAbs(output) && !strings.HasPrefix(output, "/dev/") {
+		s.header.Output = output
+	}
+	s.kills, s.writer = s.group.kills(), newWriter(dir, &s.header)
+	return s
+}
+
+// follow samples until the process or ctx ends. It tells of each failure to write, and goes on.
+func (s *sampler) follow(ctx context.Context, alive func() bool, failed func(error)) {
+	for wait := firstInterval; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(wait):
+		}
+		if !alive() {
+			return
+		}
+		sample, cost := s.sample(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		if err := s.writer.add(&s.header, sample); err != nil {
+			failed(err)
+		}
+		if wait = min(2*wait, interval); wait == interval {
+			wait = min(max(wait, restFactor*cost), longestInterval)
+		}
+	}
+}
+
+// sample returns nil where there is no /proc.
+func (s *sampler) sample(ctx context.Context) (_ *Sample, cost time.Duration) {
+	now := time.Now()
+	tree := descendants(s.header.PIDs[0])
+	if len(tree) == 0 {
+		return nil, 0
+	}
+	sample := &Sample{Time: seconds(now), JobMemory: s.group.memory()}
+	var cpuTime, read float64
+	var pids []int
+	var devices []string
+	for _, process := range tree {
+		stat, err := process.Stat()
+		if err != nil {
+			continue // It has just ended.
+		}
+		// Children that have ended are counted in their parents.
+		const ticksPerSecond = 100
+		cpuTime += stat.CPUTime() + float64(stat.CUTime+stat.CSTime)/ticksPerSecond
+		memory := float64(stat.ResidentMemory())
+		if len(tree) > 1 { // Forked loaders share most of their pages.
+			if shares, err := process.ProcSMapsRollup(); err == nil {
+				memory = float64(shares.Pss)
+			}
+		}
+		sample.Memory += memory
+		if counts, err := process.IO(); err == nil {
+			read += float64(counts.RChar) // ReadBytes misses network file systems.
+		}
+		pids, s.header.PIDs = append(pids, process.PID), withListed(s.header.PIDs, process.PID)
+		logs, gpus := openFiles(process)
+		for _, log := range logs {
+			s.header.Logs = withListed(s.header.Logs, log)
+		}
+		devices = append(devices, gpus...)
+	}
+	sample.CPU = math.Round(100*max(cpuTime-s.cpuTime, 0)/now.Sub(s.measuredAt).Seconds()) / 100
+	s.cpuTime, s.measuredAt, s.read = cpuTime, now, max(s.read, read)
+	sample.Read, cost = s.read, time.Since(now)
+	var gpuCost time.Duration
+	sample.GPUs, gpuCost = s.gpus.read(ctx, pids, devices)
+	return sample, cost + gpuCost
+}
+
+func withListed[T comparable](list []T, item T) []T {
+	if len(list) >= mostListed || slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
+
+// descendants returns a process and all below it.
+func descendants(pid int) (tree []procfs.Proc) {
+	root, err := procfs.NewProc(pid)
+	if err != nil {
+		return nil
+	}
+	all, _ := procfs.AllProcs() // The root alone is still worth sampling.
+	children := map[int][]procfs.Proc{}
+	for _, process := range all {
+		if stat, err := process.Stat(); err == nil {
+			children[stat.PPID] = append(children[stat.PPID], process)
+		}
+	}
+	tree = []procfs.Proc{root}
+	for i := 0; i < len(tree) && len(tree) <= len(all); i++ {
+		tree = append(tree, children[tree[i].PID]...)
+	}
+	return tree
+}
+
+// openFiles returns the logs that a process has open for writing, and the GPUs' render nodes that it has open.
+func openFiles(process procfs.Proc) (logs, gpus []string) {
+	descriptors, _ := process.FileDescriptors() // Other users' are closed to us.
+	for _, descriptor := range descriptors {
+		link := "/proc/" + strconv.Itoa(process.PID) + "/fd/" + strconv.Itoa(int(descriptor))
+		target, _ := os.Readlink(link)
+		if strings.HasPrefix(target, "/dev/dri/renderD") {
+			gpus = append(gpus, path.Base(target))
+		} else if path.IsAbs(target) && known.IsCertainLog(path.Dir(target), path.Base(target)) {
+			// The link's own mode tells how the file was opened.
+			if info, err := os.Lstat(link); err == nil && info.Mode()&0o200 != 0 {
+				logs = append(logs, target)
+			}
+		}
+	}
+	return logs, gpus
+}
+
+// numberIn returns 0 for anything but a finite number, such as a cgroup's "max".
+func numberIn(text string) float64 {
+	value, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+		return 0
+	}
+	return value
+}

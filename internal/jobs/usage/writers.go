@@ -1,0 +1,132 @@
+package usage
+
+import (
+	"context"
+	"log"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/prometheus/procfs"
+
+	"tbgo/internal/util/process"
+	"tbgo/internal/util/userdir"
+)
+
+// mostFollowed is how many processes one server samples at a time.
+const mostFollowed = 32
+
+var writerInName = regexp.MustCompile(`tfevents\.(\d+)(?:\.\d+)?\.([^.]+)(?:.*?\.(\d+)\.\d+(?:\.v2)?$)?`)
+
+// Writer is what an event file's name says of who wrote it. What it does not say is zero.
+type Writer struct {
+	Time float64
+	Host string
+	PID  int
+}
+
+// WriterOf reads a log's name.
+func WriterOf(file string) Writer {
+	m := writerInName.FindStringSubmatch(path.Base(file))
+	if m == nil {
+		return Writer{}
+	}
+	pid, _ := strconv.Atoi(m[3]) // tensorboardX writes none.
+	return Writer{Time: numberIn(m[1]), Host: m[2], PID: pid}
+}
+
+// Wrote reports whether a process of the record wrote a log, given by its real path.
+func (h *Header) Wrote(file string, by Writer) bool {
+	lived := by.Time >= h.Start-2 && (h.End == 0 || by.Time <= h.End+1)
+	return lived && by.Host == h.Host && slices.Contains(h.PIDs, by.PID) || slices.Contains(h.Logs, file)
+}
+
+// Follower finds the user's processes on this node that write logs, and samples each until it ends.
+type Follower struct {
+	Dir string
+
+	following sync.Map // from a process.Process
+}
+
+// Follow looks for the writers of some logs, which are given by their real paths.
+func (f *Follower) Follow(ctx context.Context, logs []string) {
+	all, _ := procfs.AllProcs() // Without /proc there is nothing to find.
+	host, wanted, named := thisHost(), map[string]bool{}, map[int][]string{}
+	for _, file := range logs {
+		// PyTorch opens its file for each write, so only the name tells.
+		if wanted[file] = true; WriterOf(file).Host == host {
+			named[WriterOf(file).PID] = append(named[WriterOf(file).PID], file)
+		}
+	}
+	writers, written := map[int]procfs.ProcStat{}, map[int][]string{}
+	for _, each := range all {
+		if info, err := os.Stat("/proc/" + strconv.Itoa(each.PID)); err != nil || !userdir.Owns(info) || each.PID == os.Getpid() {
+			continue
+		}
+		open, _ := openFiles(each)
+		own := slices.DeleteFunc(open, func(file string) bool { return !wanted[file] })
+		if len(own)+len(named[each.PID]) == 0 {
+			continue
+		}
+		stat, err := each.Stat()
+		born, bornErr := stat.StartTime()
+		for _, file := range named[each.PID] {
+			if bornErr == nil && born <= WriterOf(file).Time+2 { // or the id has been reused
+				own = withListed(own, file)
+			}
+		}
+		if err == nil && len(own) > 0 {
+			writers[each.PID], written[each.PID] = stat, own
+		}
+	}
+	count := 0
+	f.following.Range(func(_, _ any) bool { count++; return true })
+	for pid, stat := range writers {
+		// Forked loaders inherit their parent's descriptors.
+		if _, inherited := writers[stat.PPID]; !inherited && count < mostFollowed {
+			count++
+			f.start(ctx, pid, written[pid])
+		}
+	}
+}
+
+func (f *Follower) start(ctx context.Context, pid int, logs []string) {
+	writer, found := process.Find(pid)
+	details, err := procfs.NewProc(pid)
+	if !found || err != nil {
+		return
+	}
+	more := make(chan []string, 1)
+	if earlier, known := f.following.LoadOrStore(writer, more); known {
+		select { // A notebook's kernel writes one run after another.
+		case earlier.(chan []string) <- logs:
+		default:
+		}
+		return
+	}
+	go func() {
+		defer f.following.Delete(writer)
+		environment, _ := details.Environ() // It is sampled without its job, then.
+		s := newSampler(f.Dir, pid, environment, time.Now())
+		s.header.Command, _ = details.CmdLine()
+		s.header.Logs = logs
+		prune(f.Dir)
+		s.sample(ctx) // Its time so far is the base for the next.
+		alive := func() bool {
+			select {
+			case logs := <-more:
+				for _, file := range logs {
+					s.header.Logs = withListed(s.header.Logs, file)
+				}
+			default:
+			}
+			return writer.Alive()
+		}
+		var warning sync.Once
+		s.follow(ctx, alive, func(err error) { warning.Do(func() { log.Printf("tbgo: resource samples are not kept: %v", err) }) })
+	}()
+}

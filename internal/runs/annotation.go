@@ -1,0 +1,139 @@
+package runs
+
+import (
+	"cmp"
+	"hash/maphash"
+	"maps"
+	"slices"
+	"strings"
+
+	"tbgo/internal/format"
+	"tbgo/internal/format/joblog"
+	"tbgo/internal/store/index"
+	"tbgo/internal/store/series"
+)
+
+// Annotation is what package jobs knows of a run beyond its logs.
+type Annotation struct {
+	State   State
+	Samples *Samples
+}
+
+// State is what became of a run. Package jobs decides it, and everything else only shows it.
+type State struct {
+	// Outcome is "" until the run has been judged.
+	Outcome joblog.Outcome `json:"outcome,omitempty"`
+	Reason  string         `json:"reason,omitempty"`
+	// Job is the id of its latest job, or "".
+	Job      string    `json:"job,omitempty"`
+	Findings []Finding `json:"findings,omitempty"`
+}
+
+// Finding is something that went wrong during training.
+type Finding struct {
+	Kind FindingKind `json:"kind"`
+	Run  string      `json:"run"`
+	Tag  string      `json:"tag"`
+	Step int64       `json:"step"`
+	Wall float64     `json:"wall_time"`
+	Text string      `json:"text"`
+}
+
+// FindingKind is what went wrong.
+type FindingKind string
+
+// The kinds of findings.
+const (
+	NotFinite FindingKind = "not finite"
+	BlowUp    FindingKind = "blow-up"
+	Stall     FindingKind = "stall"
+	SlowDown  FindingKind = "slow-down"
+)
+
+// Equal reports whether two annotations say the same.
+func (a Annotation) Equal(b Annotation) bool {
+	x, y := a.State, b.State
+	return a.Samples == b.Samples && x.Outcome == y.Outcome && x.Reason == y.Reason && x.Job == y.Job && slices.Equal(x.Findings, y.Findings)
+}
+
+// State returns the run's state, if its snapshot was Annotated.
+func (r *Run) State() State { return r.annotation.State }
+
+// State returns that of the part which logged last.
+func (r Spec) State(snapshot *Snapshot) (state State) {
+	latest := -1.0
+	for _, name := range r.Folders() {
+		if run := snapshot.Run(name); run != nil && run.Status().Latest >= latest {
+			state, latest = run.State(), run.Status().Latest
+		}
+	}
+	return state
+}
+
+// Samples are system metrics that tbgo recorded itself. They are shown with a run's series, but are no part
+// of its logs, so they change neither its times nor its restarts.
+type Samples struct{ content *content }
+
+// NewSamples takes each writer's points by tag.
+func NewSamples(writers []map[string][]series.Point) *Samples {
+	var logs []*Log
+	for _, tags := range writers {
+		log := &index.Log{Place: ".", Facts: new(index.Facts)}
+		for _, tag := range slices.Sorted(maps.Keys(tags)) {
+			column := series.SortedSpan(tags[tag]).Column
+			log.Entries = append(log.Entries, &index.Entry{
+				ColumnKey: format.ColumnKey{Tag: tag, Kind: format.Scalars, Numbers: true}, Meta: &format.Meta{Description: "Sampled by tbgo."}, Column: *column,
+			})
+			log.Start, log.Latest = min(cmp.Or(log.Start, column.First().Wall), column.First().Wall), max(log.Latest, column.Last().Wall)
+		}
+		logs = append(logs, NewFile(&index.File{Logs: []*index.Log{log}}, "").logs...)
+	}
+	return &Samples{content: newContent(logs, nil)}
+}
+
+// Annotated returns the snapshot with annotations, which go by runs' names. It reuses what it can of the
+// previous result, which may be nil, and returns that itself if nothing has changed.
+func (s *Snapshot) Annotated(annotations map[string]Annotation, previous *Snapshot, version int64) *Snapshot {
+	if annotations == nil {
+		return s
+	}
+	next := &Snapshot{
+		Version: version, Folders: s.Folders, Problems: s.Problems, Progress: s.Progress, roots: s.roots, empty: s.empty, settings: s.settings,
+		Runs: make([]*Run, 0, len(s.Runs)),
+	}
+	for _, run := range s.Runs {
+		var earlier *Run
+		if previous != nil {
+			earlier = previous.Run(run.Name)
+		}
+		if annotation := annotations[run.Name]; earlier != nil && earlier.Logged() == run.Logged() && earlier.annotation.Equal(annotation) {
+			next.add(earlier)
+		} else {
+			next.add(run.Logged().with(annotation, version))
+		}
+	}
+	if previous != nil && next.sameAs(previous) {
+		return previous
+	}
+	return next
+}
+
+// Logged returns the run as its logs alone describe it. That keeps its identity while they do not change.
+func (r *Run) Logged() *Run { return cmp.Or(r.logged, r) }
+
+func (r *Run) with(annotation Annotation, version int64) *Run {
+	run := *r
+	run.logged, run.annotation, run.Version = r, annotation, version
+	if annotation.Samples == nil {
+		return &run
+	}
+	run.Series = slices.Clone(r.Series)
+	for _, sampled := range annotation.Samples.content.series {
+		if r.Find(sampled.Kind, sampled.Tag) == nil { // A tracker's own record stays.
+			run.Series = append(run.Series, sampled)
+			run.shape += maphash.String(hashSeed, r.Name+"\x00"+sampled.Tag)
+		}
+	}
+	slices.SortStableFunc(run.Series, func(a, b *Series) int { return strings.Compare(a.Tag, b.Tag) })
+	return &run
+}
