@@ -7,6 +7,9 @@ NODE := node_modules/.package-lock.json
 MINIO := .tools/minio
 HUB_PROXY := .tools/node_modules/.bin/configurable-http-proxy
 
+# The tests must not list the jobs of whoever runs them. Those in tests/cluster have a Slurm of their own.
+export TBGO_NO_SCHEDULER = 1
+
 .PHONY: setup setup-system test-python test-cluster lint-python dist
 .PHONY: test test-go test-ui test-browser fuzz lint lint-go lint-ui ui wire notices proto
 

@@ -16,7 +16,7 @@ import (
 
 func runArchive(ctx context.Context, args []string) error {
 	set := flags.New("tbgo archive DIR -o DEST",
-		"Copies logs and their media, configurations, profiles, embeddings, job output, notes and views, without model checkpoints,\n"+
+		"Copies logs and their media, configurations, profiles, embeddings, job output and outcomes, notes and views, without model checkpoints,\n"+
 			"and verifies the copy. Run it again to update DEST; nothing there is ever deleted.")
 	var engine flags.Engine
 	engine.Register(set)
@@ -43,7 +43,7 @@ func runArchive(ctx context.Context, args []string) error {
 		if err := requireRoots(snapshot); err != nil {
 			return err
 		}
-		var job archive.Job
+		job := archive.Job{Jobs: newMonitor().Survey(ctx, snapshot)}
 		stop := terminal.ShowProgress("Copying", job.Progress)
 		result, err := job.Run(ctx, snapshot, saved.Open(userdir.State()), dest)
 		stop()

@@ -12,6 +12,7 @@ import (
 
 	"tbgo/internal/export/listing"
 	"tbgo/internal/format"
+	"tbgo/internal/jobs"
 	"tbgo/internal/launch/flags"
 	"tbgo/internal/runs"
 	"tbgo/internal/util/terminal"
@@ -52,7 +53,7 @@ func runLs(ctx context.Context, args []string) error {
 		if err := requireLogs(snapshot); err != nil {
 			return err
 		}
-		listed, err := f.list(snapshot)
+		listed, err := f.list(withStates(ctx, snapshot))
 		if err != nil {
 			return err
 		}
@@ -130,12 +131,20 @@ func (f *lsFlags) follow(ctx context.Context, engine flags.Engine, dirs []string
 	var listedVersion int64
 	var printed []byte
 	var warned []format.Problem
-	for ; ; snapshot = board.Snapshot() {
-		if snapshot.Version != listedVersion {
+	var judged *jobs.Report
+	for monitor := newMonitor(); ; snapshot = board.Snapshot() {
+		report, err := monitor.Track(library.Context(), board).Next(ctx, nil)
+		if err != nil {
+			return nil //nolint:nilerr // Ctrl-C is how it is meant to end.
+		}
+		if snapshot.Version != listedVersion || judged == nil {
+			if judged == nil {
+				snapshot = report.Annotate(snapshot) // Later snapshots have the states already.
+			}
 			if listed, err = f.list(snapshot); err != nil {
 				return err
 			}
-			listedVersion = snapshot.Version
+			listedVersion, judged = snapshot.Version, report
 		}
 		listing.At(listed, time.Now())
 		if redraws {
@@ -180,5 +189,9 @@ func (f *lsFlags) redraw(snapshot *runs.Snapshot, listed []listing.Run) {
 		footer += fmt.Sprintf(" Problems: %d; see tbgo doctor.", count)
 	}
 	lines = append(lines, terminal.Printable(f.remark(snapshot, listed)), footer)
+	drawScreen(lines)
+}
+
+func drawScreen(lines []string) {
 	fmt.Print("\x1b[H\x1b[2K" + strings.Join(lines, "\n\x1b[2K") + "\x1b[J")
 }

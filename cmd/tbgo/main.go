@@ -34,6 +34,9 @@ func commands() []command {
 		{name: "report", summary: "write the dashboards as one offline HTML file", run: runReport},
 		{name: "plot", summary: "draw scalars as an SVG or PNG figure", run: runPlot},
 		{name: "ls", summary: "list runs with their state, step and latest values", run: runLs},
+		{name: "jobs", summary: "say what became of each job, and whether it will finish in time", run: runJobs},
+		{name: "watch", summary: "print each new outcome or finding, and run a command on it", run: runWatch},
+		{name: "run", summary: "run a command, and record its use of CPU, memory and GPUs", run: runWrapped},
 		{name: "export", summary: "write scalars or hyperparameters as CSV, JSON Lines or Parquet", run: runExport},
 		{name: "archive", summary: "copy logs, without checkpoints, to where they will last", run: runArchive},
 		{name: "profile", summary: "say where the time went in profiler captures", run: runProfile},
@@ -50,6 +53,10 @@ type exitStatus int
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 func main() {
+	if len(os.Args) > 1 && os.Args[1] == "run" { // Its signals belong to the command that it runs.
+		name, err := dispatch(context.Background(), os.Args[1:])
+		os.Exit(statusOf(context.Background(), name, err))
+	}
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // Listening would undo nohup.
 		signals = append(signals, syscall.SIGHUP)

@@ -51,7 +51,7 @@ func runReport(ctx context.Context, args []string) error {
 			if err := requireLogs(snapshot); err != nil {
 				return err
 			}
-			options.Source = sourceOf(snapshot)
+			options.Source = sourceOf(withStates(ctx, snapshot))
 			made, err := report.Make(ctx, options)
 			if err != nil {
 				return err

@@ -17,10 +17,12 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"tbgo/internal/jobs"
 	"tbgo/internal/runs"
 	"tbgo/internal/util/httpbody"
 	"tbgo/internal/util/memlimit"
 	"tbgo/internal/watch"
+	"tbgo/internal/workspace"
 	"tbgo/internal/workspace/access"
 	"tbgo/internal/workspace/saved"
 )
@@ -47,6 +49,7 @@ type API struct {
 	linkKey    []byte
 	parked     parking
 	store      *saved.Store
+	monitor    *jobs.Monitor
 }
 
 // A dashboard is a group of methods. With hasData, it is also a tab of that name.
@@ -60,6 +63,9 @@ type dashboard struct {
 func New(options Options) *API {
 	a := &API{options: options, methods: map[string]Method{}, linkKey: []byte(rand.Text())}
 	a.store = saved.Open(options.StateDir)
+	a.monitor = jobs.NewMonitor(options.StateDir, func(snapshot *runs.Snapshot) jobs.Choices {
+		return workspace.Source{Snapshot: snapshot, Stored: a.store.ReadOn(snapshot).Values}.JobChoices()
+	})
 	a.dashboards = []dashboard{
 		a.boardDashboard(),
 		a.profileDashboard(),
@@ -70,6 +76,7 @@ func New(options Options) *API {
 		mediaDashboard(),
 		reportDashboard(),
 		hparamsDashboard(),
+		jobsDashboard(),
 	}
 	for _, d := range a.dashboards {
 		a.Add(d.methods...)

@@ -34,6 +34,7 @@ type stateParams struct {
 }
 
 func (a *API) boardState(ctx context.Context, call *Call, params stateParams) (*workspace.BoardState, error) {
+	call.track() // It puts the runs' states into the coming snapshots.
 	var snapshot *runs.Snapshot
 	var err error
 	whileWaiting(ctx, func() { snapshot, err = awaitState(ctx, call, params) })

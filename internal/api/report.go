@@ -33,6 +33,11 @@ func reportDownload(w http.ResponseWriter, r *http.Request, call *Call, params r
 	if err != nil {
 		return err
 	}
+	judged, err := call.jobs(r.Context())
+	if err != nil {
+		return err
+	}
+	snapshot = judged.Annotate(snapshot)
 	options := report.Options{
 		Source:   workspace.Source{Snapshot: access.Snapshot(r.Context(), snapshot), Stored: access.Stored(r.Context(), call.api.store, snapshot).Values},
 		Settings: params.View, Title: call.api.options.Title, Assets: call.api.options.Assets,

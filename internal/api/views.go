@@ -26,6 +26,7 @@ func (a *API) viewsDashboard() dashboard {
 			if err := a.store.Write(values); err != nil {
 				return saved.Contents{}, err
 			}
+			call.track().Hurry() // A value may settle a tie, or give a total.
 			return a.store.ReadOn(call.Snapshot), nil
 		}),
 	}}

@@ -13,6 +13,21 @@ import (
 	"tbgo/internal/store/series"
 )
 
+// Annotations are what package jobs knows of a board beyond its logs.
+type Annotations struct {
+	ByRun map[string]Annotation
+	// HasJobs is set if there is something to say about jobs.
+	HasJobs bool
+}
+
+// Equal reports whether both say the same. The other may be nil.
+func (a *Annotations) Equal(b *Annotations) bool {
+	return b != nil && a.HasJobs == b.HasJobs && maps.EqualFunc(a.ByRun, b.ByRun, Annotation.Equal)
+}
+
+// HasJobs reports whether the snapshot's annotations have something to say about jobs.
+func (s *Snapshot) HasJobs() bool { return s.hasJobs }
+
 // Annotation is what package jobs knows of a run beyond its logs.
 type Annotation struct {
 	State   State
@@ -23,7 +38,9 @@ type Annotation struct {
 type State struct {
 	// Outcome is "" until the run has been judged.
 	Outcome joblog.Outcome `json:"outcome,omitempty"`
-	Reason  string         `json:"reason,omitempty"`
+	// Reason is for the owner alone. SharedReason has no secrets, and quotes no file outside the board.
+	Reason       string `json:"-"`
+	SharedReason string `json:"reason,omitempty"`
 	// Job is the id of its latest job, or "".
 	Job      string    `json:"job,omitempty"`
 	Findings []Finding `json:"findings,omitempty"`
@@ -53,7 +70,8 @@ const (
 // Equal reports whether two annotations say the same.
 func (a Annotation) Equal(b Annotation) bool {
 	x, y := a.State, b.State
-	return a.Samples == b.Samples && x.Outcome == y.Outcome && x.Reason == y.Reason && x.Job == y.Job && slices.Equal(x.Findings, y.Findings)
+	return a.Samples == b.Samples && x.Outcome == y.Outcome && x.Reason == y.Reason && x.SharedReason == y.SharedReason &&
+		x.Job == y.Job && slices.Equal(x.Findings, y.Findings)
 }
 
 // State returns the run's state, if its snapshot was Annotated.
@@ -91,28 +109,28 @@ func NewSamples(writers []map[string][]series.Point) *Samples {
 	return &Samples{content: newContent(logs, nil)}
 }
 
-// Annotated returns the snapshot with annotations, which go by runs' names. It reuses what it can of the
+// Annotated returns the snapshot with annotations, which may be nil. It reuses what it can of the
 // previous result, which may be nil, and returns that itself if nothing has changed.
-func (s *Snapshot) Annotated(annotations map[string]Annotation, previous *Snapshot, version int64) *Snapshot {
+func (s *Snapshot) Annotated(annotations *Annotations, previous *Snapshot, version int64) *Snapshot {
 	if annotations == nil {
 		return s
 	}
 	next := &Snapshot{
 		Version: version, Folders: s.Folders, Problems: s.Problems, Progress: s.Progress, roots: s.roots, empty: s.empty, settings: s.settings,
-		Runs: make([]*Run, 0, len(s.Runs)),
+		Runs: make([]*Run, 0, len(s.Runs)), hasJobs: annotations.HasJobs,
 	}
 	for _, run := range s.Runs {
 		var earlier *Run
 		if previous != nil {
 			earlier = previous.Run(run.Name)
 		}
-		if annotation := annotations[run.Name]; earlier != nil && earlier.Logged() == run.Logged() && earlier.annotation.Equal(annotation) {
+		if annotation := annotations.ByRun[run.Name]; earlier != nil && earlier.Logged() == run.Logged() && earlier.annotation.Equal(annotation) {
 			next.add(earlier)
 		} else {
 			next.add(run.Logged().with(annotation, version))
 		}
 	}
-	if previous != nil && next.sameAs(previous) {
+	if previous != nil && next.sameAs(previous) && next.hasJobs == previous.hasJobs {
 		return previous
 	}
 	return next

@@ -59,6 +59,7 @@ type Snapshot struct {
 
 	roots      []Root
 	empty      string
+	hasJobs    bool
 	otherNames map[string]*Run
 	// settings is shared with earlier snapshots for as long as its sources stay the same.
 	settings *settingsTable

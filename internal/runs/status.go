@@ -7,7 +7,7 @@ import (
 	"tbgo/internal/format"
 )
 
-// runningFor is how long after its newest record a run counts as running. Writers flush every two minutes by default.
+// runningFor is how long after its newest record a run counts as writing. Writers flush every two minutes by default.
 const runningFor = 5 * time.Minute
 
 // Status is a run's progress.
@@ -20,7 +20,8 @@ type Status struct {
 	NotFinite string
 }
 
-// RunningUntil returns the wall time up to which the run counts as running if it writes nothing more, or 0.
+// RunningUntil returns the wall time up to which the run counts as writing if it writes nothing more, or 0.
+// It serves the older fields of `ls --json` and the API. What became of a run is its State.
 func (s Status) RunningUntil() float64 {
 	if s.Latest <= 0 {
 		return 0

@@ -3,7 +3,6 @@ package watch
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -33,7 +32,7 @@ type Board struct {
 	closed  chan struct{}
 	// logged is the snapshot without annotations. Only the publisher uses it.
 	logged      *runs.Snapshot
-	annotations atomic.Pointer[map[string]runs.Annotation]
+	annotations atomic.Pointer[runs.Annotations]
 
 	// lock guards what follows.
 	lock       sync.Mutex
@@ -56,7 +55,6 @@ func newBoard(library *Library, id string, roots []runs.Root) *Board {
 	b := &Board{library: library, id: id, roots: slices.Clone(roots), closed: make(chan struct{})}
 	b.logged = runs.NewSnapshot(b.roots, nextVersion())
 	b.current.Store(&published{snapshot: b.logged, replaced: make(chan struct{})})
-	b.annotations.Store(new(map[string]runs.Annotation))
 	return b
 }
 
@@ -72,14 +70,14 @@ func (b *Board) Snapshot() *runs.Snapshot { return b.current.Load().snapshot }
 func (b *Board) publish(found *runs.Findings) {
 	version := nextVersion()
 	b.logged = runs.Assemble(found, b.logged, version)
-	if next := b.logged.Annotated(*b.annotations.Load(), b.Snapshot(), version); next != b.Snapshot() {
+	if next := b.logged.Annotated(b.annotations.Load(), b.Snapshot(), version); next != b.Snapshot() {
 		close(b.current.Swap(&published{snapshot: next, replaced: make(chan struct{})}).replaced)
 	}
 }
 
-// Annotate has the coming snapshots carry these annotations, which go by runs' names.
-func (b *Board) Annotate(annotations map[string]runs.Annotation) {
-	if !maps.EqualFunc(*b.annotations.Swap(&annotations), annotations, runs.Annotation.Equal) {
+// Annotate has the coming snapshots carry these annotations.
+func (b *Board) Annotate(annotations *runs.Annotations) {
+	if !annotations.Equal(b.annotations.Swap(annotations)) {
 		b.library.tree.changed()
 	}
 }
@@ -214,6 +212,9 @@ func (b *Board) Close() {
 		l.tree.changed()
 	}
 }
+
+// IsClosed reports whether the board has been closed.
+func (b *Board) IsClosed() bool { return b.library.Board(b.id) != b }
 
 // Refresh makes the board look at its roots now, as after a link was made there.
 func (b *Board) Refresh() {

@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"cmp"
-	"encoding/json"
 	"math"
 	"path"
 	"regexp"
@@ -142,13 +141,7 @@ func LabelKeys(run *runs.Run, field string) []string {
 
 func (w *Workspace) label() {
 	for _, run := range w.Runs {
-		field := func(name string, into any) {
-			for _, key := range LabelKeys(w.Snapshot.Run(run.Folders[0]), name) {
-				if json.Unmarshal(w.Stored[key], into) == nil {
-					return
-				}
-			}
-		}
+		field := func(name string, into any) { w.readLabel(w.Snapshot.Run(run.Folders[0]), name, into) }
 		field("name", &run.Title)
 		field("color", &run.Color)
 		field("hidden", &run.hidden)

@@ -43,6 +43,8 @@ type RunState struct {
 	RunningUntil float64 `json:"runningUntil"`
 	Step         int64   `json:"step,string"`
 	NotFinite    string  `json:"notFinite,omitempty"`
+	// State is what became of it.
+	State runs.State `json:"state"`
 	// Parent names the run that this one folds into.
 	Parent     string `json:"parent,omitempty"`
 	SeedFamily string `json:"seedFamily,omitempty"`
@@ -65,6 +67,7 @@ func StateOf(snapshot *runs.Snapshot, since int64) *BoardState {
 		state.Runs = append(state.Runs, RunState{
 			Name: run.Name, OtherNames: run.OtherNames, Key: run.Key(), Version: run.Version, Parent: parent, SeedFamily: run.SeedFamily,
 			Start: status.Start, Latest: status.Latest, RunningUntil: status.RunningUntil(), Step: status.Step, NotFinite: status.NotFinite,
+			State: run.State(),
 		})
 	}
 	return state

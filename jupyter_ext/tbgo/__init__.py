@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 from tbgo import notebook
 from tbgo._binary import Error
 from tbgo._frames import hparams, scalars
+from tbgo._jobs import jobs
 
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
 
-__all__ = ["Error", "hparams", "load_ipython_extension", "notebook", "scalars"]
+__all__ = ["Error", "hparams", "jobs", "load_ipython_extension", "notebook", "scalars"]
 
 
 def load_ipython_extension(shell: InteractiveShell) -> None:

@@ -44,7 +44,13 @@ export interface Server {
 export async function startServer(logdir: string, options: { flags?: string[]; port?: number; home?: string } = {}) {
   const { flags = [], port = await freePort(), home = scratchDir() } = options;
   const child = spawn(BINARY, ["--logdir", logdir, "--host", "127.0.0.1", "--port", String(port), ...flags], {
-    env: { ...process.env, TBGO_TOKEN: TOKEN, XDG_CACHE_HOME: home, XDG_STATE_HOME: join(home, "state") },
+    env: {
+      ...process.env,
+      TBGO_TOKEN: TOKEN,
+      TBGO_NO_SCHEDULER: "1",
+      XDG_CACHE_HOME: home,
+      XDG_STATE_HOME: join(home, "state"),
+    },
     stdio: "ignore",
   });
   const exited = once(child, "exit");

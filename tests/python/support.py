@@ -127,6 +127,7 @@ class Account:
             "TMPDIR": str(self.temp),
             "LANG": "C.UTF-8",
             "TBGO_BINARY": binary,
+            "TBGO_NO_SCHEDULER": "1",
         }
         self._started: list[tuple[subprocess.Popen[bytes], Path]] = []
 

@@ -1,12 +1,14 @@
 package hparams
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"math"
 	"slices"
 
 	"tbgo/internal/format"
+	"tbgo/internal/format/joblog"
 	"tbgo/internal/runs"
 	"tbgo/internal/util/jsonnum"
 )
@@ -22,12 +24,14 @@ type TrialTable struct {
 
 // TrialRow is one trial, without its values, which are in the columns.
 type TrialRow struct {
-	Name    string        `json:"name"`
-	Group   string        `json:"group,omitempty"`
-	Status  format.Status `json:"status"`
-	Ended   float64       `json:"ended,omitempty"`
-	Runs    []string      `json:"runs"`
-	Sources []TrialSource `json:"sources"`
+	Name   string        `json:"name"`
+	Group  string        `json:"group,omitempty"`
+	Status format.Status `json:"status"`
+	Ended  float64       `json:"ended,omitempty"`
+	// Outcome is that of its runs, where Status is only what its writer stated.
+	Outcome joblog.Outcome `json:"outcome"`
+	Runs    []string       `json:"runs"`
+	Sources []TrialSource  `json:"sources"`
 	// Shared is set if it took turns with other trials in its run, so that only a stretch of the run's curves is its own.
 	Shared bool `json:"shared,omitempty"`
 	// SeedFamily is the name that it shares with its other seeds.
@@ -50,7 +54,7 @@ func (t *Table) Wire() *TrialTable {
 	for i, trial := range t.Trials {
 		wire.Trials[i] = TrialRow{
 			Name: trial.Name, Group: trial.Group, Status: trial.Status, Ended: trial.Ended, Runs: trial.Runs(), Sources: sourcesOf(trial),
-			SeedFamily: runs.SeedFamily(trial.Name), Shared: trial.Turns != nil,
+			SeedFamily: runs.SeedFamily(trial.Name), Shared: trial.Turns != nil, Outcome: t.outcomeOf(trial),
 		}
 	}
 	return wire
@@ -69,6 +73,15 @@ func (t *TrialTable) Pack() {
 		}
 		c.Levels = c.Levels[:0]
 	}
+}
+
+// outcomeOf goes by what a trial stated only if a later one has taken over its run.
+func (t *Table) outcomeOf(trial *runs.Trial) joblog.Outcome {
+	if turns := trial.Turns; turns != nil && trial.Turn != turns.Owners[len(turns.Owners)-1] {
+		stated := map[format.Status]joblog.Outcome{format.StatusSuccess: joblog.Finished, format.StatusFailure: joblog.Failed}
+		return cmp.Or(stated[trial.Status], joblog.Unknown)
+	}
+	return cmp.Or(runs.Spec{Joined: trial.Runs()}.State(t.snapshot).Outcome, joblog.Unknown)
 }
 
 // sourcesOf lists the sources that supplied a value, the largest last.

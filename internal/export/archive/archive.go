@@ -18,6 +18,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"tbgo/internal/format/known"
+	"tbgo/internal/jobs"
 	"tbgo/internal/runs"
 	"tbgo/internal/source"
 	"tbgo/internal/util/textfile"
@@ -45,6 +47,9 @@ type Result struct {
 
 // Job is one update. Its zero value is ready.
 type Job struct {
+	// Jobs, if set, adds outcomes, and the outputs that lie outside the directory.
+	Jobs *jobs.Report
+
 	dest        *os.Root
 	plan        *plan
 	done, total counter
@@ -75,6 +80,11 @@ func (j *Job) Run(ctx context.Context, snapshot *runs.Snapshot, store *saved.Sto
 	if j.plan = makePlan(snapshot, realPath(dest), &j.result); len(j.plan.items) == 0 {
 		return nil, fmt.Errorf("there is nothing to archive in %s: no logs, profiles or embeddings", root)
 	}
+	if j.Jobs != nil {
+		for name, from := range j.Jobs.OutsideOutputs() {
+			j.plan.items[name] = item{from: from}
+		}
+	}
 	release, err := j.open(dest)
 	if err != nil {
 		return nil, err
@@ -90,6 +100,9 @@ func (j *Job) Run(ctx context.Context, snapshot *runs.Snapshot, store *saved.Sto
 	if err != nil {
 		return nil, err
 	}
+	if err := j.keepOutcomes(ctx); err != nil {
+		j.result.Failures = append(j.result.Failures, err.Error())
+	}
 	j.copyAll(ctx)
 	// After an interrupt too, the list must match the files that have grown.
 	if err := errors.Join(j.writeSums(context.WithoutCancel(ctx)), ctx.Err()); err != nil {
@@ -98,6 +111,21 @@ func (j *Job) Run(ctx context.Context, snapshot *runs.Snapshot, store *saved.Sto
 	slices.Sort(j.result.Warnings)
 	slices.Sort(j.result.Failures)
 	return &j.result, nil
+}
+
+func (j *Job) keepOutcomes(ctx context.Context) error {
+	if j.Jobs == nil {
+		return nil
+	}
+	earlier, err := j.dest.ReadFile(known.ArchivedJobsName)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	outcomes, err := j.Jobs.Archive(earlier)
+	if err != nil || outcomes == nil {
+		return err
+	}
+	return j.replace(ctx, known.ArchivedJobsName, outcomes)
 }
 
 func (j *Job) open(dest string) (release func(), err error) {

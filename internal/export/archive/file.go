@@ -2,6 +2,7 @@ package archive
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -150,7 +151,7 @@ func (c *copier) store(ctx context.Context, name string, what item) (result copi
 	if err := c.makeFolders(path.Dir(name)); err != nil {
 		return result, err
 	}
-	original := source.Join(c.plan.root, name)
+	original := cmp.Or(what.from, source.Join(c.plan.root, name))
 	mode := modeLike(original, 0o666)
 	if what.produce != nil {
 		return c.create(ctx, name, mode, true, func(out io.Writer) error { return what.produce(ctx, out) })

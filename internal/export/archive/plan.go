@@ -23,6 +23,8 @@ type item struct {
 	// produce, if set, writes a file that the logs do not have in this form.
 	produce  func(context.Context, io.Writer) error
 	isEvents bool
+	// from, if set, is where the file lies outside the root.
+	from string
 }
 
 // plan lists the files to copy, by their paths below the root.
@@ -122,7 +124,7 @@ func (p *plan) addSideFiles(folders []*runs.Folder) {
 		}
 		for _, file := range folder.Files {
 			isEmbeddings := file.Format == known.Embeddings{} && path.Ext(file.Name) != ".pbtxt"
-			if !isEmbeddings && file.Format != (known.ArchiveLabels{}) {
+			if !isEmbeddings && file.Format != (known.ArchiveLabels{}) && p.relative(source.Join(folder.Path, file.Name)) != known.ArchivedJobsName {
 				p.add(source.Join(folder.Path, file.Name))
 			}
 		}

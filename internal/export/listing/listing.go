@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"tbgo/internal/analysis/metrics"
+	"tbgo/internal/format/joblog"
 	"tbgo/internal/runs"
 	"tbgo/internal/store/series"
 	"tbgo/internal/util/jsonnum"
@@ -26,6 +27,11 @@ type Run struct {
 	// NotFinite names a tag whose newest value is NaN or infinite.
 	NotFinite *string `json:"not_finite"`
 	Tags      []Tag   `json:"tags"`
+	// These are the run's state as everything else shows it. State says only whether it logged a moment ago.
+	Outcome  joblog.Outcome `json:"outcome"`
+	Reason   string         `json:"reason"`
+	Job      *string        `json:"job"`
+	Findings []runs.Finding `json:"findings"`
 
 	runningUntil float64
 }
@@ -56,6 +62,11 @@ func List(chosen *workspace.Selection, withTags bool, goal runs.Goal) ([]Run, er
 		status := spec.Resolve(chosen.Snapshot).Status()
 		run := &listed[i]
 		*run = Run{Name: spec.Name, Step: status.Step, Tags: []Tag{}, runningUntil: status.RunningUntil()}
+		state := spec.State(chosen.Snapshot)
+		run.Outcome, run.Reason, run.Findings = cmp.Or(state.Outcome, joblog.Unknown), state.Reason, append([]runs.Finding{}, state.Findings...)
+		if state.Job != "" {
+			run.Job = &state.Job
+		}
 		if status.Latest > 0 {
 			run.Latest = &status.Latest
 		}

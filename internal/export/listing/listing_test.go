@@ -8,12 +8,14 @@ import (
 	"time"
 
 	"tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/jobs"
 	"tbgo/internal/runs"
 	"tbgo/internal/watch"
 	"tbgo/internal/workspace"
 )
 
 func listed(t *testing.T, goal runs.Goal) []Run {
+	t.Setenv("TBGO_NO_SCHEDULER", "1")
 	dir := t.TempDir()
 	var records [][]byte
 	for step, value := range []float32{8, 4, 1, 2, float32(math.NaN())} {
@@ -28,18 +30,21 @@ func listed(t *testing.T, goal runs.Goal) []Run {
 	if err != nil {
 		t.Fatal(err)
 	}
+	monitor, now := jobs.NewMonitor(t.TempDir(), nil), time.Unix(eventtest.Epoch+1010, 0)
+	monitor.Now = func() time.Time { return now }
+	snapshot = monitor.Survey(t.Context(), snapshot).Annotate(snapshot)
 	runs, err := List(workspace.Select(workspace.Source{Snapshot: snapshot}, workspace.Settings{}.View(), ""), true, goal)
 	if err != nil {
 		t.Fatal(err)
 	}
-	At(runs, time.Unix(eventtest.Epoch+1010, 0))
+	At(runs, now)
 	return runs
 }
 
 func TestLines(t *testing.T) {
 	want := `RUN        STATE         STEP  AGE  TAG       LAST  BEST  AT STEP  TREND
 run9-実験  running        999  11s  accuracy   999   999      999  ▁▁▂▂▂▃▃▄▄▄▅▅▅▆▆▇▇▇██
-run10 [2J  stopped, NaN     4  16m  valLoss    NaN     1        2  █▄▁▂x`
+run10 [2J  unknown, NaN     4  16m  valLoss    NaN     1        2  █▄▁▂x`
 	if got := strings.Join(Lines(listed(t, ""), Style{}), "\n"); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}

@@ -36,7 +36,7 @@ func Lines(runs []Run, style Style) []string {
 		rows[0] = append(rows[0], "TAG", "LAST", "BEST", "AT STEP", "TREND")
 	}
 	for _, run := range runs {
-		head := []string{terminal.Printable(run.Name), run.State, strconv.FormatInt(run.Step, 10), age(run.Age)}
+		head := []string{terminal.Printable(run.Name), string(run.Outcome), strconv.FormatInt(run.Step, 10), age(run.Age)}
 		if run.NotFinite != nil {
 			head[1] += ", NaN"
 		}

@@ -31,8 +31,9 @@ type Digest struct {
 	// Failure is an error after which the file shows no more training. Survived is the last one after which it does.
 	Failure, Survived *Ending
 	Count             Count
-	// Done is a line near the end that announces success. Anyone can echo that, unless DoneByTrainer is set.
+	// Done is a line near the end that announces success, at the offset DoneAt. Anyone can echo that, unless DoneByTrainer is set.
 	Done          string
+	DoneAt        int64
 	DoneByTrainer bool
 	// Recovers is set if the text speaks of retrying or skipping, and Training if it ends in lines about training.
 	Recovers, Training bool
@@ -50,11 +51,11 @@ type Ending struct {
 	Weak bool
 	// Caught is set for a traceback that starts inside a function, so that the program printed it itself.
 	Caught bool
+	// Secondary is set for an error that only reports another's.
+	Secondary bool
 
 	// line is the number of its last line among those read.
 	line int
-	// secondary is set for an error that only reports another's.
-	secondary bool
 }
 
 // line ends at a newline or a carriage return.
@@ -66,7 +67,7 @@ type line struct {
 // Read digests a file by its ends, whatever its size.
 func Read(file source.File) (*Digest, error) {
 	digest, err := readEnds(file, tailSize)
-	if err == nil && file.Info().Size > headSize+tailSize && digest.Failure != nil && digest.Failure.secondary {
+	if err == nil && file.Info().Size > headSize+tailSize && digest.Failure != nil && digest.Failure.Secondary {
 		return readEnds(file, longTailSize)
 	}
 	return digest, err

@@ -61,16 +61,16 @@ func (d *Digest) readFailures(lines []line) {
 		switch {
 		case e.Weak:
 			return 0
-		case e.secondary:
+		case e.Secondary:
 			return 1
 		}
 		return 2
 	}
 	d.Failure = slices.MaxFunc(last, func(a, b *Ending) int { return rank(a) - rank(b) })
-	if d.Failure.secondary {
+	if d.Failure.Secondary {
 		// A launcher's own traceback says less than what a rank said before it.
 		for _, failure := range last {
-			if failure.secondary && !containsAny(failure.Text, "ChildFailedError", "CalledProcessError", "srun: error", "terminate called") {
+			if failure.Secondary && !containsAny(failure.Text, "ChildFailedError", "CalledProcessError", "srun: error", "terminate called") {
 				d.Failure = failure
 			}
 		}
@@ -116,9 +116,9 @@ func failureAt(lines []line, at int) *Ending {
 		}
 		failure.Text = found
 	} else if found := launcherFatal.FindString(text); found != "" {
-		failure.Text, failure.secondary = found, true
+		failure.Text, failure.Secondary = found, true
 	} else if m := crash.FindStringSubmatch(text); m != nil {
-		failure.Text, failure.secondary = m[2]+" "+strings.TrimSpace(m[3]), m[2] == "Aborted"
+		failure.Text, failure.Secondary = m[2]+" "+strings.TrimSpace(m[3]), m[2] == "Aborted"
 	} else if found := complaint.FindString(text); found != "" && !strings.Contains(strings.ToLower(found), "warn") {
 		failure.Text, failure.Weak = found, true
 		failure.Weak = !slices.ContainsFunc(lines[at:min(at+4, len(lines))], func(l line) bool { return l.text == "Execution halted" })
@@ -160,7 +160,7 @@ func endsTraceback(lines []line, at int) bool {
 }
 
 func tracebackAt(lines []line, at int) *Ending {
-	failure := &Ending{Outcome: Failed, Text: "A traceback that breaks off", Offset: lines[at].offset, line: at, secondary: true}
+	failure := &Ending{Outcome: Failed, Text: "A traceback that breaks off", Offset: lines[at].offset, line: at, Secondary: true}
 	own := strings.ReplaceAll(label.FindString(lines[at].text), "+", "|")
 	frames, indented := 0, false
 	for i := at + 1; i < min(len(lines), at+maxTraceback); i++ {
@@ -182,7 +182,7 @@ func tracebackAt(lines []line, at int) *Ending {
 			if strings.HasSuffix(text, ":") && i+1 < len(lines) && !secondary.MatchString(text) {
 				text += " " + strings.TrimSpace(clipped(lines[i+1].text))
 			}
-			failure.Text, failure.line, failure.secondary = text, i, secondary.MatchString(text)
+			failure.Text, failure.line, failure.Secondary = text, i, secondary.MatchString(text)
 			break
 		}
 		indented = false
@@ -215,9 +215,9 @@ func followsSideline(lines []line, at int) bool {
 func (e *Ending) classified() *Ending {
 	switch e.Text = quote(e.Text); {
 	case outOfMemory.MatchString(e.Text):
-		e.Outcome, e.secondary = OutOfMemory, false
+		e.Outcome, e.Secondary = OutOfMemory, false
 	case strings.HasPrefix(e.Text, "KeyboardInterrupt"):
-		e.Outcome, e.secondary = Cancelled, true
+		e.Outcome, e.Secondary = Cancelled, true
 	}
 	return e
 }

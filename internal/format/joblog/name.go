@@ -36,10 +36,10 @@ func ParseName(file string) (name Name, isOutput bool) {
 	name.Stem = strings.TrimSuffix(file, ending)
 	switch ending {
 	case ".out", ".err", ".stdout", ".stderr":
-		name.Job, name.Title = idIn(name.Stem)
+		name.Job, name.Title = IDIn(name.Stem)
 		return name, true
 	case ".log":
-		name.Job, name.Title = idIn(name.Stem)
+		name.Job, name.Title = IDIn(name.Stem)
 		name.Doubtful = !schedulerWord.MatchString(file)
 		return name, name.Job != ""
 	case ".OU", ".ER":
@@ -56,8 +56,8 @@ func ParseName(file string) (name Name, isOutput bool) {
 	return Name{}, false
 }
 
-// idIn takes the longest number that is no date.
-func idIn(stem string) (id, title string) {
+// IDIn returns the job's id in a name, which is the longest number that is no date, and the rest of the name.
+func IDIn(stem string) (id, title string) {
 	if strings.HasSuffix(stem, "_log") {
 		stem = submititRank.ReplaceAllString(stem, "")
 	}

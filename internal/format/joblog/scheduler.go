@@ -65,7 +65,7 @@ func (d *Digest) readStops(lines []line, opening string) []line {
 	var strongest *Ending
 	first := 0
 	for i, stop := range stops {
-		if strongest == nil || stopRank(stop) > stopRank(strongest) {
+		if strongest == nil || stopRank(stop) > stopRank(strongest) || stopRank(stop) == stopRank(strongest) && strings.HasPrefix(strongest.Text, "STEP") {
 			strongest = stop
 		}
 		next := len(lines)

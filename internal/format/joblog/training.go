@@ -153,7 +153,7 @@ func (d *Digest) readLastWords(lines []line) {
 			continue
 		}
 		if d.DoneByTrainer = doneByTrainer.MatchString(text) && !d.Training; d.DoneByTrainer || d.Done == "" && doneByAnyone.MatchString(text) {
-			d.Done = quote(text)
+			d.Done, d.DoneAt = quote(text), l.offset
 		}
 	}
 	d.Recovers = d.Done != "" && slices.ContainsFunc(lines, func(l line) bool { return containsAny(l.text, "etry", "kipping", "alling back") })

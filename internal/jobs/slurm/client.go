@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"tbgo/internal/launch/flags"
 )
 
 const (
@@ -132,6 +134,9 @@ func (c *Client) account(ctx context.Context, user string, days int) (map[string
 func (c *Client) run(ctx context.Context, name string, args ...string) (string, error) {
 	if c.Run != nil {
 		return c.Run(ctx, name, args...)
+	}
+	if flags.SwitchedOn("TBGO_NO_SCHEDULER") {
+		return "", exec.ErrNotFound
 	}
 	command := exec.CommandContext(ctx, name, args...)
 	for _, variable := range os.Environ() {

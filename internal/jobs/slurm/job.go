@@ -35,7 +35,7 @@ type Job struct {
 	// Output and Errors are paths, or "".
 	Output, Errors string
 	// These are from accounting: what the job was given, and what it used.
-	Cores                                  int
+	Cores                                int
 	Memory, PeakMemory, CPUTime, Elapsed float64
 
 	seenAt time.Time

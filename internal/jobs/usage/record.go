@@ -38,7 +38,7 @@ type Header struct {
 	// PIDs start with the process's own.
 	PIDs  []int   `json:"pids"`
 	Start float64 `json:"start"`
-	// Wrapped is set if `tbgo run` started it. Only then are End, Exit and Signal ever known.
+	// Wrapped is set if `tbgo run` started it. Only then are Exit and Signal ever known.
 	Wrapped bool    `json:"wrapped,omitempty"`
 	End     float64 `json:"end,omitempty"`
 	Exit    *int    `json:"exit,omitempty"`

@@ -128,5 +128,9 @@ func (f *Follower) start(ctx context.Context, pid int, logs []string) {
 		}
 		var warning sync.Once
 		s.follow(ctx, alive, func(err error) { warning.Do(func() { log.Printf("tbgo: resource samples are not kept: %v", err) }) })
+		if !writer.Alive() {
+			s.header.End = seconds(time.Now())
+			_ = s.writer.add(&s.header, nil) // A failure has been logged.
+		}
 	}()
 }

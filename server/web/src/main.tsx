@@ -3,6 +3,7 @@ import { followBoard } from "./core/board";
 import { messageOf, setTransport } from "./core/rpc";
 import { openSocket } from "./core/socket";
 import { followStored } from "./core/stored";
+import { followNews } from "./jobs/news";
 import { tellNotebook } from "./report/frame";
 import { App } from "./shell/App";
 
@@ -24,6 +25,7 @@ if (document.getElementById("report-contents")) {
 } else {
   setTransport(openSocket());
   followBoard();
+  followNews();
   tellNotebook();
   start();
 }

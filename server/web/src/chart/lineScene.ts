@@ -173,6 +173,19 @@ function restarts(line: StyledLine, { x, plot }: Pick<LineScene, "x" | "plot">):
   ]);
 }
 
+/** A finding is a line down the chart under a diamond. */
+function findings({ findings = [], color }: StyledLine, { x, plot }: Pick<LineScene, "x" | "plot">): Shape[] {
+  const { top, bottom } = plot;
+  return findings.flatMap((finding): Shape[] => {
+    const at = x.toPixel(finding.x);
+    if (!(at >= plot.left - 1 && at <= plot.right + 1)) return [];
+    return [
+      { kind: "path", points: [at, top, at, bottom], color, width: 1, alpha: 0.6 },
+      { kind: "path", points: [at, top - 5, at + 5, top, at, top + 5, at - 5, top], color },
+    ];
+  });
+}
+
 /** Grid lines and their labels. Labels that would collide are left out. */
 export function gridShapes(
   plot: Box,
@@ -260,6 +273,7 @@ export function lineScene(lines: readonly StyledLine[], axes: Axes, size: Size, 
       ...gridShapes(plot, [x, xTicks], [y, yTicks], colors),
       { kind: "clip", box: { ...plot, left: plot.left - 3, right: plot.right + 3 }, shapes: drawn },
       ...lines.flatMap((line) => (line.faint ? [] : marks(line, frame, limited))),
+      ...lines.flatMap((line) => findings(line, frame)),
     ],
     clipped: lowest < yDomain[0] || highest > yDomain[1],
     notPositive,

@@ -50,6 +50,7 @@ export interface StyledLine extends Line {
   title: string;
   color: string;
   dash?: readonly number[];
+  findings?: readonly { x: number; kind: string; text: string }[];
 }
 
 export const DASHES: readonly (readonly number[] | undefined)[] = [

@@ -2,6 +2,7 @@ import { useComputed, useSignal } from "@preact/signals";
 import { categoryColor } from "../core/palette";
 import { useQuery } from "../core/query";
 import type { MetricsQuantity, MetricsSpec, WireChart } from "../core/wire";
+import { findingsOn } from "../jobs/findings";
 import { groupColor, runColor } from "../runs/groups";
 import { shownByName } from "../runs/model";
 import { DASHES, decodeLine, type Line, type StyledLine } from "./lines";
@@ -18,6 +19,7 @@ export function styleLines(lines: readonly Line[], names: readonly string[], pal
       ...line,
       title: [run, names.length > 1 && names[line.quantity], line.label].filter(Boolean).join(" · "),
       color: line.members ? groupColor(line.run, palette) : runColor(line.run, palette),
+      findings: findingsOn(line, names[line.quantity]),
       dash: DASHES[variants.indexOf(variantOf(line)) % DASHES.length],
     };
   });

@@ -1,11 +1,12 @@
 // What the views share: the rows, their fields, and which rows pass the filters or are selected.
 import { computed, type ReadonlySignal } from "@preact/signals";
-import { board, boardShape, boardVersion, runs, serverNow } from "../core/board";
+import { board, boardShape, boardVersion, runs } from "../core/board";
 import { catalogReady, scalarTags } from "../core/catalog";
 import { matcher } from "../core/format";
 import { type QueryState, sharedQuery } from "../core/query";
 import { own } from "../core/view";
 import type { HparamsMetric, HparamsMetricValues, HparamsTrialRow } from "../core/wire";
+import { endedBadly } from "../jobs/outcome";
 import { chosenJoins } from "../runs/joins";
 import { runModes, shownRuns, specOf } from "../runs/model";
 import {
@@ -162,22 +163,16 @@ export const objectiveReady = computed(() => {
 export const metricsReady = computed(() => followed.value.every(({ query }) => query.value.data ?? query.value.error));
 export const metricError = computed(() => followed.value.map(({ query }) => query.value.error).find(Boolean));
 
-/** PyTorch's writers state success as a trial starts, so events after that mean that it still runs. */
-function statusOf({ status, ended = 0, runs: names }: HparamsTrialRow): string {
-  const active = names
-    .flatMap((name) => runs.value.get(name) ?? [])
-    .some(({ latest, runningUntil }) => serverNow() < runningUntil && latest > ended + 1);
-  if (status === "failure") return "failed";
-  if (status === "running" || active) return "running";
-  return status === "success" ? "finished" : "unknown";
-}
-
-// As text, so that nothing is redrawn until a status changes.
-const statuses = computed(() => trials.value.map(statusOf).join());
 export const status = computed(() => {
-  const all = statuses.value.split(",");
-  const worst = (members: number[]) =>
-    ["running", "failed", "unknown"].find((name) => members.some((trial) => all[trial] === name)) ?? "finished";
+  const worst = (members: number[]) => {
+    const all = members.map((trial) => trials.value[trial].outcome);
+    return (
+      all.find((each) => each === "running") ??
+      all.find(endedBadly) ??
+      all.find((each) => each !== "finished") ??
+      "finished"
+    );
+  };
   return textField(
     "status",
     "Status",

@@ -70,8 +70,16 @@ function Restarts({ lines }: { lines: readonly StyledLine[] }) {
 
 export function ChartRemarks({ lines, scene, notes, onClip }: RemarksProps) {
   const notFinite = lines.some((line) => !line.faint && (line.diverged || !line.y.every(Number.isFinite)));
+  const found = lines.flatMap(({ title, findings = [] }) =>
+    findings.flatMap(({ kind, text }) => (kind === "not finite" ? [] : { kind, text: `${title}: ${text}` })),
+  );
   return (
     <>
+      {found.length > 0 && (
+        <Badge tone="warn" title={found.map(({ text }) => text).join("\n")}>
+          ◆ {[...new Set(found.map(({ kind }) => kind))].join(", ")}
+        </Badge>
+      )}
       {notFinite && (
         <Badge
           tone="bad"

@@ -8,6 +8,7 @@ import { useVirtual } from "../components/virtual";
 import { formatAge, formatCount, formatDuration, plural } from "../core/format";
 import { px } from "../core/hooks";
 import { toggled } from "../core/view";
+import { endedBadly, OutcomeBadge } from "../jobs/outcome";
 import { runColor } from "./groups";
 import { describeJoin, JoinChoices } from "./JoinChoices";
 import { chosenJoins } from "./joins";
@@ -32,7 +33,7 @@ const collapsed = signal<string[]>([]);
 const rows = computed(() => treeRows(listedRuns.value, new Set(collapsed.value)));
 
 export function StatusMark({ run }: { run: ShownRun }) {
-  const { running, age, step, notFinite } = statusOf(run);
+  const { outcome, reason, findings, age, step, notFinite } = statusOf(run);
   const since = age === undefined ? "No events yet" : `Step ${step}, ${formatDuration(Math.round(age))} ago`;
   return (
     <>
@@ -41,10 +42,18 @@ export function StatusMark({ run }: { run: ShownRun }) {
           NaN
         </Badge>
       )}
-      {running ? (
+      {!notFinite && findings.length > 0 && (
+        <Badge tone="warn" title={findings.map(({ text }) => text).join("\n")}>
+          {findings[0].kind}
+        </Badge>
+      )}
+      {outcome === "running" ? (
         <span class="run-running" role="img" aria-label="Running" title={`Running. ${since}`} />
+      ) : endedBadly(outcome) || outcome === "pending" ? (
+        <OutcomeBadge outcome={outcome} title={[reason, since].filter(Boolean).join(". ")} />
       ) : (
-        <span class="run-age" title={age === undefined ? since : `Stopped. ${since}`}>
+        <span class="run-age" title={`Outcome: ${outcome}. ${since}`}>
+          {outcome === "finished" && "✓ "}
           {age === undefined ? "–" : formatAge(age)}
         </span>
       )}

@@ -10,6 +10,7 @@ import { formatBytes, formatDuration, formatTime } from "../core/format";
 import { useQuery } from "../core/query";
 import { own } from "../core/view";
 import type { MetricsDetails, MetricsExcerpt, RunsMode } from "../core/wire";
+import { OutcomeBadge } from "../jobs/outcome";
 import { runColor } from "./groups";
 import { hparamsOf } from "./hparams";
 import { JoinChoice } from "./JoinChoices";
@@ -117,7 +118,7 @@ function FileText({ excerpt, tail }: { excerpt: MetricsExcerpt; tail?: boolean }
 
 function Panel({ run }: { run: ShownRun }) {
   const { data, error } = useQuery("metrics.run", specOf(run), { pollMs: 3000, restMs: 1000 });
-  const { running, age, step, notFinite } = statusOf(run);
+  const { outcome, reason, job, findings, age, step, notFinite } = statusOf(run);
   const joins = offeredJoins.value.filter(({ runs }) => runs.some((name) => run.folders.includes(name)));
   const hparams = Object.entries(hparamsOf(run));
   return (
@@ -127,9 +128,11 @@ function Panel({ run }: { run: ShownRun }) {
       <dl class="facts">
         <dt>State</dt>
         <dd>
-          {running ? "Running" : "Stopped"} at step {step}
+          <OutcomeBadge outcome={outcome} /> at step {step}
+          {job && ` of job ${job}`}
           {age !== undefined && `; last event ${formatDuration(Math.round(age))} ago`}
           {notFinite && `; ${notFinite} went NaN`}
+          {[reason, ...findings.map(({ text }) => text)].map((text) => text && <p key={text}>{text}</p>)}
         </dd>
         {data?.paths.map((path) => (
           <Fragment key={path}>

@@ -4,7 +4,7 @@ import { board, runNames, runs, serverNow } from "../core/board";
 import { naturalCompare } from "../core/format";
 import { store, storedValues } from "../core/stored";
 import { own, viewSetting } from "../core/view";
-import type { RunsJoin, RunsMode, RunsSpec, WorkspaceRunState } from "../core/wire";
+import type { JoblogOutcome, RunsFinding, RunsJoin, RunsMode, RunsSpec, WorkspaceRunState } from "../core/wire";
 import { chosenJoins } from "./joins";
 
 export interface ShownRun {
@@ -27,6 +27,9 @@ export interface Labels {
   note?: string;
   color?: string;
   hidden?: boolean;
+  /** The key of the job that the user has tied it to, and the steps that it is to take. */
+  job?: string;
+  total?: number;
 }
 
 export const runModes = viewSetting<Record<string, RunsMode>>("runModes", {});
@@ -61,7 +64,8 @@ function labelsOf(name: string): Labels {
     storedValues.value[`${keys.own}/${field}`] ?? storedValues.value[`${keys.shared}/${field}`];
   const text = (field: string) => (typeof read(field) === "string" && (read(field) as string)) || undefined;
   const color = /^#[0-9a-f]{6}$/i.exec(text("color") ?? "")?.[0];
-  return { name: text("name"), note: text("note"), color, hidden: read("hidden") === true };
+  const total = Number(read("total")) || undefined;
+  return { name: text("name"), note: text("note"), color, hidden: read("hidden") === true, job: text("job"), total };
 }
 
 export function setLabel<K extends keyof Labels>(run: ShownRun, field: K, value: Labels[K]): Promise<void> {
@@ -119,7 +123,10 @@ export function hasTag(run: ShownRun, runsWithTag: ReadonlySet<string>): boolean
 }
 
 export interface RunStatus {
-  running: boolean;
+  outcome: JoblogOutcome;
+  reason?: string;
+  job?: string;
+  findings: readonly RunsFinding[];
   /** Seconds since the newest event; undefined if there is none. */
   age?: number;
   step: string;
@@ -131,7 +138,9 @@ export function statusOf(run: ShownRun): RunStatus {
   const newest = parts.reduce<WorkspaceRunState | undefined>((a, b) => (a && a.latest > b.latest ? a : b), undefined);
   const age = newest?.latest ? Math.max(serverNow() - newest.latest, 0) : undefined;
   return {
-    running: serverNow() < (newest?.runningUntil ?? 0),
+    ...newest?.state,
+    outcome: newest?.state.outcome ?? "unknown",
+    findings: parts.flatMap(({ state }) => state.findings ?? []),
     age,
     step: newest?.step ?? "0",
     notFinite: newest?.notFinite,

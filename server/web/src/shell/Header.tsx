@@ -11,6 +11,7 @@ import { type Connection, connection } from "../core/rpc";
 import { dark, themeChoice } from "../core/theme";
 import { tab, viewUrl } from "../core/view";
 import type { FormatProblem } from "../core/wire";
+import { headline } from "../jobs/news";
 import { LinksButton } from "../links/Links";
 import { ReportOffer } from "../report/Report";
 import { ShareButton } from "../share/Share";
@@ -26,7 +27,7 @@ const STATUS: Record<Connection, string> = {
 
 effect(() => {
   const folder = board.value?.roots[0]?.path.split("/").at(-1);
-  document.title = board.value?.title || (folder ? `${folder} · tbgo` : "tbgo");
+  document.title = headline() + (board.value?.title || (folder ? `${folder} · tbgo` : "tbgo"));
 });
 
 function Problems({ problems }: { problems: FormatProblem[] }) {

@@ -45,4 +45,11 @@ export const TABS: readonly Tab[] = [
     hint: "Record a capture with profile_batch, tf.profiler, jax.profiler or torch.profiler, or copy a trace here.",
     load: async () => (await import("../profile/ProfileTab")).ProfileTab,
   },
+
+  {
+    id: "jobs",
+    title: "Jobs",
+    hint: "This appears when a run is running, or a job is found: in the scheduler, or by its output in, above or beside the logs.",
+    load: async () => (await import("../jobs/JobsTab")).JobsTab,
+  },
 ];

@@ -1,0 +1,152 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"tbgo/internal/export/listing"
+	"tbgo/internal/jobs"
+	"tbgo/internal/launch/flags"
+	"tbgo/internal/runs"
+	"tbgo/internal/source"
+	"tbgo/internal/util/terminal"
+	"tbgo/internal/util/userdir"
+)
+
+type jobsFlags struct{ json, watch, all, summary bool }
+
+func runJobs(ctx context.Context, args []string) error {
+	set := flags.New("tbgo jobs [DIR...] [--all] [--watch] [--json]",
+		"Says what became of each job, trouble first, and whether those that run will finish in time.\n"+
+			"DIR is the working directory unless you name one. It may also be one output file.")
+	var engine flags.Engine
+	var f jobsFlags
+	engine.Register(set)
+	set.BoolVar(&f.json, "json", false, "print a JSON list with one object a job")
+	set.BoolVar(&f.watch, "watch", false, "keep the list live, until Ctrl-C")
+	set.BoolVar(&f.all, "all", false, "list every task of an array, and each job's use of resources")
+	set.BoolVar(&f.summary, "with-summary", false, "") // for the Python package
+	dirs, err := set.Parse(args)
+	if err != nil {
+		return err
+	} else if len(dirs) == 0 {
+		dirs = []string{"."}
+	}
+	if info, err := source.Stat(dirs[0]); err == nil && !info.IsDir && len(dirs) == 1 {
+		return f.showFile(ctx, dirs[0])
+	}
+	if f.watch {
+		show, done := f.live()
+		defer done()
+		return followJobs(ctx, engine, dirs, show)
+	}
+	return withSnapshot(ctx, engine, dirs, func(snapshot *runs.Snapshot) error {
+		if err := requireRoots(snapshot); err != nil {
+			return err
+		}
+		warnOfEach("tbgo jobs", snapshot.Problems)
+		return f.print(newMonitor().Survey(ctx, snapshot))
+	})
+}
+
+func newMonitor() *jobs.Monitor {
+	return jobs.NewMonitor(userdir.State(), func(snapshot *runs.Snapshot) jobs.Choices { return sourceOf(snapshot).JobChoices() })
+}
+
+// withStates returns the snapshot with each run's outcome and findings.
+func withStates(ctx context.Context, snapshot *runs.Snapshot) *runs.Snapshot {
+	return newMonitor().Survey(ctx, snapshot).Annotate(snapshot)
+}
+
+func (f *jobsFlags) showFile(ctx context.Context, file string) error {
+	file, err := source.Abs(file, "")
+	if err != nil {
+		return err
+	}
+	monitor := newMonitor()
+	show, done := f.live()
+	defer done()
+	for {
+		report, err := monitor.SurveyFile(ctx, file)
+		if err == nil {
+			err = show(report)
+		}
+		if err != nil || !f.watch {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(watchEvery):
+		}
+	}
+}
+
+// followJobs hands each new report to use, until ctx ends.
+func followJobs(ctx context.Context, engine flags.Engine, dirs []string, use func(*jobs.Report) error) error {
+	library, board, err := openBoard(&engine, dirs...)
+	if err != nil {
+		return err
+	}
+	defer library.Close()
+	snapshot, err := awaitLoaded(ctx, board)
+	if err != nil {
+		return err
+	}
+	warnOfEach("tbgo", snapshot.Problems)
+	monitor := newMonitor()
+	for report := (*jobs.Report)(nil); err == nil; {
+		if report, err = monitor.Track(library.Context(), board).Next(ctx, report); err == nil {
+			err = use(report)
+		}
+	}
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // Ctrl-C is how it is meant to end.
+	}
+	return err
+}
+
+func (f *jobsFlags) print(report *jobs.Report) error {
+	for _, note := range report.Notes {
+		warn("tbgo jobs", note)
+	}
+	if !f.json {
+		_, err := fmt.Println(strings.Join(listing.JobLines(report.Listing, f.all, screenStyle()), "\n"))
+		return err
+	}
+	encoder := json.NewEncoder(os.Stdout)
+	if f.summary {
+		return encoder.Encode(report.Listing)
+	} else if !f.watch {
+		encoder.SetIndent("", "  ")
+	}
+	return encoder.Encode(report.Jobs)
+}
+
+// live returns what redraws a terminal. To anything else it prints the list again when an outcome, a step or a finding changes.
+func (f *jobsFlags) live() (show func(*jobs.Report) error, done func()) {
+	if !f.watch || f.json || !terminal.Is(os.Stdout) || os.Getenv("TERM") == "dumb" {
+		printed := ""
+		return func(report *jobs.Report) error {
+			if state := listing.JobStates(report.Listing); state != printed {
+				printed = state
+				return f.print(report)
+			}
+			return nil
+		}, func() {}
+	}
+	fmt.Print(enterScreen)
+	return func(report *jobs.Report) error {
+		_, rows := terminal.Size(os.Stdout)
+		lines, footer := listing.JobLines(report.Listing, f.all, screenStyle()), time.Now().Format(time.TimeOnly)+"  Ctrl-C ends."
+		if room := max(rows-2, 1); len(lines) > room {
+			lines, footer = lines[:room], footer+fmt.Sprintf(" %d more lines.", len(lines)-room)
+		}
+		drawScreen(append(lines, terminal.Printable(strings.Join(report.Notes, "; ")), footer))
+		return nil
+	}, func() { fmt.Print(leaveScreen) }
+}

@@ -1,0 +1,81 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"tbgo/internal/jobs"
+	"tbgo/internal/runs"
+	"tbgo/internal/util/memlimit"
+)
+
+// jobSize is about how many bytes a row takes while it is encoded.
+const jobSize = 2 << 10
+
+func jobsDashboard() dashboard {
+	return dashboard{name: "jobs", hasData: (*runs.Snapshot).HasJobs, methods: []Method{
+		NewMethod("jobs.list", func(ctx context.Context, call *Call, _ struct{}) (jobs.Listing, error) {
+			report, err := call.jobs(ctx)
+			if err != nil {
+				return jobs.Listing{}, err
+			}
+			return report.For(!call.ReadOnly), memlimit.Reserve(ctx, jobSize*int64(len(report.Jobs)), "the list of jobs")
+		}),
+		NewMethod("jobs.output", jobOutput),
+		NewMethod("jobs.news", jobNews),
+	}}
+}
+
+// track counts as a look at the board's jobs. Only those make tbgo ask the scheduler.
+func (c *Call) track() *jobs.Tracker {
+	return c.api.monitor.Track(c.api.options.Library.Context(), c.Board)
+}
+
+func (c *Call) jobs(ctx context.Context) (report *jobs.Report, err error) {
+	whileWaiting(ctx, func() { report, err = c.track().Next(ctx, nil) })
+	return report, err
+}
+
+func jobOutput(ctx context.Context, call *Call, request jobs.OutputRequest) (jobs.OutputPage, error) {
+	report, err := call.jobs(ctx)
+	if err != nil {
+		return jobs.OutputPage{}, err
+	}
+	page, err := report.ReadOutput(ctx, request, !call.ReadOnly)
+	if errors.Is(err, jobs.ErrOwnerOnly) {
+		err = refusal{http.StatusForbidden, err.Error()}
+	}
+	return page, err
+}
+
+type newsParams struct {
+	// After is an earlier answer's Latest. Without it there are no events.
+	After *int64 `json:"after"`
+}
+
+type jobsNews struct {
+	Latest int64 `json:"latest"`
+	// Active is set while any job is running or pending, so that more news can come.
+	Active bool        `json:"active"`
+	Events []newsEvent `json:"events"`
+}
+
+type newsEvent struct {
+	Text    string `json:"text"`
+	Trouble bool   `json:"trouble"`
+}
+
+func jobNews(ctx context.Context, call *Call, params newsParams) (jobsNews, error) {
+	report, err := call.jobs(ctx)
+	if err != nil {
+		return jobsNews{}, err
+	}
+	news := jobsNews{Active: report.Active(), Events: []newsEvent{}}
+	for _, event := range report.News {
+		if news.Latest = event.Number; params.After != nil && event.Number > *params.After {
+			news.Events = append(news.Events, newsEvent{Text: event.Text(!call.ReadOnly), Trouble: event.Trouble()})
+		}
+	}
+	return news, nil
+}

@@ -1,0 +1,149 @@
+package listing
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"tbgo/internal/format/joblog"
+	"tbgo/internal/jobs"
+	"tbgo/internal/jobs/words"
+	"tbgo/internal/util/terminal"
+)
+
+const (
+	// Under a folded array, mostTroubled tasks are listed.
+	mostTroubled = 10
+	runsColumn   = 6
+)
+
+type jobEntry struct{ cells, details []string }
+
+// JobLines gives the summary and a table, with a job's reason, findings and forecast below its row.
+// Unless all is set, an array lists only its tasks that are in trouble or running.
+func JobLines(listed jobs.Listing, all bool, style Style) []string {
+	if len(listed.Jobs) == 0 {
+		return []string{"No jobs: there are no runs here, and no job output here, in the folders above or beside, or in the queue."}
+	}
+	arrays := map[string][]*jobs.Job{}
+	for _, job := range listed.Jobs {
+		arrays[job.Array] = append(arrays[job.Array], job)
+	}
+	entries := []jobEntry{{cells: []string{"JOB", "OUTCOME", "STEP", "WHEN", "TOOK", "NODE", "RUNS"}}}
+	for _, job := range listed.Jobs {
+		switch tasks := arrays[job.Array]; {
+		case job.Array == "" || len(tasks) == 1:
+			entries = append(entries, entryOf(job, "", all))
+		case tasks[0] == job:
+			entries = append(entries, arrayEntries(tasks, listed.Arrays[job.Array], all)...)
+		}
+	}
+	widths := make([]int, runsColumn+1)
+	for _, entry := range entries {
+		for i, text := range entry.cells {
+			entry.cells[i] = terminal.Printable(text)
+			if len(entry.cells) > 1 {
+				widths[i] = max(widths[i], cells(entry.cells[i]))
+			}
+		}
+	}
+	const longestTitle, longestNode = 32, 16
+	widths[0], widths[runsColumn-1] = min(widths[0], longestTitle), min(widths[runsColumn-1], longestNode)
+	lines := []string{listed.Summary, ""}
+	for _, entry := range entries {
+		line := entry.cells[len(entry.cells)-1]
+		for i, text := range slices.Backward(entry.cells[:len(entry.cells)-1]) {
+			text = clip(text, widths[i])
+			line = text + strings.Repeat(" ", widths[i]-cells(text)+2) + line
+		}
+		lines = append(lines, strings.TrimRight(clip(line, style.Columns), " "))
+		for _, detail := range entry.details {
+			lines = append(lines, "      "+terminal.Printable(detail))
+		}
+	}
+	return lines
+}
+
+// clip keeps a text's start. A room of 0 is unlimited.
+func clip(text string, room int) string {
+	if room <= 2 || cells(text) <= room {
+		return text
+	}
+	runes := []rune(text)
+	for runes = runes[:min(len(runes), room)]; cells(string(runes)) > room-2; {
+		runes = runes[:len(runes)-1]
+	}
+	return string(runes) + ".."
+}
+
+func arrayEntries(tasks []*jobs.Job, summary string, all bool) []jobEntry {
+	title := strings.TrimSpace(tasks[0].Array + "_* " + tasks[0].Name)
+	entries := []jobEntry{{cells: []string{title + ": " + summary}}}
+	for i, task := range tasks {
+		if !all && (i >= mostTroubled || !task.Trouble && task.Outcome != joblog.Running) {
+			if task.Trouble {
+				entries = append(entries, jobEntry{cells: []string{"  and more; --all lists every task"}})
+			}
+			break
+		}
+		entries = append(entries, entryOf(task, "  ", all))
+	}
+	return entries
+}
+
+func entryOf(job *jobs.Job, indent string, all bool) jobEntry {
+	step, when, took, outcome := "-", "-", "-", string(job.Outcome)
+	if job.Step != nil {
+		if step = strconv.FormatInt(*job.Step, 10); job.Total > 0 {
+			step += map[bool]string{false: "/", true: "/~"}[job.Estimated] + strconv.FormatInt(job.Total, 10)
+		}
+	}
+	if at := cmp.Or(job.End, job.Start, job.Submit); at > 0 {
+		when = time.Unix(int64(at), 0).Format("Jan 02 15:04")
+	}
+	if job.Start > 0 && job.Outcome != joblog.Pending {
+		took = words.Duration(float64(int64(cmp.Or(job.End, float64(time.Now().Unix())) - job.Start)))
+	}
+	if job.Attempts > 1 {
+		outcome += fmt.Sprintf(", try %d", job.Attempts)
+	}
+	title, names := job.Title(), job.Runs
+	if job.ID == nil && len(names) > 0 && title == names[0] {
+		title = "-"
+	}
+	const mostNames = 3
+	if len(names) > mostNames {
+		names = append(slices.Clone(names[:mostNames-1]), fmt.Sprintf("and %d more", len(names)-mostNames+1))
+	}
+	entry := jobEntry{cells: []string{indent + title, outcome, step, when, took, cmp.Or(job.Node, "-"), cmp.Or(strings.Join(names, ", "), "-")}}
+	add := func(shown bool, prefix, text string) {
+		if shown && text != "" {
+			entry.details = append(entry.details, prefix+text)
+		}
+	}
+	add(job.Outcome != joblog.Finished && (job.Outcome != joblog.Unknown || job.Output != nil || all), "", job.Reason)
+	add(job.Outcome != joblog.Finished || all, "Also in its output: ", job.Note)
+	for _, finding := range job.Findings {
+		add(true, "", finding.Text)
+	}
+	add(true, "", job.Forecast)
+	add(all || job.UsageWarns || job.Outcome == joblog.Running, "", job.Usage)
+	add(all || job.Outcome == joblog.OutOfMemory, "Accounting: ", job.Efficiency)
+	add(all && len(job.TiedBy) > 0, "Tied to its run because ", strings.Join(slices.Compact(slices.Clone(job.TiedBy)), "; "))
+	add(true, "Its job may be one of ", strings.Join(job.Candidates, ", "))
+	add(job.Outcome.Bad() || all, "Output: ", *cmp.Or(job.Output, new("")))
+	return entry
+}
+
+// JobStates returns a text that changes with outcomes, steps and findings, but not with the time.
+func JobStates(listed jobs.Listing) string {
+	var text strings.Builder
+	text.WriteString(listed.Summary)
+	for _, job := range listed.Jobs {
+		fmt.Fprintln(&text, job.Key, job.Outcome, job.Runs, *cmp.Or(job.Step, new(int64)), len(job.Findings))
+	}
+	return text.String()
+}

@@ -1,0 +1,58 @@
+package jobs
+
+import (
+	"slices"
+
+	"tbgo/internal/jobs/health"
+	"tbgo/internal/jobs/usage"
+	"tbgo/internal/runs"
+)
+
+// kept holds results for as long as each survey asks for them again.
+type kept[K comparable, V any] struct{ current, previous map[K]V }
+
+func (k *kept[K, V]) turn() { k.previous, k.current = k.current, make(map[K]V, len(k.current)) }
+
+// get returns the kept value if it is still good, and otherwise makes one.
+func (k *kept[K, V]) get(key K, good func(V) bool, create func() V) V {
+	value, found := k.current[key]
+	if !found {
+		value, found = k.previous[key]
+	}
+	if !found || good != nil && !good(value) {
+		value = create()
+	}
+	k.current[key] = value
+	return value
+}
+
+// memo spares a survey the work on what has not changed.
+type memo struct {
+	healths  kept[*runs.Run, *health.Health]
+	samples  kept[string, sampled]
+	verdicts kept[*usage.Record, usageVerdict]
+	outputs  kept[string, *output]
+}
+
+func (m *memo) turn() {
+	m.healths.turn()
+	m.samples.turn()
+	m.verdicts.turn()
+	m.outputs.turn()
+}
+
+func (m *memo) healthOf(run *runs.Run) *health.Health {
+	return m.healths.get(run.Logged(), nil, func() *health.Health { return health.Of(run.Logged()) })
+}
+
+func (m *memo) samplesOf(t *training, records []*usage.Record) *runs.Samples {
+	same := func(earlier sampled) bool { return slices.Equal(earlier.records, records) }
+	return m.samples.get(t.runs[0].Name, same, func() sampled { return sampled{records: records, samples: newSamples(t, records)} }).samples
+}
+
+func (m *memo) verdictOn(record *usage.Record, live bool) usageVerdict {
+	return m.verdicts.get(record, func(earlier usageVerdict) bool { return earlier.live == live }, func() usageVerdict {
+		text, warns := usage.Verdict(&record.Header, record.Samples(), live)
+		return usageVerdict{text: text, warns: warns, live: live}
+	})
+}

@@ -1,0 +1,103 @@
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"strings"
+	"sync"
+	"time"
+
+	"tbgo/internal/format/joblog"
+	"tbgo/internal/jobs/slurm"
+	"tbgo/internal/jobs/usage"
+	"tbgo/internal/runs"
+	"tbgo/internal/source"
+)
+
+// Monitor holds the sources of evidence that all boards share.
+type Monitor struct {
+	// Slurm and Now may be replaced before the first use.
+	Slurm slurm.Client
+	Now   func() time.Time
+
+	choices  func(*runs.Snapshot) Choices
+	records  usage.Store
+	follower usage.Follower
+
+	lock     sync.Mutex
+	trackers map[string]*Tracker
+}
+
+// NewMonitor keeps resource samples under stateDir. choices may be nil.
+func NewMonitor(stateDir string, choices func(*runs.Snapshot) Choices) *Monitor {
+	m := &Monitor{Now: time.Now, choices: choices, trackers: map[string]*Tracker{}}
+	m.records.Dir, m.follower.Dir = usage.Dir(stateDir), usage.Dir(stateDir)
+	return m
+}
+
+// Survey judges a loaded snapshot once.
+func (m *Monitor) Survey(ctx context.Context, snapshot *runs.Snapshot) *Report {
+	return m.survey(ctx, snapshot, new(finder), new(memo))
+}
+
+// survey waits for the scheduler only until ctx ends.
+func (m *Monitor) survey(ctx context.Context, snapshot *runs.Snapshot, files *finder, memo *memo) *Report {
+	now := m.Now()
+	memo.turn()
+	s := &survey{snapshot: snapshot, anchors: anchorsOf(snapshot), answer: m.Slurm.Ask(ctx, now, earliestStart(snapshot, now)), now: now, memo: memo}
+	var choices Choices
+	if m.choices != nil && len(snapshot.Runs) > 0 {
+		choices = m.choices(snapshot)
+	}
+	return s.report(files.find(snapshot, s.anchors, s.answer, now), m.records.Records(now), choices)
+}
+
+func earliestStart(snapshot *runs.Snapshot, now time.Time) time.Time {
+	since := seconds(now)
+	for _, run := range snapshot.Runs {
+		since = min(since, cmp.Or(run.Start(), since))
+	}
+	return time.Unix(int64(since), 0)
+}
+
+// Annotate returns a snapshot whose runs have the report's states.
+func (r *Report) Annotate(snapshot *runs.Snapshot) *runs.Snapshot {
+	return snapshot.Annotated(&runs.Annotations{ByRun: r.Annotations, HasJobs: r.worthATab()}, nil, snapshot.Version)
+}
+
+// SurveyFile judges the job of one output file, whatever its name, with the file of its errors beside it.
+func (m *Monitor) SurveyFile(ctx context.Context, file string) (*Report, error) {
+	info, err := source.Stat(file)
+	if err != nil {
+		return nil, err
+	}
+	name, isOutput := joblog.ParseName(path.Base(file))
+	if !isOutput {
+		name.Job, name.Title = joblog.IDIn(strings.TrimSuffix(path.Base(file), path.Ext(file)))
+	}
+	name.Doubtful = false
+	given := &output{path: realPath(file), shown: path.Base(file), name: name, info: info}
+	if given.read(); given.err != nil {
+		return nil, fmt.Errorf("%s: %w", file, given.err)
+	} else if given.digest.Binary {
+		return nil, fmt.Errorf("%s is no text, so it is no job's output", file)
+	}
+	outputs := []*output{given}
+	entries, _ := os.ReadDir(source.Dir(file)) // The file alone will do.
+	for _, entry := range entries {
+		if other, _ := joblog.ParseName(entry.Name()); isOutput && other == name && entry.Name() != given.shown {
+			twin := &output{path: source.Join(source.Dir(file), entry.Name()), shown: entry.Name(), name: other}
+			twin.info, _ = source.Stat(twin.path) // Reading tells.
+			if twin.read(); twin.digest != nil {
+				outputs = append(outputs, twin)
+			}
+		}
+	}
+	now := m.Now()
+	s := &survey{snapshot: runs.NewSnapshot(nil, 0), answer: m.Slurm.Ask(ctx, now, info.ModTime), now: now, memo: new(memo)}
+	s.memo.turn()
+	return s.report(outputs, m.records.Records(now), nil), nil
+}

@@ -1,0 +1,236 @@
+package jobs
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"syscall"
+
+	"tbgo/internal/format/joblog"
+	"tbgo/internal/jobs/usage"
+)
+
+// freshOutput is for how many seconds an output that ends in training shows that its job runs.
+const freshOutput = 300
+
+// verdict is an outcome with its grounds. Its zero value says nothing.
+type verdict struct {
+	outcome          joblog.Outcome
+	reason, evidence string
+	// file and offset are where the reason stands, if it is quoted.
+	file   *output
+	offset int64
+	// recorded is set if a scheduler or an exit status says so.
+	recorded bool
+}
+
+func quoting(file *output, ending *joblog.Ending) verdict {
+	return verdict{outcome: ending.Outcome, reason: ending.Text, evidence: "its output", file: file, offset: ending.Offset}
+}
+
+// said is what a job's output files say together.
+type said struct {
+	// stop and failure are firm. weakStop and complaint count only if nothing speaks against them.
+	stop, weakStop, exit, failure, complaint, survived, done verdict
+}
+
+func (d *dossier) readOutputs() (s said) {
+	var failure *joblog.Ending
+	for _, file := range d.outputs {
+		digest := file.digest
+		// A requeued job has yet to empty the file of its earlier attempt.
+		if digest == nil || d.scheduled != nil && d.scheduled.Attempts > 1 && file.modified() < d.scheduled.Start {
+			continue
+		}
+		if stop := digest.Stop; stop != nil && stop.Weak {
+			s.weakStop = quoting(file, stop)
+		} else if stop != nil && (s.stop.outcome == "" || s.stop.outcome == joblog.Cancelled) {
+			s.stop = quoting(file, stop)
+			s.stop.recorded = true
+		}
+		if digest.Exit != nil {
+			s.exit = quoting(file, digest.Exit)
+			s.exit.recorded = true
+		}
+		if digest.Survived != nil {
+			s.survived = quoting(file, digest.Survived)
+		}
+		switch found := digest.Failure; {
+		case found == nil:
+		case d.wentOnAfter(file):
+			s.survived = quoting(file, found)
+		case found.Weak:
+			s.complaint = quoting(file, found)
+		case failure == nil || failure.Secondary && !found.Secondary:
+			s.failure, failure = quoting(file, found), found
+		}
+		if digest.DoneByTrainer || digest.Count.Reached() {
+			s.done = verdict{outcome: joblog.Finished, reason: digest.Done, evidence: "its output shows the end of training"}
+		}
+	}
+	return s
+}
+
+// wentOnAfter reports whether the job's other files show that it lived through the error with which one ends.
+func (d *dossier) wentOnAfter(failed *output) bool {
+	failure := failed.digest.Failure
+	// The file may be on another machine than the run, with another clock.
+	if t := d.lastTraining(); t != nil && t.job() == d && t.health.Last.Wall > failed.modified()+clockSlack {
+		return true
+	}
+	return slices.ContainsFunc(d.outputs, func(other *output) bool {
+		digest := other.digest
+		if digest == nil || other != failed && digest.Failure != nil {
+			return false
+		}
+		done := digest.Done != "" || digest.Count.Reached()
+		if other == failed {
+			return failure.Caught && digest.Done != "" && digest.DoneAt > failure.Offset
+		}
+		return digest.Recovers || (failure.Caught || failure.Weak) && done || (done || digest.Training) && digest.Count.Total > 0 && other.modified() > failed.modified()+freshOutput
+	})
+}
+
+// exitOfCommand returns what `tbgo run` saw of the job's latest commands.
+func (d *dossier) exitOfCommand() (v verdict, status *int) {
+	newest := newestStart(d.records)
+	for _, record := range d.records {
+		if !record.Wrapped || record.End == 0 && record.Start < newest || record.End > 0 && record.End < newest || d.scheduled != nil && record.Start < d.scheduled.Start-clockSlack {
+			continue
+		}
+		if ending := endingOf(record); !v.outcome.Bad() && (v.outcome == "" || ending.outcome != joblog.Finished) {
+			v, status = ending, record.Exit
+		}
+	}
+	return v, status
+}
+
+func endingOf(record *usage.Record) verdict {
+	v := verdict{outcome: joblog.Failed, evidence: "the exit status that `tbgo run` saw", recorded: true}
+	signal := syscall.Signal(record.Signal)
+	switch {
+	case record.End == 0:
+		return verdict{}
+	case record.Exit != nil && *record.Exit == 0:
+		v.outcome = joblog.Finished
+	case record.OutOfMemory:
+		v.outcome, v.reason = joblog.OutOfMemory, "The kernel killed it for lack of memory"
+	case record.Exit != nil:
+		v.reason = fmt.Sprintf("Exit status %d", *record.Exit)
+	case record.Deadline > 0 && math.Abs(record.End-record.Deadline) < clockSlack:
+		v.outcome, v.reason = joblog.TimedOut, "A signal ended it at the time limit"
+	default:
+		if v.reason = fmt.Sprintf("Ended by signal %d (%s)", record.Signal, signal); signal == syscall.SIGTERM || signal == syscall.SIGINT || signal == syscall.SIGHUP {
+			v.outcome = joblog.Cancelled
+		}
+	}
+	return v
+}
+
+// judge weighs the evidence. It also returns an error that did not decide the outcome.
+func (s *survey) judge(d *dossier) (v, note verdict) {
+	said := d.readOutputs()
+	var scheduler, stated, own verdict
+	if job := d.scheduled; job != nil && job.Outcome != joblog.Unknown {
+		scheduler = verdict{outcome: job.Outcome, reason: job.Reason, evidence: "Slurm", recorded: true}
+	} else if job := d.archived; job != nil && job.Outcome.Ended() {
+		v = verdict{outcome: job.Outcome, reason: job.Reason, evidence: job.Evidence, recorded: job.Recorded}
+		if quoted := cmp.Or(said.stop, said.failure); quoted.outcome == v.outcome {
+			v.file, v.offset = quoted.file, quoted.offset
+		}
+		return v, verdict{}
+	}
+	if t := d.lastTraining(); t != nil && t.job() == d {
+		stated, own = t.statedExit(), t.ownEnd()
+	}
+	command, _ := d.exitOfCommand()
+	if v = decide(said, scheduler, command, stated); v.outcome == "" {
+		v = s.infer(d, said, own)
+	}
+	if v.outcome == joblog.Finished && said.complaint.outcome != "" && own.outcome == "" && said.done.outcome == "" && len(d.trainings) == 0 && d.count().Total == 0 {
+		v = said.complaint // The script's last command hid that the program never started.
+	}
+	if v.outcome == joblog.Finished && v.evidence == "Slurm" || v.outcome == joblog.Running {
+		v.reason = ""
+	}
+	if note = said.failure; note.reason == v.reason || note.outcome == "" {
+		note = said.survived
+	}
+	if note.reason == v.reason {
+		note = verdict{}
+	}
+	return v, note
+}
+
+// decide goes by records of the job's state or end, and by errors. It returns nothing if there are none.
+func decide(said said, scheduler, command, stated verdict) verdict {
+	switch scheduler.outcome {
+	case joblog.Pending, joblog.Running:
+		return scheduler
+	case joblog.TimedOut, joblog.OutOfMemory, joblog.Preempted, joblog.NodeFailure, joblog.Cancelled:
+		// Slurm calls a kill for memory by several names.
+		if said.stop.outcome == scheduler.outcome || said.stop.outcome == joblog.OutOfMemory && scheduler.outcome == joblog.Cancelled {
+			return said.stop
+		}
+		return scheduler
+	}
+	if said.stop.outcome.Ended() && (scheduler.outcome == "" || said.stop.outcome == joblog.OutOfMemory) {
+		return said.stop
+	}
+	if said.stop.outcome == joblog.Pending && scheduler.outcome == "" {
+		said.stop.outcome, said.stop.reason = joblog.Unknown, "It was requeued, and shows no new start: "+said.stop.reason
+		return said.stop
+	}
+	if command.outcome == joblog.OutOfMemory || command.outcome == joblog.TimedOut {
+		return command
+	}
+	// A script's last command can hide a failure, so any witness of one outweighs those of success.
+	witnesses := []verdict{command, said.exit, stated, scheduler}
+	failed := slices.IndexFunc(witnesses, func(v verdict) bool { return v.outcome.Ended() && v.outcome != joblog.Finished })
+	if quoted := said.failure; quoted.outcome != "" {
+		quoted.recorded = failed >= 0 || scheduler.outcome != ""
+		if scheduler.outcome == joblog.Finished {
+			quoted.evidence = "its output, although Slurm says COMPLETED"
+		}
+		return quoted
+	}
+	if failed >= 0 {
+		return cmp.Or(said.complaint, witnesses[failed])
+	}
+	// A tracker's success says nothing of what the script did next, so it is left to infer.
+	return cmp.Or(scheduler, said.exit, said.weakStop, command)
+}
+
+// infer goes by the run's progress and by signs of life.
+func (s *survey) infer(d *dossier, said said, own verdict) verdict {
+	now := seconds(s.now)
+	if slices.ContainsFunc(d.records, func(record *usage.Record) bool { return record.Alive(s.now) }) {
+		return verdict{outcome: joblog.Running, evidence: "its process is alive"}
+	}
+	if own.outcome != "" {
+		return own
+	}
+	if t := d.lastTraining(); t != nil && t.job() == d && s.isActive(t) && !said.trainerDone() {
+		return verdict{outcome: joblog.Running, evidence: "its run logged a moment ago"}
+	}
+	if v := cmp.Or(said.done, said.complaint); v.outcome != "" {
+		return v
+	}
+	unknown := verdict{outcome: joblog.Unknown, reason: "Nothing says how it ended"}
+	for _, file := range d.outputs {
+		switch digest := file.digest; {
+		case digest == nil:
+		case digest.Done != "":
+			unknown.reason, unknown.file, unknown.offset = "Nothing confirms its last words: "+digest.Done, file, -1
+		case digest.Training && d.archived == nil && now-file.modified() < freshOutput:
+			return verdict{outcome: joblog.Running, evidence: "its output grew a moment ago"}
+		}
+	}
+	if d.scheduled != nil {
+		unknown.reason = d.scheduled.Reason
+	}
+	return unknown
+}
+
+func (s said) trainerDone() bool { return s.done.reason != "" }

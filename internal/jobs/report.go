@@ -1,0 +1,211 @@
+// Package jobs says what became of a board's jobs and runs. It gathers the scheduler's answers, output files and
+// resource records, ties jobs to runs, and is the only place that decides an outcome. docs/jobs.md states the rules.
+package jobs
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tbgo/internal/format/joblog"
+	"tbgo/internal/jobs/words"
+	"tbgo/internal/runs"
+)
+
+// Job is one row: a job, or a run whose job is not known. Times are Unix seconds.
+type Job struct {
+	ID *string `json:"job"`
+	// Output is relative to the board's directory.
+	Output  *string        `json:"output"`
+	Runs    []string       `json:"runs"`
+	Outcome joblog.Outcome `json:"outcome"`
+	Reason  string         `json:"reason"`
+	// Evidence says where the outcome comes from, and Note quotes an error that did not decide it.
+	Evidence string `json:"evidence,omitempty"`
+	Note     string `json:"note,omitempty"`
+	// Key names the row in requests.
+	Key      string  `json:"key"`
+	Name     string  `json:"name,omitempty"`
+	Array    string  `json:"array,omitempty"`
+	Node     string  `json:"node,omitempty"`
+	Attempts int     `json:"attempts,omitempty"`
+	Submit   float64 `json:"submit,omitempty"`
+	Start    float64 `json:"start,omitempty"`
+	// End is the last sign of life, if nothing recorded the end itself.
+	End float64 `json:"end,omitempty"`
+	// Deadline is when its time limit ends a running job.
+	Deadline float64 `json:"deadline,omitempty"`
+	Progress
+	Findings []runs.Finding `json:"findings,omitempty"`
+	// TiedBy holds the evidence for each of Runs. Candidates are the keys of the jobs that may have written a run without one.
+	TiedBy     []string `json:"tied_by,omitempty"`
+	Candidates []string `json:"candidates,omitempty"`
+	// Usage is the verdict on tbgo's samples, and Efficiency accounting's figures.
+	Usage      string   `json:"usage,omitempty"`
+	UsageWarns bool     `json:"usage_warns,omitempty"`
+	Efficiency string   `json:"efficiency,omitempty"`
+	Command    []string `json:"command,omitempty"`
+	Commit     string   `json:"commit,omitempty"`
+	Exit       *int     `json:"exit,omitempty"`
+	// Files are its output files, the most telling first.
+	Files []File `json:"files,omitempty"`
+	// Trouble is set if the row deserves a look.
+	Trouble bool `json:"trouble,omitempty"`
+
+	// private is set if Reason or Note may quote a file outside the board's directories.
+	private bool
+	// recorded is set if a scheduler or an exit status gave the outcome, which later output cannot change.
+	recorded bool
+	// isRun is set for a run whose job is not known.
+	isRun bool
+}
+
+// File is an output file.
+type File struct {
+	Name string `json:"name"`
+	// Failure is the offset of the lines that ended the job, or -1.
+	Failure int64 `json:"failure"`
+
+	output *output
+}
+
+// Title names the row for people.
+func (j *Job) Title() string {
+	switch {
+	case j.ID != nil:
+		return strings.TrimSpace(*j.ID + " " + j.Name)
+	case j.isRun:
+		return j.Runs[0]
+	case j.Output != nil:
+		return *j.Output
+	}
+	return j.Name
+}
+
+// Listing is the jobs as they are shown.
+type Listing struct {
+	Summary string `json:"summary"`
+	// Jobs are sorted with trouble first.
+	Jobs []*Job `json:"jobs"`
+	// Arrays holds the summary of each array.
+	Arrays map[string]string `json:"arrays"`
+	// Notes say which evidence could not be had.
+	Notes []string `json:"notes"`
+}
+
+// Report is all that is known at one moment. It is immutable.
+type Report struct {
+	// Listing is the owner's.
+	Listing
+	// Annotations go by runs' names.
+	Annotations map[string]runs.Annotation
+	// News are the latest changes, the oldest first. Only a Tracker's reports have them.
+	News []Event
+
+	// Complete is false while the scheduler has yet to answer.
+	Complete bool
+}
+
+// For returns the listing as the owner may see it, or as anyone else may.
+func (r *Report) For(owner bool) Listing {
+	if owner {
+		return r.Listing
+	}
+	shared := Listing{Summary: r.Summary, Arrays: r.Arrays, Jobs: make([]*Job, len(r.Jobs)), Notes: r.Notes}
+	for i, job := range r.Jobs {
+		shared.Jobs[i] = job.shared()
+	}
+	return shared
+}
+
+func (j *Job) shared() *Job {
+	job := *j
+	job.Reason, job.Note, job.Command = j.sharedText(j.Reason), j.sharedText(j.Note), nil
+	job.Files = slices.DeleteFunc(slices.Clone(j.Files), func(file File) bool { return file.output.private })
+	if job.Output = nil; len(job.Files) > 0 {
+		job.Output = &job.Files[0].Name
+	}
+	return &job
+}
+
+func (j *Job) sharedText(text string) string {
+	if j.private {
+		return ""
+	}
+	return joblog.Redact(text)
+}
+
+// worthATab reports whether the rows say more than the list of runs does.
+func (r *Report) worthATab() bool {
+	return slices.ContainsFunc(r.Jobs, func(j *Job) bool { return !j.isRun || j.Outcome == joblog.Running || j.Trouble })
+}
+
+// Active reports whether any job is running or pending.
+func (r *Report) Active() bool {
+	return slices.ContainsFunc(r.Jobs, func(j *Job) bool { return j.Outcome == joblog.Running || j.Outcome == joblog.Pending })
+}
+
+func (j *Job) rank() int {
+	if j.Outcome.Bad() {
+		return 0
+	} else if j.Trouble {
+		return 1
+	} else if j.isRun && j.Outcome == joblog.Unknown {
+		return 9
+	}
+	return 2 + slices.Index([]joblog.Outcome{joblog.Running, joblog.Pending, joblog.Unknown, joblog.Cancelled, joblog.Finished}, j.Outcome)
+}
+
+// sortJobs puts trouble first, and then the latest. Running jobs go by their starts, so that rows keep their places.
+func sortJobs(all []*Job) {
+	when := func(j *Job) float64 { return cmp.Or(j.End, j.Start, j.Submit) }
+	slices.SortFunc(all, func(a, b *Job) int {
+		return cmp.Or(a.rank()-b.rank(), cmp.Compare(when(b), when(a)), len(a.Key)-len(b.Key), strings.Compare(a.Key, b.Key))
+	})
+}
+
+var summaryOrder = []joblog.Outcome{
+	joblog.Running, joblog.Pending, joblog.Finished, joblog.Failed, joblog.TimedOut, joblog.OutOfMemory,
+	joblog.NodeFailure, joblog.Preempted, joblog.Cancelled, joblog.Unknown,
+}
+
+func summarizeArrays(all []*Job) map[string]string {
+	tasks, summaries := map[string][]*Job{}, map[string]string{}
+	for _, job := range all {
+		if job.Array != "" {
+			tasks[job.Array] = append(tasks[job.Array], job)
+		}
+	}
+	for array := range tasks {
+		summaries[array] = summarize(tasks[array])
+	}
+	return summaries
+}
+
+// summarize counts outcomes. A run that may belong to one of the jobs is counted apart, or it would count twice.
+func summarize(all []*Job) string {
+	counts, apart := map[joblog.Outcome]int64{}, int64(0)
+	for _, job := range all {
+		if job.isRun && (job.Outcome == joblog.Unknown || len(job.Candidates) > 0) {
+			apart++
+		} else {
+			counts[job.Outcome]++
+		}
+	}
+	var parts []string
+	for _, outcome := range summaryOrder {
+		if count := counts[outcome]; outcome == joblog.NodeFailure && count > 1 {
+			parts = append(parts, words.Count(count)+" node failures")
+		} else if count > 0 {
+			parts = append(parts, fmt.Sprintf("%s %s", words.Count(count), outcome))
+		}
+	}
+	text := strings.Join(parts, ", ")
+	if apart == 1 {
+		text += "; 1 run with no known job"
+	} else if apart > 1 {
+		text += "; " + words.Count(apart) + " runs with no known job"
+	}
+	return cmp.Or(strings.TrimPrefix(text, "; "), "No jobs")
+}

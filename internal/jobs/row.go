@@ -1,0 +1,207 @@
+package jobs
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"tbgo/internal/format/joblog"
+	"tbgo/internal/source"
+)
+
+// lastTraining returns the one that logged last, or nil.
+func (d *dossier) lastTraining() *training {
+	if len(d.trainings) == 0 {
+		return nil
+	}
+	return d.trainings[len(d.trainings)-1]
+}
+
+// end returns the job's last sign of life, and whether it is known to have ended then.
+func (d *dossier) end() (at float64, ended bool) {
+	if job := d.scheduled; job != nil && job.Outcome != joblog.Unknown {
+		return job.End, job.Outcome.Ended() && job.End > 0
+	}
+	if job := d.archived; job != nil && job.End > 0 {
+		return job.End, job.Outcome.Ended()
+	}
+	for _, file := range d.outputs {
+		at = max(at, file.modified())
+		if digest := file.digest; digest != nil {
+			ended = ended || digest.Stop != nil || digest.Exit != nil || len(d.outputs) == 1 && digest.Failure != nil && !digest.Failure.Weak
+		}
+	}
+	for _, record := range d.records {
+		at, ended = max(at, cmp.Or(record.End, seconds(record.Written))), record.Wrapped && record.End > 0
+	}
+	return at, ended
+}
+
+// lastSign orders the jobs of one run. One that is still in the queue comes last.
+func (d *dossier) lastSign() float64 {
+	const future = 1 << 50
+	if job := d.scheduled; job != nil && (job.Outcome == joblog.Running || job.Outcome == joblog.Pending) {
+		return future
+	}
+	at, _ := d.end()
+	return at
+}
+
+func (d *dossier) node() string {
+	if d.scheduled != nil {
+		return d.scheduled.Nodes
+	}
+	for _, file := range d.outputs {
+		if file.digest != nil && file.digest.Node != "" {
+			return file.digest.Node
+		}
+	}
+	if len(d.records) > 0 {
+		return d.records[len(d.records)-1].Host
+	}
+	return ""
+}
+
+func (d *dossier) deadline() (at float64) {
+	if job := d.scheduled; job != nil && job.Limit > 0 && job.Start > 0 {
+		return job.Start + job.Limit
+	}
+	for _, record := range d.records {
+		at = max(at, record.Deadline)
+	}
+	return at
+}
+
+// count returns how far the output says that the job has come.
+func (d *dossier) count() (count joblog.Count) {
+	for _, file := range d.outputs {
+		if file.digest != nil && file.digest.Count.Total > 0 && (count.Total == 0 || count.Unit == joblog.Items) {
+			count = file.digest.Count
+		}
+	}
+	return count
+}
+
+func (s *survey) rowOf(d *dossier) *Job {
+	v, note := s.judge(d)
+	row := &Job{
+		Key: d.key, Name: d.title(), Runs: []string{}, Outcome: v.outcome, Reason: v.reason, Evidence: v.evidence, Note: note.reason,
+		Node: d.node(), Attempts: 1, Efficiency: d.efficiency(), recorded: v.recorded,
+	}
+	if d.row = row; d.id != "" {
+		row.ID = &d.id
+		if array, _, isTask := strings.Cut(d.id, "_"); isTask {
+			row.Array = array
+		}
+	}
+	_, row.Exit = d.exitOfCommand()
+	row.addFiles(d.outputs, cmp.Or(v, note))
+	row.End, _ = d.end()
+	for _, file := range d.outputs {
+		if file.digest != nil {
+			row.Attempts = max(row.Attempts, file.digest.Restarts+1)
+		}
+	}
+	if job := d.scheduled; job != nil {
+		row.Submit, row.Start, row.Attempts = job.Submit, job.Start, max(row.Attempts, job.Attempts)
+	} else if job := d.archived; job != nil {
+		row.Submit, row.Start, row.Attempts = job.Submit, job.Start, max(row.Attempts, job.Attempts)
+		row.Node, row.Efficiency, row.Usage, row.Commit, row.Exit = job.Node, job.Efficiency, job.Usage, job.Commit, job.Exit
+	} else if len(d.records) > 0 {
+		row.Start = d.records[0].Start
+	}
+	if row.Outcome == joblog.Running || row.Outcome == joblog.Pending {
+		row.End = 0
+	}
+	if row.Outcome == joblog.Running {
+		row.Deadline = d.deadline()
+	}
+	s.addTrainings(d, row)
+	row.Trouble = row.Outcome.Bad() || len(row.Findings) > 0 || row.StepAtLimit != nil
+	return row
+}
+
+func (s *survey) addTrainings(d *dossier, row *Job) {
+	last := d.lastTraining()
+	if last == nil || last.job() != d {
+		if count := d.count(); count.Total > 0 && count.Unit == joblog.Steps {
+			row.Progress = Progress{Step: &count.Done, Total: count.Total, TotalFrom: "the job's output"}
+		}
+	} else {
+		if d.scheduled == nil && row.Outcome != joblog.Running {
+			row.End = max(row.End, last.latest)
+		}
+		if d.scheduled == nil && len(last.jobs) == 1 && last.start > 0 {
+			row.Start = cmp.Or(row.Start, d.trainings[0].start)
+		}
+		// A new attempt needs time to load before it logs again.
+		if _, gone := s.writerAlive(last); row.Start > last.latest || gone && row.Outcome == joblog.Running {
+		} else if row.Outcome == joblog.Running {
+			last.noteStall(seconds(s.now))
+		} else if row.Outcome == joblog.TimedOut || row.Outcome == joblog.Cancelled && d.scheduled != nil {
+			last.noteStall(row.End)
+		}
+		row.Progress, row.Node = s.progressOf(last, row), cmp.Or(row.Node, last.host())
+		s.addTrackerOutput(last, row)
+	}
+	for _, t := range slices.Backward(d.trainings) {
+		for _, run := range t.runs {
+			row.Runs, row.TiedBy = append(row.Runs, run.Name), append(row.TiedBy, d.tiedBy[t])
+		}
+		if t.job() == d {
+			row.Findings = append(row.Findings, t.findings...)
+		}
+	}
+}
+
+// addFiles puts the file that a verdict quotes first, and errors after other output.
+func (j *Job) addFiles(outputs []*output, v verdict) {
+	for _, file := range outputs {
+		shown := File{Name: file.shown, Failure: -1, output: file}
+		if file == v.file && v.outcome != joblog.Finished {
+			shown.Failure = v.offset
+		}
+		j.Files, j.private = append(j.Files, shown), j.private || file.private
+	}
+	order := func(file File) int {
+		if file.Failure >= 0 {
+			return 0
+		} else if strings.HasPrefix(strings.ToLower(path.Ext(file.Name)), ".e") || strings.HasSuffix(file.Name, "err") {
+			return 2
+		}
+		return 1
+	}
+	if slices.SortStableFunc(j.Files, func(a, b File) int { return order(a) - order(b) }); len(j.Files) > 0 {
+		j.Output = &j.Files[0].Name
+	}
+}
+
+// addTrackerOutput falls back on the copy of the console that a tracker keeps, which names the exception behind its exit status.
+func (s *survey) addTrackerOutput(t *training, row *Job) {
+	file := t.runs[0].Process().OutputPath
+	if file == "" || len(row.Files) > 0 {
+		return
+	}
+	// It is read again while the run lives, and once after.
+	current := func(earlier *output) bool { return row.Outcome != joblog.Running && earlier.modified() >= t.latest }
+	found := s.memo.outputs.get(file, current, func() *output {
+		found := &output{path: file, shown: path.Join(t.runs[0].Name, strings.TrimPrefix(file, t.runs[0].Path))}
+		if found.info, found.err = source.Stat(file); found.err == nil {
+			found.read()
+		}
+		if row.Outcome != joblog.Running {
+			found.info.ModTime = s.now
+		}
+		return found
+	})
+	if found.digest == nil {
+		return
+	}
+	var v verdict
+	if failure := found.digest.Failure; failure != nil && !failure.Weak && (row.Outcome == joblog.Failed || row.Outcome == joblog.Unknown) {
+		v = quoting(found, failure)
+		row.Outcome, row.Reason, row.Evidence = v.outcome, v.reason, v.evidence
+	}
+	row.addFiles([]*output{found}, v)
+}

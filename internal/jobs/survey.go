@@ -1,0 +1,267 @@
+package jobs
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"tbgo/internal/jobs/slurm"
+	"tbgo/internal/jobs/usage"
+	"tbgo/internal/runs"
+)
+
+// distinctID is the fewest digits with which a number in a name is taken for a job's id without further evidence.
+const distinctID = 5
+
+// dossier is the evidence about one job. Any part of it may be missing.
+type dossier struct {
+	id, key   string
+	scheduled *slurm.Job
+	outputs   []*output
+	records   []*usage.Record
+	archived  *archivedJob
+	// name is what a tracker calls the job.
+	name string
+	// related is set if the job belongs on the board even without a run.
+	related bool
+	// trainings are those tied to it, by their starts, and tiedBy the evidence for each.
+	trainings []*training
+	tiedBy    map[*training]string
+	row       *Job
+}
+
+// survey makes one report.
+type survey struct {
+	snapshot *runs.Snapshot
+	anchors  []string
+	answer   *slurm.Answer
+	now      time.Time
+	memo     *memo
+
+	dossiers map[string]*dossier
+	// byID holds them under raw ids too.
+	byID      map[string]*dossier
+	trainings []*training
+	notes     []string
+}
+
+func seconds(t time.Time) float64 { return float64(t.UnixMilli()) / 1000 }
+
+func (s *survey) dossierAt(key, id string) *dossier {
+	d := s.dossiers[key]
+	if d == nil {
+		d = &dossier{id: id, key: key}
+		if s.dossiers[key] = d; id != "" && s.byID[id] == nil {
+			s.byID[id] = d
+		}
+	}
+	return d
+}
+
+func (s *survey) dossierOf(id string) *dossier {
+	if d := s.byID[id]; d != nil {
+		return d
+	}
+	return s.dossierAt(id, id)
+}
+
+// isNear reports whether a working directory lies in the board's directories, or not far above one.
+func (s *survey) isNear(dir string) bool {
+	return dir != "" && slices.ContainsFunc(s.anchors, func(anchor string) bool {
+		return isWithin(dir, anchor) || isWithin(anchor, dir) && strings.Count(anchor[len(dir):], "/") <= levelsAbove
+	})
+}
+
+func (s *survey) addScheduled() {
+	resolved := map[string]bool{}
+	for id, job := range s.answer.Jobs {
+		d := s.dossierAt(id, id)
+		near, known := resolved[job.WorkDir]
+		if !known {
+			near = s.isNear(realPath(job.WorkDir))
+			resolved[job.WorkDir] = near
+		}
+		// Pending tasks share their array's raw id.
+		if d.scheduled, d.related = job, near && !isInteractive(job.Name); job.Start > 0 && s.answer.Jobs[job.RawID] == nil {
+			s.byID[job.RawID] = d
+		}
+	}
+}
+
+var streamFolder = regexp.MustCompile(`/(std)?(out|err)\w*$`)
+
+func (s *survey) addOutputs(outputs []*output) {
+	// Several jobs may have been told to write one file. It holds the words of the latest.
+	byPath, resolved := map[string]*slurm.Job{}, map[string]string{}
+	inRealDir := func(file string) string {
+		dir := path.Dir(file)
+		if resolved[dir] == "" {
+			resolved[dir] = realPath(dir)
+		}
+		return path.Join(resolved[dir], path.Base(file))
+	}
+	for _, job := range s.answer.Jobs {
+		for _, file := range []string{job.Output, job.Errors} {
+			if file == "" || job.Start == 0 {
+				continue
+			}
+			if other := byPath[inRealDir(file)]; other == nil || other.Start < job.Start {
+				byPath[inRealDir(file)] = job
+			}
+		}
+	}
+	// Only one of a job's files may hold the scheduler's line with its id.
+	placeOf := func(file *output) string {
+		return streamFolder.ReplaceAllString("/"+path.Dir(file.shown), "") + "/" + file.name.Stem
+	}
+	stated := map[string]string{}
+	for _, file := range outputs {
+		if file.digest != nil && file.digest.Job != "" && !strings.Contains(file.name.Job, "_") {
+			stated[placeOf(file)] = file.digest.Job
+		}
+	}
+	seen := map[string]bool{}
+	for _, file := range outputs {
+		id := file.name.Job
+		if len(id) < distinctID && len(stated) > 0 {
+			id = cmp.Or(stated[placeOf(file)], id)
+		}
+		if len(byPath) > 0 {
+			where := inRealDir(file.path)
+			if seen[where] {
+				continue
+			}
+			if seen[where] = true; byPath[where] != nil {
+				id = byPath[where].ID
+			}
+		}
+		array, _, _ := strings.Cut(id, "_")
+		var d *dossier
+		switch known := s.byID[id]; {
+		case known != nil && known.couldHaveWritten(file):
+			d = known
+		case file.name.Doubtful && (len(array) < distinctID || file.stray) && (file.digest == nil || file.digest.Job == ""):
+			continue
+		case known == nil && (len(array) >= distinctID || id != "" && file.name.Title == ""):
+			d = s.dossierOf(id)
+		default:
+			d = s.dossierAt("output:"+placeOf(file), id)
+		}
+		d.outputs, d.related = append(d.outputs, file), d.related || !file.stray
+		if file.err != nil {
+			s.notes = append(s.notes, fmt.Sprintf("%s cannot be read: %v", file.shown, file.err))
+		}
+	}
+}
+
+// couldHaveWritten is false of a file from before the job, as when a cluster's ids have started again.
+func (d *dossier) couldHaveWritten(file *output) bool {
+	const clockSkew = 3600
+	return d.key == d.id && (d.scheduled == nil || file.modified() > d.scheduled.Submit-clockSkew)
+}
+
+func (s *survey) addRecords(records []*usage.Record) {
+	for _, record := range records {
+		var d *dossier
+		switch {
+		case record.Job != "" && (record.Wrapped || !isKernel(record)):
+			d = s.dossierOf(record.Job)
+		case record.Wrapped:
+			d = s.dossierAt(recordKey(record), "")
+		default:
+			continue
+		}
+		d.records, d.name = append(d.records, record), cmp.Or(record.JobName, d.name)
+		d.related = d.related || record.Wrapped && s.isNear(record.Dir)
+	}
+}
+
+func recordKey(record *usage.Record) string { return "command:" + path.Base(record.Path) }
+
+// isKernel is true of a notebook's process, which lives on after training.
+func isKernel(record *usage.Record) bool {
+	return slices.ContainsFunc(record.Command, func(word string) bool {
+		return strings.Contains(word, "ipykernel") || strings.Contains(word, "IRkernel")
+	})
+}
+
+var interactiveName = regexp.MustCompile(`(?i)jupyter|spawner|^interactive$|^(ba|z)?sh$|sys/dashboard|vscode|code-server`)
+
+// isInteractive is true of a session, whose state says nothing about the runs that were started in it.
+func isInteractive(name string) bool { return interactiveName.MatchString(name) }
+
+func (d *dossier) title() string {
+	var name string
+	if d.scheduled != nil {
+		name = d.scheduled.Name
+	} else if d.archived != nil {
+		name = d.archived.Name
+	}
+	if name = cmp.Or(name, d.name); name == "" && len(d.outputs) > 0 && d.id != "" {
+		return d.outputs[0].name.Title
+	} else if name == "" && len(d.records) > 0 && len(d.records[0].Command) > 0 {
+		return path.Base(d.records[0].Command[0]) // Its arguments may hold secrets.
+	}
+	return name
+}
+
+func (s *survey) report(outputs []*output, records []*usage.Record, choices Choices) *Report {
+	s.dossiers, s.byID, s.notes = map[string]*dossier{}, map[string]*dossier{}, slices.Clone(s.answer.Notes)
+	s.addScheduled()
+	s.addOutputs(outputs)
+	s.addRecords(records)
+	s.addArchived()
+	s.trainings = s.trainingsOf(records, choices)
+	s.tie()
+
+	report := &Report{Listing: Listing{Jobs: []*Job{}}, Annotations: map[string]runs.Annotation{}, Complete: s.answer.Jobs != nil}
+	var listed []*dossier
+	for _, d := range s.dossiers {
+		if d.related || len(d.trainings) > 0 {
+			listed = append(listed, d)
+		}
+	}
+	for _, t := range s.trainings {
+		for _, d := range t.candidates {
+			if !d.related && len(d.trainings) == 0 {
+				d.related, listed = true, append(listed, d)
+			}
+		}
+	}
+	for _, t := range s.trainings {
+		t.readPlan(s.snapshot)
+	}
+	for _, d := range listed {
+		report.Jobs = append(report.Jobs, s.rowOf(d))
+	}
+	for _, t := range s.trainings {
+		own := s.rowOfRun(t)
+		if t.job() == nil {
+			report.Jobs = append(report.Jobs, own)
+		}
+		for _, run := range t.runs {
+			report.Annotations[run.Name] = runs.Annotation{State: s.stateOf(t, own, run)}
+		}
+	}
+	s.addUsage(report, listed)
+	sortJobs(report.Jobs)
+	report.Arrays = summarizeArrays(report.Jobs)
+	const mostNotes = 5
+	report.Summary, report.Notes = summarize(report.Jobs), append([]string{}, s.notes[:min(len(s.notes), mostNotes)]...)
+	if more := len(s.notes) - mostNotes; more > 0 {
+		report.Notes = append(report.Notes, fmt.Sprintf("%d more files cannot be read", more))
+	}
+	return report
+}
+
+func (s *survey) sortedDossiers() (all []*dossier) {
+	for _, key := range slices.Sorted(maps.Keys(s.dossiers)) {
+		all = append(all, s.dossiers[key])
+	}
+	return all
+}

@@ -1,0 +1,184 @@
+package jobs
+
+import (
+	"context"
+	"log"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"time"
+
+	"tbgo/internal/runs"
+	"tbgo/internal/watch"
+)
+
+const (
+	// A tracker looks again after refreshAfter, or restFactor times as long as its last look took.
+	refreshAfter, restFactor = time.Second, 20
+	// schedulerWait is how long one look waits for the scheduler. A later look gets the answer.
+	schedulerWait = 500 * time.Millisecond
+	// idleAfter is how long it goes on after the last request.
+	idleAfter = 70 * time.Second
+	// The writers of logs that grew within recentLog are looked for every findWriters, and when there is a new log.
+	recentLog, findWriters = 600, 30 * time.Second
+)
+
+// Tracker keeps one board's report current for as long as someone asks for it, and puts its runs' states into the board's snapshots.
+type Tracker struct {
+	monitor *Monitor
+	board   *watch.Board
+	hurry   chan struct{}
+
+	// lock guards what follows, down to the blank line.
+	lock     sync.Mutex
+	report   *Report
+	replaced chan struct{}
+	askedAt  time.Time
+	looking  bool
+	// current is false from when it goes idle until it has looked again.
+	current bool
+
+	// hasJobs stays set, so that the tab does not vanish before the user's eyes.
+	hasJobs  bool
+	finder   finder
+	memo     memo
+	news     newsdesk
+	logs     []string
+	loggedAt time.Time
+}
+
+// Track returns the board's tracker, and keeps it looking for a while. ctx bounds all its work, and so must outlive the request.
+func (m *Monitor) Track(ctx context.Context, board *watch.Board) *Tracker {
+	m.lock.Lock()
+	t := m.trackers[board.ID()]
+	if t == nil || t.board != board {
+		t = &Tracker{monitor: m, board: board, hurry: make(chan struct{}, 1), replaced: make(chan struct{})}
+		m.trackers[board.ID()] = t
+	}
+	m.lock.Unlock()
+	t.lock.Lock()
+	defer t.lock.Unlock()
+	if t.askedAt = time.Now(); !t.looking {
+		t.looking = true
+		go t.follow(ctx)
+	}
+	return t
+}
+
+// Hurry has it look again at once, as after the user settled a tie.
+func (t *Tracker) Hurry() {
+	select {
+	case t.hurry <- struct{}{}:
+	default:
+	}
+}
+
+// Next waits for a current report other than the given one, which may be nil.
+func (t *Tracker) Next(ctx context.Context, after *Report) (*Report, error) {
+	for {
+		t.lock.Lock()
+		report, replaced, current := t.report, t.replaced, t.current
+		t.askedAt = time.Now()
+		t.lock.Unlock()
+		if current && report != after {
+			return report, nil
+		}
+		select {
+		case <-replaced:
+		case <-time.After(idleAfter / 2): // Waiting counts as asking.
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func (t *Tracker) follow(ctx context.Context) {
+	for {
+		snapshot, err := t.loaded(ctx)
+		if err != nil {
+			t.forget()
+			return
+		}
+		rest := t.look(ctx, snapshot)
+		select {
+		case <-ctx.Done():
+			return
+		case <-t.hurry:
+		case <-time.After(rest):
+		}
+		t.lock.Lock()
+		idle := time.Since(t.askedAt) > idleAfter
+		t.looking, t.current = !idle, t.current && !idle
+		t.lock.Unlock()
+		if idle {
+			return
+		}
+	}
+}
+
+// loaded leaves the processor to the first load. Later, one slow file must not hold up the other runs' states.
+func (t *Tracker) loaded(ctx context.Context) (*runs.Snapshot, error) {
+	const patience = 20 * time.Second
+	wait, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if t.board.IsClosed() {
+		return nil, watch.ErrClosed
+	}
+	if snapshot, err := t.board.Loaded(wait); err == nil || wait.Err() == nil || ctx.Err() != nil {
+		return snapshot, err
+	}
+	return t.board.Snapshot(), nil
+}
+
+func (t *Tracker) forget() {
+	t.monitor.lock.Lock()
+	defer t.monitor.lock.Unlock()
+	if t.monitor.trackers[t.board.ID()] == t {
+		delete(t.monitor.trackers, t.board.ID())
+	}
+}
+
+// look makes and publishes a report, and returns how long to rest.
+func (t *Tracker) look(ctx context.Context, snapshot *runs.Snapshot) (rest time.Duration) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			log.Printf("tbgo: judging jobs failed: %v\n%s", cause, debug.Stack())
+			rest = idleAfter
+		}
+	}()
+	wait, cancel := context.WithTimeout(ctx, schedulerWait)
+	defer cancel()
+	t.monitor.Slurm.Ask(wait, t.monitor.Now(), earliestStart(snapshot, t.monitor.Now()))
+	cancel()
+	began := time.Now()
+	report := t.monitor.survey(wait, snapshot, &t.finder, &t.memo)
+	if report.Complete && !snapshot.Loading {
+		report.News = t.news.read(report, t.monitor.Now())
+	}
+	t.lock.Lock()
+	t.report, t.current = report, true
+	close(t.replaced)
+	t.replaced = make(chan struct{})
+	t.lock.Unlock()
+	t.hasJobs = t.hasJobs || report.worthATab()
+	t.board.Annotate(&runs.Annotations{ByRun: report.Annotations, HasJobs: t.hasJobs})
+	t.sampleWriters(ctx, snapshot)
+	const longestRest = 30 * time.Second
+	return min(max(refreshAfter, restFactor*time.Since(began)), longestRest)
+}
+
+func (t *Tracker) sampleWriters(ctx context.Context, snapshot *runs.Snapshot) {
+	var logs []string
+	now := t.monitor.Now()
+	for _, run := range snapshot.Runs {
+		for _, each := range run.Logs {
+			if seconds(now)-each.Latest < recentLog {
+				logs = append(logs, each.File.RealPath)
+			}
+		}
+	}
+	if len(logs) > 0 && (!slices.Equal(logs, t.logs) || now.Sub(t.loggedAt) > findWriters) {
+		t.logs, t.loggedAt = logs, now
+		t.monitor.follower.Follow(ctx, logs)
+	}
+}

@@ -1,0 +1,249 @@
+package jobs
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+
+	"tbgo/internal/format"
+	"tbgo/internal/format/joblog"
+	"tbgo/internal/jobs/health"
+	"tbgo/internal/jobs/usage"
+	"tbgo/internal/runs"
+)
+
+// Choice is what the user has said about a run.
+type Choice struct {
+	// Job is a row's key, NoJob, or "".
+	Job   string
+	Total int64
+}
+
+// NoJob is the choice of none of the jobs.
+const NoJob = "none"
+
+// Choices go by runs' names.
+type Choices map[string]Choice
+
+// training is the runs that one program writes together: a run with those split off from it, or Keras's train and validation.
+type training struct {
+	// runs start with the one that counts the steps.
+	runs   []*runs.Run
+	health *health.Health
+	// place is the name of their folder, and realPath its path.
+	place, realPath string
+	start, latest   float64
+	findings        []runs.Finding
+	choice          Choice
+	records         []*usage.Record
+	plan            health.Plan
+
+	// jobs are those tied to it, the latest last. Without any, candidates are those that could be.
+	jobs, candidates []*dossier
+	// session is the interactive job in which it runs, or nil.
+	session *dossier
+	row     *Job
+}
+
+func (s *survey) trainingsOf(records []*usage.Record, choices Choices) (all []*training) {
+	byPlace, writers := map[string]*training{}, indexRecords(records)
+	for _, run := range s.snapshot.Runs {
+		main := cmp.Or(s.snapshot.Parent(run), run)
+		place, dir := path.Clean(main.Name), realPathOf(main)
+		if base := path.Base(place); base == "train" || base == "validation" && s.snapshot.Run(path.Join(path.Dir(place), "train")) != nil {
+			place, dir = path.Dir(place)+"/", path.Dir(dir)
+		}
+		t := byPlace[place]
+		if t == nil {
+			t = &training{place: path.Clean(place), realPath: dir}
+			byPlace[place], all = t, append(all, t)
+		}
+		examined, status := s.memo.healthOf(run), run.Status()
+		if t.runs = append(t.runs, run); t.health == nil || t.health.Lead == "" && examined.Last.Step > 0 {
+			t.health = examined
+			t.runs[0], t.runs[len(t.runs)-1] = run, t.runs[0]
+		}
+		t.start, t.latest = min(cmp.Or(t.start, status.Start), cmp.Or(status.Start, t.start)), max(t.latest, status.Latest)
+		t.findings = append(t.findings, examined.Findings...)
+		t.choice = Choice{Job: cmp.Or(t.choice.Job, choices[run.Name].Job), Total: cmp.Or(t.choice.Total, choices[run.Name].Total)}
+		for _, record := range writers.of(run) {
+			if !slices.Contains(t.records, record) {
+				t.records = append(t.records, record)
+			}
+		}
+	}
+	return all
+}
+
+func (t *training) names() []string {
+	names := make([]string, len(t.runs))
+	for i, run := range t.runs {
+		names[i] = run.Name
+	}
+	return names
+}
+
+// job returns the latest job, unless the run went on after it.
+func (t *training) job() *dossier {
+	if len(t.jobs) == 0 {
+		return nil
+	}
+	last := t.jobs[len(t.jobs)-1]
+	if end, ended := last.end(); ended && t.choice.Job != last.key && t.lastStart() > end+clockSlack {
+		return nil
+	}
+	return last
+}
+
+// lastStart returns when its newest file was begun.
+func (t *training) lastStart() (start float64) {
+	for _, log := range t.runs[0].Logs {
+		if !log.Clockless {
+			start = max(start, log.Start)
+		}
+	}
+	return start
+}
+
+func (t *training) readPlan(snapshot *runs.Snapshot) {
+	var printed joblog.Count
+	if d := t.job(); d != nil && d.lastTraining() == t {
+		printed = d.count()
+	}
+	t.plan = t.health.Plan(t.choice.Total, runs.Spec{Name: t.runs[0].Name}.Settings(snapshot), printed)
+}
+
+// statedExit returns what the run's own records say of its end.
+func (t *training) statedExit() (v verdict) {
+	if process := t.runs[0].Process(); process.Tracker != "" {
+		v.evidence = process.Tracker + "'s exit record"
+		switch {
+		case process.Status == format.StatusSuccess:
+			v.outcome = joblog.Finished
+		case process.Interrupted:
+			v.outcome, v.reason = joblog.Cancelled, "It was interrupted"
+		case process.Status == format.StatusFailure && process.HasExitCode:
+			v.outcome, v.reason = joblog.Failed, fmt.Sprintf("Exit status %d", process.ExitCode)
+		case process.Status == format.StatusFailure:
+			v.outcome, v.reason = joblog.Failed, process.Tracker+" recorded a failure"
+		}
+		return v
+	}
+	// PyTorch and Lightning state success as soon as they log hyperparameters, so only a last word counts.
+	measured := slices.ContainsFunc(t.runs, func(run *runs.Run) bool {
+		return slices.ContainsFunc(run.Series, func(s *runs.Series) bool { return s.Kind == format.Scalars && s.Tag != "hp_metric" })
+	})
+	for _, run := range t.runs {
+		for _, call := range run.Calls() {
+			switch exit := call.Exit; {
+			case max(exit.Wall, exit.Stated) < t.latest-1:
+			case exit.Status == format.StatusFailure:
+				v = verdict{outcome: joblog.Failed, reason: "The trial was recorded as failed", evidence: "its hparams record"}
+			case exit.Status == format.StatusSuccess && measured:
+				v = verdict{outcome: joblog.Finished, evidence: "its hparams record, which came last"}
+			}
+		}
+	}
+	return v
+}
+
+// ownEnd returns how the run itself shows that it is over, or nothing.
+func (t *training) ownEnd() verdict {
+	if stated := t.statedExit(); stated.outcome != "" || !t.plan.Reached {
+		return stated
+	}
+	return verdict{outcome: joblog.Finished, evidence: "it reached its last step, by " + t.plan.From}
+}
+
+// writerAlive reports what tbgo has seen of the process that writes the run.
+func (s *survey) writerAlive(t *training) (alive, gone bool) {
+	for _, record := range t.records {
+		alive = alive || record.Alive(s.now) && !isKernel(record)
+		gone = gone || record.End >= t.latest
+	}
+	return alive, gone && !alive
+}
+
+// isActive reports whether the run has logged as recently as its rhythm leads one to expect.
+func (s *survey) isActive(t *training) bool {
+	_, gone := s.writerAlive(t)
+	return !gone && t.latest > 0 && seconds(s.now)-t.latest < t.health.Patience()
+}
+
+// rowOfRun judges a run without regard to any job.
+func (s *survey) rowOfRun(t *training) *Job {
+	v := t.ownEnd()
+	alive, gone := s.writerAlive(t)
+	switch {
+	case v.outcome != "":
+	case alive:
+		v = verdict{outcome: joblog.Running, evidence: "its process is alive"}
+	case s.isActive(t):
+		v = verdict{outcome: joblog.Running, evidence: "it logged a moment ago"}
+	case gone:
+		v = verdict{outcome: joblog.Unknown, reason: "Its process has ended, and nothing says how"}
+	default:
+		v = verdict{outcome: joblog.Unknown, reason: "It stopped logging, and nothing says why"}
+	}
+	row := &Job{
+		Key: "run:" + t.runs[0].Name, Runs: t.names(), Outcome: v.outcome, Reason: v.reason, Evidence: v.evidence, isRun: true,
+		Start: t.start, End: t.latest, Node: t.host(), Commit: t.runs[0].Process().Commit,
+	}
+	if t.job() != nil {
+		return row
+	}
+	s.addTrackerOutput(t, row)
+	if row.Outcome == joblog.Running {
+		row.End, row.Deadline = 0, cmp.Or(t.session, &dossier{}).deadline()
+		for _, record := range t.records {
+			if record.Alive(s.now) {
+				row.Deadline = cmp.Or(row.Deadline, record.Deadline)
+			}
+		}
+	}
+	if alive && v.outcome == joblog.Running {
+		t.noteStall(seconds(s.now))
+	}
+	for _, d := range t.candidates {
+		row.Candidates = append(row.Candidates, d.key)
+	}
+	row.Progress, row.Findings = s.progressOf(t, row), t.findings
+	row.Trouble, t.row = row.Outcome.Bad() || len(row.Findings) > 0, row
+	return row
+}
+
+func (t *training) host() string {
+	logs := t.runs[0].Logs
+	return cmp.Or(usage.ShortHost(t.runs[0].Process().Host), usage.WriterOf(logs[len(logs)-1].File.Path).Host)
+}
+
+func (t *training) noteStall(alive float64) {
+	// A run that was split off may still be logging. A tracker's system samples, though, go on while training hangs.
+	silent := t.runs[0].Process().Tracker != "" || alive-t.latest > t.health.Patience()
+	if stall := t.health.Stall(alive); stall != nil && silent && t.ownEnd().outcome == "" {
+		t.findings = append(t.findings, *stall)
+	}
+}
+
+// stateOf gives a run its job's outcome, unless the job has moved on from it.
+func (s *survey) stateOf(t *training, own *Job, run *runs.Run) runs.State {
+	row, id := own, ""
+	if d := t.job(); d != nil {
+		id = d.id
+		_, gone := s.writerAlive(t)
+		switch job, overtaken := d.row, d.lastTraining().start > t.latest; {
+		case job.Outcome == joblog.Running && (own.Outcome.Ended() || gone), overtaken && job.Outcome != joblog.Finished:
+		case len(d.trainings) > 1 && own.Outcome.Ended() && d.lastTraining() != t:
+		default:
+			row = job
+		}
+	}
+	state := runs.State{Outcome: row.Outcome, Reason: row.Reason, SharedReason: row.sharedText(row.Reason), Job: id}
+	for _, finding := range t.findings {
+		if finding.Run == run.Name {
+			state.Findings = append(state.Findings, finding)
+		}
+	}
+	return state
+}
