@@ -146,15 +146,19 @@ func (r *Report) Active() bool {
 	return slices.ContainsFunc(r.Jobs, func(j *Job) bool { return j.Outcome == joblog.Running || j.Outcome == joblog.Pending })
 }
 
+// rank puts first what will happen again unless the user acts.
 func (j *Job) rank() int {
-	if j.Outcome.Bad() {
+	switch {
+	case j.Outcome == joblog.Failed || j.Outcome == joblog.OutOfMemory:
 		return 0
-	} else if j.Trouble {
+	case j.Outcome.Bad():
 		return 1
-	} else if j.isRun && j.Outcome == joblog.Unknown {
+	case j.Trouble:
+		return 2
+	case j.isRun && j.Outcome == joblog.Unknown:
 		return 9
 	}
-	return 2 + slices.Index([]joblog.Outcome{joblog.Running, joblog.Pending, joblog.Unknown, joblog.Cancelled, joblog.Finished}, j.Outcome)
+	return 3 + slices.Index([]joblog.Outcome{joblog.Running, joblog.Pending, joblog.Unknown, joblog.Cancelled, joblog.Finished}, j.Outcome)
 }
 
 // sortJobs puts trouble first, and then the latest. Running jobs go by their starts, so that rows keep their places.

@@ -77,8 +77,8 @@ test.each(BROWSERS)("a real sweep sorts, brushes and shows its best trial in %s"
 function writeTrial(dir: string, lr: number, seed: number) {
   const losses = [3, lr + seed, lr + seed + 1];
   append(join(dir, `t-${lr}-${seed}`), [
-    ...hparamsCall({ lr, seed, note: lr === 1 ? "=cmd|<b>_x" : 5, data: "mnist" }),
     ...losses.flatMap((loss, step) => [scalar("val_loss", step, loss), scalar("test_acc", step, 10 * step + lr)]),
+    ...hparamsCall({ lr, seed, note: lr === 1 ? "=cmd|<b>_x" : 5, data: "mnist" }, EPOCH + 2),
   ]);
 }
 
@@ -90,16 +90,9 @@ test("a growing sweep is grouped, measured at the best step, compared and export
   for (const seed of [0, 1]) writeTrial(dir, 0.5, seed);
   await expect.poll(() => best(page)).toEqual(["t-0.5-0"]);
   await expect.poll(() => count(page)).toBe("4 trials");
-  expect(await texts(page, ".hparams-trials th")).toEqual([
-    "Trial",
-    "val_loss",
-    "test_acc",
-    "lr",
-    "note",
-    "seed",
-    "Status",
-    "Source",
-  ]);
+  await expect
+    .poll(() => texts(page, ".hparams-trials th"))
+    .toEqual(["Trial", "val_loss", "test_acc", "lr", "note", "seed", "Status", "Source"]);
   append(join(dir, "t-1-1"), [scalar("val_loss", 3, 0.25)]);
   await expect.poll(() => best(page)).toEqual(["t-1-1"]);
 

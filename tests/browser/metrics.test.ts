@@ -201,7 +201,7 @@ test("a run that diverges flattens the chart until one click clips it", async ()
   expect(await height()).toBeLessThan(0.02);
   await press(page, "clip outliers");
   await expect.poll(height).toBeGreaterThan(0.02);
-  expect(await texts(page, `${card("loss")} .badge`)).toEqual(["clipped"]);
+  await expect.poll(() => texts(page, `${card("loss")} .badge`)).toEqual(["◆ blow-up", "clipped"]);
 });
 
 test("restarts, ranks and requeues follow the user's choice, in charts and the table", async () => {

@@ -3,75 +3,12 @@
 from __future__ import annotations
 
 import shutil
-import socket
-import subprocess
 import sys
-from collections.abc import Iterator
-from pathlib import Path
 
-import pytest
 from jupyter_client import BlockingKernelClient
 
+from one_node import ADDRESS, NODE, slurm
 from support import ROOT, TIMEOUT, Account, Kernel, alive, fetch, fetch_json, log_point, log_run, program, wait_for
-
-NODE, ADDRESS = "node01", "10.77.0.1"
-
-SLURM_CONF = """
-ClusterName=test
-SlurmctldHost={node}({address})
-AuthType=auth/none
-CredType=cred/none
-ProctrackType=proctrack/linuxproc
-TaskPlugin=task/none
-MpiDefault=none
-SlurmUser=root
-StateSaveLocation={dir}
-SlurmdSpoolDir={dir}
-SlurmctldPidFile={dir}/slurmctld.pid
-SlurmdPidFile={dir}/slurmd.pid
-SlurmdParameters=config_overrides
-SchedulerParameters=batch_sched_delay=0,sched_interval=1
-NodeName={node} NodeAddr={address} CPUs=2 RealMemory=8000
-PartitionName=main Nodes={node} Default=YES State=UP
-"""
-
-
-@pytest.fixture(scope="module")
-def network(tmp_path_factory: pytest.TempPathFactory) -> None:
-    assert Path("/proc/self").resolve().name == "1", "this changes the host's name; run it through `make test-cluster`"
-    for command in [
-        "link set lo up",
-        "link add eth0 type veth peer name eth1",
-        f"address add {ADDRESS}/24 dev eth0",
-        "link set eth0 up",
-        "link set eth1 up",
-    ]:
-        subprocess.run([program("ip"), *command.split()], check=True)
-    hosts = tmp_path_factory.mktemp("etc") / "hosts"
-    hosts.write_text(f"127.0.0.1 localhost\n{ADDRESS} {NODE}\n")
-    subprocess.run(["mount", "--bind", hosts, "/etc/hosts"], check=True)
-    socket.sethostname(NODE)
-
-
-def slurm(account: Account, *command: object) -> str:
-    return subprocess.check_output(list(map(str, command)), env=account.env, cwd=account.home, text=True).strip()
-
-
-@pytest.fixture
-def cluster(network: None, account: Account) -> Iterator[Account]:
-    state = account.temp / "slurm"
-    state.mkdir()
-    (state / "slurm.conf").write_text(SLURM_CONF.format(node=NODE, address=ADDRESS, dir=state))
-    account.env |= {
-        "SLURM_CONF": str(state / "slurm.conf"),
-        "PATH": f"{Path(account.binary).parent}:{account.env['PATH']}",
-    }
-    account.start(program("slurmctld"), "-D")
-    account.start(program("slurmd"), "-D")
-    wait_for(lambda: slurm(account, "sinfo", "--noheader", "--format=%T") == "idle", "the node")
-    yield account
-    slurm(account, "scancel", "--partition=main")
-    wait_for(lambda: not slurm(account, "squeue", "--noheader"), "the jobs to end")
 
 
 def test_the_example_batch_job(cluster: Account) -> None:

@@ -17,7 +17,8 @@ function JobChoice({ job, run }: { job: JobsJob; run: ShownRun }) {
   const likely = (other: JobsJob) => Boolean(job.candidates?.includes(other.key) || other.key === chosen);
   const others = allJobs.value.filter((other) => !isBareRun(other));
   const offered = [...others.filter(likely), ...others.filter((other) => !likely(other))].slice(0, MOST_OFFERED);
-  const describe = (other: JobsJob) => `${titleOf(other)}, ${other.outcome}${job.candidates?.includes(other.key) ? " (fits)" : ""}`;
+  const describe = (other: JobsJob) =>
+    `${titleOf(other)}, ${other.outcome}${job.candidates?.includes(other.key) ? " (fits)" : ""}`;
   if (!offered.length) return null;
   return (
     <Select

@@ -20,7 +20,10 @@ export function timesText({ submit, start, end }: JobsJob): string {
 }
 
 function whenText({ outcome, submit, start, end }: JobsJob): string {
-  const lasted = (from: number, to: number) => formatDuration(Math.max(Math.round(to - from), 0));
+  const lasted = (from: number, to: number) => {
+    const seconds = Math.max(Math.round(to - from), 0);
+    return formatDuration(seconds < 60 ? seconds : 60 * Math.round(seconds / 60));
+  };
   if (outcome === "pending") return submit ? `waits ${lasted(submit, serverNow())}` : "";
   if (!end) return start ? `for ${lasted(start, serverNow())}` : "";
   const age = formatAge(serverNow() - end);
@@ -32,7 +35,9 @@ export function JobRemarks({ job }: { job: JobsJob }) {
   const quiet = job.outcome === "finished" || (isBareRun(job) && job.outcome === "unknown");
   return (
     <>
-      {job.reason && !quiet && <p class={endedBadly(job.outcome) ? "job-reason mono" : "job-reason muted"}>{job.reason}</p>}
+      {job.reason && !quiet && (
+        <p class={endedBadly(job.outcome) ? "job-reason mono" : "job-reason muted"}>{job.reason}</p>
+      )}
       {job.findings?.map((finding) => (
         <button
           key={finding.run + finding.kind}
@@ -63,7 +68,8 @@ export function JobRemarks({ job }: { job: JobsJob }) {
 
 function RunsLink({ job: { runs, tied_by, outcome, candidates } }: { job: JobsJob }) {
   if (!runs.length) return outcome === "pending" ? null : <span class="muted ellipsis">no known run</span>;
-  if (!tied_by && candidates) return <span class="muted ellipsis">could be from {plural(candidates.length, "job")}</span>;
+  if (!tied_by && candidates)
+    return <span class="muted ellipsis">could be from {plural(candidates.length, "job")}</span>;
   return (
     <button
       type="button"
@@ -103,7 +109,9 @@ export function JobRow({ job, nested }: { job: JobsJob; nested: boolean }) {
       <span class="job-when muted ellipsis" title={timesText(job)}>
         {whenText(job)}
       </span>
-      <span class="job-node muted ellipsis">{[attempts > 1 && `try ${attempts}`, job.node].filter(Boolean).join(", ")}</span>
+      <span class="job-node muted ellipsis">
+        {[attempts > 1 && `try ${attempts}`, job.node].filter(Boolean).join(", ")}
+      </span>
       <div class="job-remarks">
         <JobRemarks job={job} />
       </div>

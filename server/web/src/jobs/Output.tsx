@@ -19,7 +19,8 @@ interface Place {
   mark?: "failure" | "match";
 }
 
-const openingOf = ({ failure }: JobsFile): Place => (failure < 0 ? { offset: END } : { offset: failure, mark: "failure" });
+const openingOf = ({ failure }: JobsFile): Place =>
+  failure < 0 ? { offset: END } : { offset: failure, mark: "failure" };
 
 function Lines({ page, place, onMove }: { page: JoblogPage; place: Place; onMove(place: Place): void }) {
   const ref = useRef<HTMLElement>(null);
@@ -49,7 +50,11 @@ function Lines({ page, place, onMove }: { page: JoblogPage; place: Place; onMove
         <Button onClick={() => onMove({ offset: page.from })}>Earlier ({formatBytes(page.from)})</Button>
       )}
       {page.lines.map((line) => (
-        <div key={line.offset} class={line === target ? place.mark : undefined} data-target={line === target || undefined}>
+        <div
+          key={line.offset}
+          class={line === target ? place.mark : undefined}
+          data-target={line === target || undefined}
+        >
           {line.text || " "}
           {line.folded && <span class="muted"> ({formatCount(line.folded)} more like it)</span>}
         </div>

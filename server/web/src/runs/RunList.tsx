@@ -8,7 +8,7 @@ import { useVirtual } from "../components/virtual";
 import { formatAge, formatCount, formatDuration, plural } from "../core/format";
 import { px } from "../core/hooks";
 import { toggled } from "../core/view";
-import { endedBadly, OutcomeBadge } from "../jobs/outcome";
+import { endedBadly, FindingMark, OutcomeMark } from "../jobs/outcome";
 import { runColor } from "./groups";
 import { describeJoin, JoinChoices } from "./JoinChoices";
 import { chosenJoins } from "./joins";
@@ -42,15 +42,11 @@ export function StatusMark({ run }: { run: ShownRun }) {
           NaN
         </Badge>
       )}
-      {!notFinite && findings.length > 0 && (
-        <Badge tone="warn" title={findings.map(({ text }) => text).join("\n")}>
-          {findings[0].kind}
-        </Badge>
-      )}
+      {!notFinite && findings.length > 0 && <FindingMark findings={findings} />}
       {outcome === "running" ? (
         <span class="run-running" role="img" aria-label="Running" title={`Running. ${since}`} />
       ) : endedBadly(outcome) || outcome === "pending" ? (
-        <OutcomeBadge outcome={outcome} title={[reason, since].filter(Boolean).join(". ")} />
+        <OutcomeMark outcome={outcome} details={[reason, since].filter(Boolean).join("\n")} />
       ) : (
         <span class="run-age" title={`Outcome: ${outcome}. ${since}`}>
           {outcome === "finished" && "✓ "}

@@ -1,0 +1,136 @@
+package jobs
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"tbgo/internal/format/joblog"
+	"tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/runs"
+)
+
+func traceback(exception string) string {
+	return "Traceback (most recent call last):\n  File \"train.py\", line 9, in <module>\n    main()\n" + exception + "\n"
+}
+
+func stepLines(from, to, total int) (text string) {
+	for step := from; step <= to; step++ {
+		text += fmt.Sprintf("step %d/%d loss 0.5\n", step, total)
+	}
+	return text
+}
+
+func TestWhatAnOutputAloneSays(t *testing.T) {
+	const stop = "slurmstepd: error: *** JOB 50000 ON n1 CANCELLED AT 2026-01-01T00:00:00"
+	some := stepLines(1, 5, 100)
+	ranked := func(text string) string {
+		return "[rank1]: " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n[rank1]: ") + "\n"
+	}
+	for name, c := range map[string]struct {
+		text    string
+		outcome joblog.Outcome
+		reason  string
+	}{
+		"silence":             {some, joblog.Unknown, ""},
+		"an echo":             {some + "Training complete\n", joblog.Unknown, "Training complete"},
+		"the last step":       {stepLines(98, 100, 100), joblog.Finished, ""},
+		"a crash at the end":  {stepLines(98, 100, 100) + traceback("KeyError: 'test'"), joblog.Failed, "KeyError: 'test'"},
+		"a tracker's summary": {some + traceback("AssertionError") + "wandb: Run summary:\nwandb: loss 0.5\nwandb: step 5\n", joblog.Failed, "AssertionError"},
+		"a caught error":      {some + traceback("OSError: busy") + stepLines(6, 100, 100), joblog.Finished, ""},
+		"a finaliser":         {stepLines(98, 100, 100) + "Exception ignored in: <function f>\n" + traceback("TypeError: x"), joblog.Finished, ""},
+		"harmless noise":      {"E0000 Unable to register cuFFT factory\nerror_rate 0.1\nNCCL INFO Abort COMPLETE\n", joblog.Unknown, ""},
+		"torchrun": {
+			some + ranked(traceback("torch.OutOfMemoryError: CUDA out of memory.")) + traceback("torch.distributed.elastic.multiprocessing.errors.ChildFailedError:"),
+			joblog.OutOfMemory, "CUDA out of memory",
+		},
+		"a usage error":          {"usage: train.py [-h]\ntrain.py: error: unrecognized arguments: --lr\n", joblog.Failed, "unrecognized"},
+		"a segmentation fault":   {some + "/var/spool/slurm_script: line 4:  812 Segmentation fault      python train.py\n", joblog.Failed, "Segmentation"},
+		"a signal's traceback":   {some + stop + " DUE TO TIME LIMIT ***\n" + traceback("SignalException: got signal: 15"), joblog.TimedOut, "TIME LIMIT"},
+		"a newer Slurm's cancel": {some + "[2026-01-01T00:00:00.000] error: *** JOB 50000 ON n1 CANCELLED AT 2026-01-01T00:00:00 DUE to SIGNAL Terminated ***\n", joblog.Cancelled, ""},
+		"the kernel":             {some + "slurmstepd: error: Detected 1 oom_kill event in StepId=50000.batch. Some of the step tasks have been OOM Killed.\n", joblog.OutOfMemory, "oom_kill"},
+		"a requeue":              {some + stop + " DUE TO JOB REQUEUE ***\n", joblog.Unknown, "requeued"},
+		"PBS":                    {some + "=>> PBS: job killed: walltime 3620 exceeded limit 3600\n", joblog.TimedOut, "walltime"},
+		"PBS's status":           {some + "   Exit Status:        0\n", joblog.Finished, ""},
+		"LSF":                    {"Subject: Job 50000: <a> Exited\nTERM_MEMLIMIT: job killed after reaching LSF memory usage limit.\nExited with exit code 130.\n" + some, joblog.OutOfMemory, "TERM_MEMLIMIT"},
+		"Windows line ends":      {strings.ReplaceAll(some+traceback("ValueError: x"), "\n", "\r\n"), joblog.Failed, "ValueError: x"},
+		"a long file":            {strings.Repeat(some, 5000) + traceback("ValueError: x"), joblog.Failed, "ValueError: x"},
+	} {
+		l := newLab(t)
+		l.write("output.txt", c.text, morning-3600)
+		report, err := l.monitor.SurveyFile(t.Context(), filepath.Join(l.dir, "output.txt"))
+		must(t, err)
+		if got := report.Jobs[0]; got.Outcome != c.outcome || !strings.Contains(got.Reason, c.reason) {
+			t.Errorf("%s: got %s (%s)", name, got.Outcome, got.Reason)
+		}
+	}
+}
+
+func TestAnErrorInItsOwnFileCountsUnlessTrainingWentOn(t *testing.T) {
+	for crashed, want := range map[float64]joblog.Outcome{morning - 3600: joblog.Failed, morning - 4000: joblog.Finished} {
+		l := newLab(t)
+		l.train("runs/a", 100, morning-3600)
+		l.write("out/t-50000.out", "Logging to runs/a\n"+stepLines(1, 100, 100), morning-3600)
+		l.write("err/t-50000.err", traceback("OSError: busy"), crashed)
+		equal(t, rowAt(t, l.survey("runs"), "50000").Outcome, want)
+	}
+}
+
+func TestARunStartedAgainIsNotItsOldJobs(t *testing.T) {
+	l := newLab(t)
+	l.train("runs/a", 100, morning-5)
+	l.write("slurm-50000.out", "Logging to runs/a\n"+traceback("ValueError: x"), morning-3600)
+	report := l.survey(".")
+	equal(t, rowAt(t, report, "50000").Outcome, joblog.Failed)
+	equal(t, report.Annotations["runs/a"].State.Outcome, joblog.Running)
+}
+
+func TestSuccessStatedAtTheStartIsNoEvidence(t *testing.T) {
+	l := newLab(t)
+	// It is the hparams plugin's session_end_info, with STATUS_SUCCESS.
+	success := func(wall float64) []byte {
+		return eventtest.Record(0, wall, eventtest.Summary("_hparams_/session_end_info", eventtest.Plugin("hparams", eventtest.Field(4, eventtest.Int(1, 1)))))
+	}
+	l.train("killed", 100, morning-60, eventtest.HParams(morning-2000, "lr", 0.1), success(morning-2000))
+	l.train("whole", 100, morning-60, eventtest.HParams(morning-2000, "lr", 0.1))
+	eventtest.Append(t, filepath.Join(l.dir, "whole/events.out.tfevents.1798200000.node01"), success(morning-60))
+	equal(t, l.survey(".").Annotations["killed"].State.Outcome, joblog.Running)
+	l.now += 3600
+	report := l.survey(".")
+	equal(t, report.Annotations["killed"].State.Outcome, joblog.Unknown)
+	equal(t, report.Annotations["whole"].State.Outcome, joblog.Finished)
+}
+
+func queued(name string, start float64, limit string) string {
+	return fmt.Sprintf("50000|50000|RUNNING|None|%.0f|%.0[1]f|N/A|%s|0|node01|node01|cpu=1|/scratch/lab|/scratch/lab/slurm-50000.out|/scratch/lab/slurm-50000.out|%s\n", start, limit, name)
+}
+
+func TestAForecastAStallAndTheirNews(t *testing.T) {
+	l := newLab(t)
+	l.train("runs/a", 100, morning)
+	l.write("slurm-50000.out", stepLines(99, 100, 1660), morning)
+	l.answers = map[string]string{"squeue": queued("a", morning-1000, "2:00:00")}
+	var news newsdesk
+	report := l.survey(".")
+	equal(t, rowAt(t, report, "50000").Forecast, "6%, 10 s/step, 4 h 20 left; the time limit comes first, at about step 720")
+	equal(t, len(news.read(report, l.monitor.Now())), 0)
+
+	for range 2 {
+		l.now += 1200
+		report = l.survey(".")
+		equal(t, report.Annotations["runs/a"].State.Findings[0].Kind, runs.Stall)
+		events := news.read(report, l.monitor.Now())
+		equal(t, len(events), 1)
+		equal(t, events[0].Text(true), "runs/a: Stalled at step 100: nothing logged for 20 min, after a point every 10 s")
+	}
+}
+
+func TestANotebooksJobSaysNothingOfItsRuns(t *testing.T) {
+	l := newLab(t)
+	l.train("runs/a", 100, morning-3000)
+	l.answers = map[string]string{"squeue": queued("spawner-jupyterhub", morning-5000, "8:00:00")}
+	report := l.survey(".")
+	equal(t, report.Summary, "1 run with no known job")
+	equal(t, len(report.Jobs[0].Findings), 0)
+}
