@@ -190,7 +190,7 @@ func openFiles(process procfs.Proc) (logs, gpus []string) {
 		target, _ := os.Readlink(link)
 		if strings.HasPrefix(target, "/dev/dri/renderD") {
 			gpus = append(gpus, path.Base(target))
-		} else if path.IsAbs(target) && known.IsCertainLog(path.Dir(target), path.Base(target)) {
+		} else if path.IsAbs(target) && known.IsLog(target) {
 			// The link's own mode tells how the file was opened.
 			if info, err := os.Lstat(link); err == nil && info.Mode()&0o200 != 0 {
 				logs = append(logs, target)
