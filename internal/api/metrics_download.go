@@ -26,26 +26,55 @@ type field struct {
 	value func(*metrics.Identity, *metrics.Row) (float64, bool)
 }
 
-func fieldsOf(spec *metrics.Spec) []field {
+// fieldsOf lists the columns after the step. Only those whose names say so are smoothed.
+func fieldsOf(spec *metrics.Spec, lines metrics.Lines) []field {
 	fields := []field{
 		{"wall_time", func(id *metrics.Identity, row *metrics.Row) (float64, bool) {
-			return row.Wall, id.Members == 0 && !math.IsNaN(row.Wall)
+			if id.Members > 0 {
+				return row.X, spec.X == "wall"
+			}
+			return row.Wall, !math.IsNaN(row.Wall)
 		}},
 		{"value", func(_ *metrics.Identity, row *metrics.Row) (float64, bool) { return row.Raw, true }},
 	}
-	if spec.Smoothing.Active() {
-		fields = append(fields, field{"smoothed", func(_ *metrics.Identity, row *metrics.Row) (float64, bool) { return row.Y, true }})
+	if lines.Any(func(id *metrics.Identity) bool { return id.Smoothed }) {
+		fields = append(fields, field{"smoothed", func(id *metrics.Identity, row *metrics.Row) (float64, bool) { return row.Y, id.Smoothed }})
 	}
-	if spec.X != "" && spec.X != "step" {
+	if !isByStep(spec) {
 		fields = append(fields, field{"x", func(_ *metrics.Identity, row *metrics.Row) (float64, bool) { return row.X, true }})
+	}
+	if lines.Any(func(id *metrics.Identity) bool { return id.Banded }) {
+		fields = append(fields, bandFields...)
+	}
+	if lines.Any(func(id *metrics.Identity) bool { return id.SmoothedBand }) {
+		fields = append(fields, smoothedBandFields...)
 	}
 	return fields
 }
 
+func isByStep(spec *metrics.Spec) bool { return spec.X == "" || spec.X == "step" }
+
 var bandFields = []field{
-	{"low", func(id *metrics.Identity, row *metrics.Row) (float64, bool) { return row.Low, id.Banded }},
-	{"high", func(id *metrics.Identity, row *metrics.Row) (float64, bool) { return row.High, id.Banded }},
-	{"n", func(_ *metrics.Identity, row *metrics.Row) (float64, bool) { return float64(row.N), row.N > 0 }},
+	{"low", func(id *metrics.Identity, row *metrics.Row) (float64, bool) {
+		if id.SmoothedBand {
+			return row.RawLow, true
+		}
+		return row.Low, id.Banded
+	}},
+	{"high", func(id *metrics.Identity, row *metrics.Row) (float64, bool) {
+		if id.SmoothedBand {
+			return row.RawHigh, true
+		}
+		return row.High, id.Banded
+	}},
+	{"n", func(id *metrics.Identity, row *metrics.Row) (float64, bool) {
+		return float64(row.N), row.N > 0 || id.Members > 0
+	}},
+}
+
+var smoothedBandFields = []field{
+	{"smoothed_low", func(id *metrics.Identity, row *metrics.Row) (float64, bool) { return row.Low, id.SmoothedBand }},
+	{"smoothed_high", func(id *metrics.Identity, row *metrics.Row) (float64, bool) { return row.High, id.SmoothedBand }},
 }
 
 // metricsDownload streams every point behind a chart.
@@ -60,10 +89,7 @@ func metricsDownload(w http.ResponseWriter, r *http.Request, call *Call, params 
 	}
 	attach(w, fileName, contentType)
 	body := httpbody.Stream(w, r, contentType)
-	table := rowWriter{out: bufio.NewWriterSize(body, 64<<10), spec: &params.Spec, fields: fieldsOf(&params.Spec)}
-	if lines.Banded() {
-		table.fields = append(table.fields, bandFields...)
-	}
+	table := rowWriter{out: bufio.NewWriterSize(body, 64<<10), spec: &params.Spec, fields: fieldsOf(&params.Spec, lines)}
 	if params.Format == "json" {
 		_, _ = table.out.WriteString("[")
 		err = lines.Scan(r.Context(), table.writeJSON)
@@ -96,11 +122,19 @@ func (t *rowWriter) names(id *metrics.Identity) (run, tag string) {
 	return run, t.spec.Quantities[id.Quantity].Name()
 }
 
+// appendStep writes the stand-in for a group on another axis, whose members are at different steps.
+func (t *rowWriter) appendStep(line []byte, id *metrics.Identity, row *metrics.Row, standIn string) []byte {
+	if id.Members > 0 && !isByStep(t.spec) {
+		return append(line, standIn...)
+	}
+	return strconv.AppendInt(line, row.Step, 10)
+}
+
 func (t *rowWriter) writeCSV(id *metrics.Identity, rows []metrics.Row) error {
 	run, tag := t.names(id)
 	prefix := append(csvsafe.AppendText(append(csvsafe.AppendText(nil, run), ','), tag), ',')
 	for i := range rows {
-		line := strconv.AppendInt(append(t.out.AvailableBuffer(), prefix...), rows[i].Step, 10)
+		line := t.appendStep(append(t.out.AvailableBuffer(), prefix...), id, &rows[i], "")
 		for _, f := range t.fields {
 			line = append(line, ',')
 			if value, present := f.value(id, &rows[i]); present {
@@ -124,7 +158,7 @@ func (t *rowWriter) writeJSON(id *metrics.Identity, rows []metrics.Row) error {
 		}
 		t.started = true
 		line = append(append(append(line, '\n'), prefix[:len(prefix)-1]...), `,"step":`...)
-		line = strconv.AppendInt(line, rows[i].Step, 10)
+		line = t.appendStep(line, id, &rows[i], "null")
 		for _, f := range t.fields {
 			if value, present := f.value(id, &rows[i]); present {
 				line = jsonnum.Append(append(line, `,"`+f.name+`":`...), value)

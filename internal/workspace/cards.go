@@ -144,7 +144,7 @@ func (w *Workspace) Spec(card Card) *metrics.Spec {
 		spec.X, spec.XTag = "relative", ""
 	}
 	spec.LogX = view.LogX && spec.X != "wall"
-	spec.Smoothing = metrics.Smoothing{Kind: view.SmoothingKind, Weight: view.SmoothingWeight, Window: view.SmoothingWindow}
+	spec.Smoothing = metrics.Smoothing{Kind: view.SmoothingKind, Weight: view.SmoothingWeight, Window: view.SmoothingWindow, OnlyDense: !view.ChoosesSmoothing}
 	for _, run := range w.Selected() {
 		asked := run.Spec
 		if view.GroupCenter == "none" {

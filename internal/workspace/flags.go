@@ -51,7 +51,7 @@ func (f *Flags) RegisterFilters(set *flags.Set) {
 
 // RegisterLooks adds the workspace's toolbar, after RegisterFilters.
 func (f *Flags) RegisterLooks(set *flags.Set) {
-	set.Func("smoothing", "smooth with a `WEIGHT` from 0 to below 1, or by mean:POINTS, min or max (default 0.6)", f.setSmoothing)
+	set.Func("smoothing", "smooth with a `WEIGHT` from 0 to below 1, or by mean:POINTS, min or max (default 0.6, for dense curves only)", f.setSmoothing)
 	f.checked(set, "group_by", "groupBy", "group runs by a `RULE`: "+GroupRules, CheckGroupRule)
 	f.checked(set, "center", "groupCenter", "draw a group's `LINE` as mean (default) or median; none draws each run", oneOf("mean", "median", "none"))
 	f.checked(set, "band", "groupBand", "draw a group's `BAND` as std (default), sem, minmax or none", oneOf("std", "sem", "minmax", "none"))

@@ -35,6 +35,8 @@ type View struct {
 	SmoothingKind            string
 	SmoothingWeight          float64
 	SmoothingWindow          int
+	// ChoosesSmoothing is set if the settings say how to smooth. Otherwise sparse curves are left as they are.
+	ChoosesSmoothing bool
 	// Linked is set if Zoom and Steps apply to every card.
 	Linked      bool
 	Zoom, Steps *[2]float64
@@ -68,7 +70,8 @@ func (s Settings) View() View {
 		X: s["x"], LogX: read(s, "logX", false), LogY: read(s, "logY", false), ClipOutliers: read(s, "clipOutliers", false),
 		SmoothingKind:   s.choice("smoothingKind", "ema", "mean", "min", "max"),
 		SmoothingWeight: read(s, "smoothing", 0.6), SmoothingWindow: read(s, "smoothingWindow", 20),
-		Linked: read(s, "linked", true), Zoom: read[*[2]float64](s, "zoom", nil), Steps: read[*[2]float64](s, "steps", nil),
+		ChoosesSmoothing: read[*float64](s, "smoothing", nil) != nil || s.choice("smoothingKind", "ema", "mean", "min", "max") != "ema",
+		Linked:           read(s, "linked", true), Zoom: read[*[2]float64](s, "zoom", nil), Steps: read[*[2]float64](s, "steps", nil),
 	}
 }
 

@@ -85,9 +85,9 @@ func Plan(ctx context.Context, snapshot *runs.Snapshot, spec *Spec) (Lines, erro
 	return Lines{slices.DeleteFunc(p.plans, func(line *plan) bool { return line.Faint })}, err
 }
 
-// Banded reports whether any line has a band.
-func (l Lines) Banded() bool {
-	return slices.ContainsFunc(l.plans, func(line *plan) bool { return line.Banded })
+// Any reports whether any line passes a test.
+func (l Lines) Any(test func(*Identity) bool) bool {
+	return slices.ContainsFunc(l.plans, func(line *plan) bool { return test(&line.Identity) })
 }
 
 // Scan hands every row of every line to visit.
@@ -132,6 +132,7 @@ func (line *plan) reduce(ctx context.Context, spec *Spec, width int) ([]Row, err
 		return nil, err
 	}
 	r := newReducer(cols, line.Banded)
+	r.grouped = line.Members > 0
 	r.out = make([]Row, 0, min(line.Count, 4*width))
 	if line.plain {
 		err = r.addTrack(line.track, line.x)

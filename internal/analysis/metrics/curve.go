@@ -18,6 +18,8 @@ type Row struct {
 	// Low, High and N describe the runs or writers behind a line with a band.
 	Low, High float64
 	N         int
+	// RawLow and RawHigh are the band before smoothing, if the line has a SmoothedBand.
+	RawLow, RawHigh float64
 }
 
 // WallOrZero is for places that cannot hold NaN.

@@ -52,7 +52,9 @@ func (p *planner) aggregate(ctx context.Context, members []*plan) *plan {
 	total := 0
 	for _, member := range members {
 		total, line.Count = total+member.Count, max(line.Count, member.Count)
+		line.Smoothed = line.Smoothed || member.Smoothed
 	}
+	line.SmoothedBand = line.Smoothed
 	limit := maxGroupPoints()
 	if total > limit {
 		p.note("The group %s has over %d points, so each run was reduced to its extremes before they were combined.", line.Run, limit)
@@ -71,7 +73,7 @@ func (p *planner) aggregate(ctx context.Context, members []*plan) *plan {
 			}
 			loaded[i] = m
 		}
-		return p.combine(ctx, loaded, line.Count == 1, visit)
+		return p.combine(ctx, loaded, line, visit)
 	}
 	line.extent = func() (low, high float64, err error) {
 		low, high = math.Inf(1), math.Inf(-1)
@@ -128,16 +130,15 @@ func (p *planner) load(ctx context.Context, line *plan, reduced bool, room int) 
 
 // combine evaluates the group at every x that a member has. A member is
 // interpolated between its points, and counts only from its first to its last.
-func (p *planner) combine(ctx context.Context, members []member, onePointEach bool, visit func([]Row) error) error {
+func (p *planner) combine(ctx context.Context, members []member, line *plan, visit func([]Row) error) error {
 	grid := p.grid(members)
 	ys, raws := make([]reader, len(members)), make([]reader, len(members))
 	for i, m := range members {
-		if onePointEach && len(m.x) == 1 { // final scores compare, whatever their steps
+		if line.Count == 1 && len(m.x) == 1 { // final scores compare, whatever their steps
 			m.x, grid = grid[len(grid)-1:], grid[len(grid)-1:]
 		}
 		ys[i].table, raws[i].table = table{m.x, m.y}, table{m.x, m.raw}
 	}
-	smoothed := p.Smoothing.Active()
 	var values []float64
 	sample := func(readers []reader, x float64) []float64 {
 		values = values[:0]
@@ -154,8 +155,9 @@ func (p *planner) combine(ctx context.Context, members []member, onePointEach bo
 		for _, x := range xs {
 			row := p.statistics(sample(ys, x))
 			row.X, row.Raw = x, row.Y
-			if smoothed {
-				row.Raw = p.center(sample(raws, x))
+			if line.Smoothed {
+				raw := p.statistics(sample(raws, x))
+				row.Raw, row.RawLow, row.RawHigh = raw.Y, raw.Low, raw.High
 			}
 			if p.X == "" || p.X == "step" {
 				row.Step = int64(x)

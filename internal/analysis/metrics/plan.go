@@ -36,6 +36,9 @@ type Identity struct {
 	Superseded int `json:"superseded,omitempty"`
 	// Banded is set for groups, parallel writers and margin charts.
 	Banded bool `json:"banded,omitempty"`
+	// Smoothed is set if Y is smoothed, which the spec alone does not tell. SmoothedBand is set if Low and High are too.
+	Smoothed     bool `json:"smoothed,omitempty"`
+	SmoothedBand bool `json:"smoothedBand,omitempty"`
 	// Writers is set when parallel writers are drawn as their mean.
 	Writers bool `json:"writers,omitempty"`
 	// Arrival is set when the tag was always logged at one step, and x counts its points instead.
@@ -298,10 +301,11 @@ func (s origin) add(track series.Track) (err error) {
 	if line.Arrival {
 		c = c.inOrderOfArrival()
 	}
-	smoothing := s.Smoothing
+	smoothing := s.Smoothing.of(line.Count)
 	if line.Faint {
 		smoothing = Smoothing{}
 	}
+	line.Smoothed = smoothing.Active()
 	if line.curve, line.x, err = s.place(c.smoothed(smoothing)); line.curve == nil {
 		return err
 	}
@@ -344,12 +348,11 @@ func (s origin) derive(c curve, line *plan) (curve, error) {
 			s.note("%q and %q have different steps; the band is interpolated, and drawn where both exist.", tag, quantity.Tag)
 		}
 	}
-	line.Banded = true
-	for i := range margins {
-		margins[i] = margins[i].smoothed(s.Smoothing)
-	}
+	smoothing := s.Smoothing.of(line.Count)
+	line.Banded, line.SmoothedBand = true, smoothing.Active()
+	margins = append(margins, margins[0].smoothed(smoothing), margins[1].smoothed(smoothing))
 	return c.joined(margins, func(row *Row, values []float64) bool {
-		row.Low, row.High = values[0], values[1]
+		row.RawLow, row.RawHigh, row.Low, row.High = values[0], values[1], values[2], values[3]
 		return true
 	}), nil
 }

@@ -70,6 +70,9 @@ const (
 	keepNaN
 	keepPlusInf
 	keepMinusInf
+	keepFirstFullest
+	keepLastFullest
+	keepFewest
 	keeps
 )
 
@@ -79,7 +82,9 @@ var errUnsorted = errors.New("x goes backwards")
 type reducer struct {
 	columns
 	banded bool
-	out    []Row
+	// grouped keeps the rows at which a group has the most members, and the fewest.
+	grouped bool
+	out     []Row
 
 	column int
 	edge   float64
@@ -150,6 +155,11 @@ func (r *reducer) addToColumn(rows []Row) {
 	offer(keepHighRaw, raw.highAt, func(a, b *Row) bool { return a.Raw > b.Raw })
 	offer(keepLowBand, band.lowAt, func(a, b *Row) bool { return a.Low < b.Low })
 	offer(keepHighBand, band.highAt, func(a, b *Row) bool { return a.High > b.High })
+	for i := 0; r.grouped && i < len(rows); i++ {
+		offer(keepFirstFullest, i, func(a, b *Row) bool { return a.N > b.N })
+		offer(keepLastFullest, i, func(a, b *Row) bool { return a.N >= b.N })
+		offer(keepFewest, i, func(a, b *Row) bool { return a.N < b.N })
+	}
 	r.seen += len(rows)
 }
 

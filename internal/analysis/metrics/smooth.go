@@ -7,6 +7,17 @@ func (s Smoothing) Active() bool {
 	return s.Kind == "min" || s.Kind == "max" || s.Kind == "ema" && s.Weight > 0 || s.Kind == "mean" && s.Window > 1
 }
 
+// densePoints is where a curve stops being sparse. From there on, the default smoothing lags by under 1% of its length.
+const densePoints = 200
+
+// of returns the smoothing of a curve of so many points.
+func (s Smoothing) of(points int) Smoothing {
+	if s.OnlyDense && points < densePoints {
+		return Smoothing{}
+	}
+	return s
+}
+
 // smoothed sets each row's Y. NaN and infinities pass through, and leave the state alone.
 func (c curve) smoothed(s Smoothing) curve {
 	if !s.Active() {

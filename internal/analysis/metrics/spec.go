@@ -56,6 +56,8 @@ type Smoothing struct {
 	Kind   string  `json:"kind"`
 	Weight float64 `json:"weight,omitempty"` // of "ema", from 0 to below 1
 	Window int     `json:"window,omitempty"` // of "mean", in points
+	// OnlyDense leaves sparse curves as they are. It is set unless the user chose the smoothing.
+	OnlyDense bool `json:"onlyDense,omitempty"`
 }
 
 // IsByTime reports whether the x axis is one of time.
