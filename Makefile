@@ -18,7 +18,7 @@ test: setup
 	$(MAKE) --no-print-directory --jobs=2 --output-sync=target test-python test-go test-ui
 	$(MAKE) --no-print-directory test-browser
 
-test-go: $(MINIO)
+test-go: setup-system $(MINIO)
 	go test -race ./...
 
 test-ui: $(NODE)
@@ -82,7 +82,7 @@ proto:
 setup: setup-system $(NODE) $(VENV) $(HUB_PROXY) $(MINIO)
 
 setup-system:
-	tests/install-packages.sh chromium firefox-esr r-cran-irkernel systemd curl acl libnss-wrapper
+	tests/install-packages.sh chromium firefox-esr r-cran-irkernel systemd curl acl libnss-wrapper poppler-utils
 
 $(VENV): pyproject.toml
 	python3 -c 'import ensurepip' || tests/install-packages.sh python3-venv

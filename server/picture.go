@@ -167,17 +167,17 @@ func drawPicture(ctx context.Context, source workspace.Source, settings workspac
 	if shown.View.TagFilter+shown.View.Name != "" {
 		most = chosenCharts
 	}
-	layout := figure.Layout{Columns: 3, Remark: "As of " + time.Now().Format("2006-01-02 15:04 MST") + "."}
+	looks := figure.Options{Columns: "3", Remark: "As of " + time.Now().Format("2006-01-02 15:04 MST") + "."}
 	if snapshot.Loading {
-		layout.Remark += " The logs were still being read."
+		looks.Remark += " The logs were still being read."
 	}
 	if len(cards) > 1 {
-		layout.Width, layout.Height = 330, 230
+		looks.Width, looks.Height = "330", "230"
 	}
 	if len(cards) == 4 {
-		layout.Columns = 2
+		looks.Columns = "2"
 	}
-	drawn, err := figure.Main(ctx, shown, cards, most, layout)
+	drawn, err := figure.Main(ctx, shown, cards, most, looks)
 	if err != nil {
 		return picture{}, err
 	}

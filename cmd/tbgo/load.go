@@ -45,13 +45,18 @@ func openBoard(engine *flags.Engine, dirs ...string) (*watch.Library, *watch.Boa
 
 // withSnapshot reads directories once, to their end, and hands what they hold to use.
 func withSnapshot(ctx context.Context, engine flags.Engine, dirs []string, use func(*runs.Snapshot) error) error {
-	engine.Once = true
-	library, board, err := openBoard(&engine, dirs...)
+	roots, err := rootsOf(dirs)
 	if err != nil {
 		return err
 	}
+	return withSnapshotOf(ctx, engine, roots, use)
+}
+
+func withSnapshotOf(ctx context.Context, engine flags.Engine, roots []runs.Root, use func(*runs.Snapshot) error) error {
+	engine.Once = true
+	library := engine.OpenLibrary()
 	defer library.Close()
-	snapshot, err := awaitLoaded(ctx, board)
+	snapshot, err := awaitLoaded(ctx, library.Open(roots...))
 	if err != nil {
 		return err
 	}

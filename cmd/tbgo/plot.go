@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,75 +14,90 @@ import (
 	"tbgo/internal/export/outfile"
 	"tbgo/internal/launch/flags"
 	"tbgo/internal/runs"
+	"tbgo/internal/util/terminal"
+	"tbgo/internal/util/userdir"
 	"tbgo/internal/workspace"
+	"tbgo/internal/workspace/saved"
 )
 
-const (
-	mostCharts = 36
-	// pngScale gives about 300 dots an inch.
-	pngScale = 3
-)
+const mostCharts = 36
 
 func runPlot(ctx context.Context, args []string) error {
-	set := flags.New("tbgo plot DIR... [--tags REGEX] -o FILE.svg|FILE.png", "Draws a figure with one chart for each scalar tag.")
+	set := flags.New("tbgo plot DIR... [--tags REGEX] -o FILE.svg|FILE.pdf|FILE.png", "Draws a figure with one chart for each scalar tag.")
 	var engine flags.Engine
 	var chosen workspace.Flags
-	var layout figure.Layout
+	var options figure.Options
+	var named flags.Serve
+	var cards []workspace.Card
 	engine.Register(set)
 	chosen.RegisterFilters(set)
 	chosen.RegisterLooks(set)
-	output := set.String("o", "", "write to `FILE`, which ends in .svg or .png; - prints SVG")
+	options.Register(set)
+	output := set.String("o", "", "write to `FILE`, which ends in .svg, .pdf or .png; - prints SVG")
 	set.StringVar(output, "output", "", "")
 	overlay := set.Bool("overlay", false, "draw all the tags in one chart")
-	title := set.String("title", "", "give a single chart this `TITLE`")
-	set.IntVar(&layout.Columns, "columns", 0, "put `N` charts in a row")
-	set.IntVar(&layout.Width, "width", 0, "make each chart so many `PIXELS` wide")
-	set.IntVar(&layout.Height, "height", 0, "make each chart so many `PIXELS` high")
-	dirs, err := set.ParseBetween(args, 1, -1)
-	format := strings.ToLower(filepath.Ext(*output))
+	set.StringVar(&named.LogdirSpec, "logdir_spec", "", "read the directories of `NAME:DIR,...` under those names")
+	set.Func("chart", "draw exactly this `TAG`, whatever --tags says; may be repeated", func(argument string) error {
+		card, err := workspace.ParseCard(argument)
+		cards = append(cards, card)
+		return err
+	})
+	dirs, err := set.Parse(args)
+	format := strings.ToLower(strings.TrimPrefix(filepath.Ext(*output), "."))
+	if *output == "-" {
+		format = "svg"
+	}
 	switch {
 	case err != nil:
 		return err
-	case format != ".svg" && format != ".png" && *output != "-":
-		return flags.Usagef("-o must name a file that ends in .svg or .png")
-	case layout.Columns < 0:
-		return flags.Usagef("--columns must be 1 or more")
+	case len(dirs) == 0 && named.LogdirSpec == "":
+		return flags.Usagef("an argument is missing: tbgo plot DIR... -o FILE")
+	case figure.MediaTypes[format] == "":
+		return flags.Usagef("-o must name a file that ends in .svg, .pdf or .png")
 	}
-	for _, pixels := range []int{layout.Width, layout.Height} {
-		if pixels != 0 && (pixels < 160 || pixels > 4000) {
-			return flags.Usagef("--width and --height must be from 160 to 4000 pixels")
-		}
+	if err := options.Check(); err != nil {
+		return flags.Usagef("%v", err)
 	}
-	settings, err := chosen.Settings(storedFor(dirs))
+	roots, err := rootsOf(dirs)
+	if err == nil && named.LogdirSpec != "" {
+		named.Logdirs = dirs
+		roots, err = named.Roots("")
+	}
+	if err != nil {
+		return err
+	}
+	settings, err := chosen.Settings(saved.Open(userdir.State()).ReadAt(roots).Values)
 	if err != nil {
 		return err
 	}
 	return outfile.Write(*output, func(out io.Writer) error {
-		return withSnapshot(ctx, engine, dirs, func(snapshot *runs.Snapshot) error {
+		return withSnapshotOf(ctx, engine, roots, func(snapshot *runs.Snapshot) error {
 			if err := requireLogs(snapshot); err != nil {
 				return err
 			}
 			warnOfProblems("tbgo plot", snapshot)
 			shown := workspace.Open(sourceOf(snapshot), settings.View())
-			cards, err := cardsToPlot(shown, *overlay, *title)
+			if cards == nil {
+				cards = shown.Cards()
+			}
+			if cards, err = cardsToPlot(shown, cards, *overlay, options.Title); err != nil {
+				return err
+			}
+			drawn, err := figure.Main(ctx, shown, cards, mostCharts, options)
 			if err != nil {
 				return err
 			}
-			drawn, err := figure.Main(ctx, shown, cards, mostCharts, layout)
-			if err == nil && format == ".png" {
-				_, err = out.Write(drawn.PNG(pngScale))
-			} else if err == nil {
-				_, err = out.Write(drawn.SVG())
+			if strings.Contains(options.Hide, "caption") && drawn.Caption != "" {
+				fmt.Fprintln(os.Stderr, "tbgo plot: for your own caption:", terminal.Printable(drawn.Caption))
 			}
-			return err
+			return drawn.Write(ctx, out, format)
 		})
 	})
 }
 
-func cardsToPlot(shown *workspace.Workspace, overlay bool, title string) ([]workspace.Card, error) {
-	cards, rule := shown.Cards(), shown.View.GroupBy
-	switch {
-	case len(cards) == 0:
+func cardsToPlot(shown *workspace.Workspace, cards []workspace.Card, overlay bool, title string) ([]workspace.Card, error) {
+	switch rule := shown.View.GroupBy; {
+	case len(cards) == 0 || len(shown.Selected()) == 0:
 		return nil, errors.New(shown.WhyEmpty())
 	case rule != "" && !slices.ContainsFunc(shown.Runs, func(run *workspace.Run) bool { return run.Group != "" }):
 		return nil, fmt.Errorf("the rule %q puts no run in a group; the runs have names like %q", rule, shown.Runs[0].Name)
@@ -99,7 +113,6 @@ func cardsToPlot(shown *workspace.Workspace, overlay bool, title string) ([]work
 	case len(cards) > mostCharts:
 		fmt.Fprintf(os.Stderr, "tbgo plot: drawing %d of %d charts; choose others with --tags\n", mostCharts, len(cards))
 	}
-	cards[0].Title = cmp.Or(title, cards[0].Title)
 	return cards, nil
 }
 

@@ -74,7 +74,7 @@ func New(options Options) *API {
 		a.viewsDashboard(),
 		metricsDashboard(),
 		mediaDashboard(),
-		reportDashboard(),
+		reportDashboard(), figureDashboard(),
 		hparamsDashboard(),
 		jobsDashboard(),
 	}

@@ -18,8 +18,9 @@ const maxQuantities = 50
 
 // Card is a chart of scalars.
 type Card struct {
-	ID, Title  string
-	Quantities []metrics.Quantity
+	ID         string             `json:"-"`
+	Title      string             `json:"title"`
+	Quantities []metrics.Quantity `json:"quantities"`
 }
 
 // CardOptions are a card's own settings.
@@ -102,7 +103,7 @@ func (w *Workspace) Cards() []Card {
 	aliased := slices.Concat(slices.Collect(maps.Values(aliases))...)
 	for _, tag := range tags {
 		if !slices.Contains(aliased, tag) {
-			all = append(all, Card{ID: "scalars:" + tag, Title: tag, Quantities: []metrics.Quantity{{Tag: tag}}})
+			all = append(all, cardOfTag(tag))
 		}
 	}
 	pins, matches := w.View.Pins, Matcher(w.View.TagFilter)

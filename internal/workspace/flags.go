@@ -17,10 +17,13 @@ type Flags struct {
 	// Name is a saved view's, which the other flags change.
 	Name    string
 	changes Settings
+	// flagOf names the flag that gives a setting.
+	flagOf map[string]string
 }
 
 // checked adds a flag whose value becomes a setting.
 func (f *Flags) checked(set *flags.Set, name, key, usage string, check func(string) error) {
+	f.flagOf[key] = name
 	set.Func(name, usage, func(value string) error {
 		f.changes[key] = value
 		return check(value)
@@ -43,7 +46,7 @@ func isRegex(pattern string) error {
 
 // RegisterFilters adds --view, --tags and --runs.
 func (f *Flags) RegisterFilters(set *flags.Set) {
-	f.changes = Settings{}
+	f.changes, f.flagOf = Settings{}, map[string]string{"smoothing": "smoothing"}
 	set.StringVar(&f.Name, "view", "", "start from the saved view `NAME`")
 	f.checked(set, "tags", "tagFilter", "take only the tags that match `REGEX`", isRegex)
 	f.checked(set, "runs", "runFilter", "take only the runs that match `REGEX`, and conditions such as lr<0.1", isRegex)
@@ -61,11 +64,20 @@ func (f *Flags) RegisterLooks(set *flags.Set) {
 		}
 		return oneOf("step", "relative", "running", "wall", "tag:TAG")(axis)
 	})
+	set.Func("adjust", "change any setting of the page's address by `KEY=VALUE`; may be repeated", func(pair string) error {
+		key, value, found := strings.Cut(pair, "=")
+		if !found {
+			return errors.New("expected KEY=VALUE")
+		}
+		f.changes[key] = value
+		return nil
+	})
 	for _, option := range [][3]string{
 		{"log_x", "logX", "make the x axis logarithmic"},
 		{"log_y", "logY", "make the y axis logarithmic"},
 		{"clip_outliers", "clipOutliers", "fit the y axis to the 5th to 95th percentile"},
 	} {
+		f.flagOf[option[1]] = option[0]
 		set.BoolFunc(option[0], option[2], func(value string) error {
 			f.changes[option[1]] = value
 			return oneOf("true", "false")(value)

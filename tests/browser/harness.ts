@@ -43,16 +43,20 @@ export interface Server {
 /** Serves a directory and waits until it is loaded. Pass an earlier server's port and home to restart it. */
 export async function startServer(logdir: string, options: { flags?: string[]; port?: number; home?: string } = {}) {
   const { flags = [], port = await freePort(), home = scratchDir() } = options;
-  const child = spawn(BINARY, ["--logdir", logdir, "--host", "127.0.0.1", "--port", String(port), ...flags], {
-    env: {
-      ...process.env,
-      TBGO_TOKEN: TOKEN,
-      TBGO_NO_SCHEDULER: "1",
-      XDG_CACHE_HOME: home,
-      XDG_STATE_HOME: join(home, "state"),
+  const child = spawn(
+    BINARY,
+    [...(logdir ? ["--logdir", logdir] : []), "--host", "127.0.0.1", "--port", String(port), ...flags],
+    {
+      env: {
+        ...process.env,
+        TBGO_TOKEN: TOKEN,
+        TBGO_NO_SCHEDULER: "1",
+        XDG_CACHE_HOME: home,
+        XDG_STATE_HOME: join(home, "state"),
+      },
+      stdio: "ignore",
     },
-    stdio: "ignore",
-  });
+  );
   const exited = once(child, "exit");
   const url = `http://127.0.0.1:${port}/`;
   const headers = { Authorization: `token ${TOKEN}` };

@@ -125,8 +125,9 @@ describe.each(BROWSERS)("in %s", (browser) => {
       [mean, mean - deviation, mean + deviation, 4].map((value) => expect.closeTo(value, 12)),
     );
     const svg = (await save("Download SVG")).toString();
-    for (const text of [">train/loss<", ">Step<", "lr=0.5 (n = 4)", "standard deviation"]) expect(svg).toContain(text);
-    expect((await save("Download PNG")).readUInt32BE(16)).toBe(2240);
+    for (const text of [">train/loss<", ">Step<", "lr=0.5 (n = 1 to 4)", "standard deviation"])
+      expect(svg).toContain(text);
+    expect((await save("Download PNG")).readUInt32BE(16)).toBe(1680);
   });
 });
 

@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -24,6 +25,11 @@ type span struct{ low, high float64 }
 var emptySpan = span{math.Inf(1), math.Inf(-1)}
 
 func (s *span) add(value float64) { s.low, s.high = min(s.low, value), max(s.high, value) }
+
+// limited replaces the ends that have limits.
+func (s span) limited(limits [2]*float64) span {
+	return span{*cmp.Or(limits[0], &s.low), *cmp.Or(limits[1], &s.high)}
+}
 
 func finite(value float64) bool { return !math.IsNaN(value) && !math.IsInf(value, 0) }
 
@@ -236,7 +242,7 @@ type frame struct {
 
 // newFrame leaves room for the labels of the y axis, which it returns.
 func newFrame(size point, x, y scale) (frame, []tick) {
-	ticks, room := y.ticks(number, int(size.y/48)), 18.0
+	ticks, room := y.ticks(number, int(size.y/38)), 18.0
 	for _, t := range ticks {
 		room = max(room, textWidth(t.text, fontSize))
 	}

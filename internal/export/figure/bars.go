@@ -60,7 +60,7 @@ func labelledBars(lines []line, values span, size point) []shape {
 	texts := valueTexts(lines)
 	var nameRoom, valueRoom float64
 	for i, l := range lines {
-		nameRoom, valueRoom = max(nameRoom, textWidth(l.title, fontSize)), max(valueRoom, textWidth(texts[i], fontSize))
+		nameRoom, valueRoom = max(nameRoom, textWidth(l.entry(), fontSize)), max(valueRoom, textWidth(texts[i], fontSize))
 	}
 	f := frame{box: box{left: min(nameRoom, size.x*0.42) + 10, top: 2, right: size.x - valueRoom - 12, bottom: size.y - 19}}
 	f.x = scale{span: values, from: f.left, to: f.right}
@@ -78,7 +78,7 @@ func labelledBars(lines []line, values span, size point) []shape {
 			end = max(end, f.x.pixel(row.High))
 		}
 		shapes = append(shapes,
-			label{point: point{f.left - 8, y}, text: fitText(l.title, f.left-9, fontSize), anchor: 1, size: fontSize, color: textColor},
+			label{point: point{f.left - 8, y}, text: fitText(l.entry(), f.left-9, fontSize), anchor: 1, size: fontSize, color: textColor},
 			label{point: point{end + 5, y}, text: texts[i], size: fontSize, color: mutedColor})
 	}
 	return shapes

@@ -6,77 +6,110 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
-	"tbgo/internal/analysis/metrics"
 	"tbgo/internal/workspace"
 )
 
 const (
-	margin, titleHeight, legendRow = 26, 30, 16
-	maxLegend                      = 48
-	captionSize                    = 9.5
+	margin, titleHeight    = 26, 30
+	labelSize, captionSize = 11.5, 9.5
 )
 
-var (
-	dashes       = [][]float64{nil, {6, 3}, {1.5, 3}, {9, 3, 2, 3}, {3, 6}, {13, 4}, {9, 3, 2, 3, 2, 3}}
-	attemptsHost = regexp.MustCompile(`(#\d+) .*`)
-)
+// smallestChart still has room for its axes.
+var smallestChart = point{110, 85}
 
 // ErrNoPoints means that no chart had anything to draw.
 var ErrNoPoints = errors.New("there are no points to draw")
 
-// Layout arranges a figure's charts. Zero values are chosen by their number.
-type Layout struct {
-	Columns int
-	// Width and Height are one chart's, without the legend that all share.
-	Width, Height int
-	// Remark ends the caption.
-	Remark string
-}
-
 // Draw makes a figure with one chart for each card that has points.
-func Draw(ctx context.Context, w *workspace.Workspace, cards []workspace.Card, layout Layout) (*Figure, error) {
-	size := point{float64(cmp.Or(layout.Width, 560)), float64(cmp.Or(layout.Height, 350))}
-	if len(cards) > 1 {
-		size = point{float64(cmp.Or(layout.Width, 400)), float64(cmp.Or(layout.Height, 270))}
+func Draw(ctx context.Context, w *workspace.Workspace, cards []workspace.Card, options Options) (*Figure, error) {
+	l, err := options.parse()
+	if err != nil {
+		return nil, err
 	}
-	var charts [][]shape
-	var keyed []line
+	var charts []chart
 	var notes []string
 	for _, card := range cards {
-		spec, options := w.Spec(card), w.Options(card.ID)
-		spec.Range, spec.Width = options.XRange, min(int(size.x), metrics.MaxWidth)
-		chart, err := metrics.Draw(ctx, w.Snapshot, spec)
-		if err != nil {
+		c, err := readChart(ctx, w, card, l, max(l.width.pixels, usualSize(len(cards)).x))
+		switch {
+		case err != nil:
 			return nil, fmt.Errorf("%s: %w", card.Title, err)
-		}
-		notes = append(notes, chart.Notes...)
-		if lines := styled(w, chart.Lines, card); len(lines) > 0 {
-			shapes, remarks := drawChart(card, spec, options, lines, size, len(cards) == 1)
-			charts = append(charts, shapes)
-			if !onePointEach(lines) {
-				keyed, notes = append(keyed, lines...), slices.Concat(describe(spec), notes, remarks)
-			}
+		case len(c.lines) > 0:
+			charts = append(charts, c)
+		default:
+			notes = append(notes, c.notes...)
 		}
 	}
 	if len(charts) == 0 {
 		return nil, fmt.Errorf("%w%s", ErrNoPoints, strings.TrimRight(". "+strings.Join(distinct(notes), " "), ". "))
 	}
-	columns := min(cmp.Or(layout.Columns, int(math.Ceil(math.Sqrt(float64(len(charts)))))), len(charts))
-	f := &Figure{Width: size.x * float64(columns), Height: size.y * float64((len(charts)+columns-1)/columns)}
-	for i, shapes := range charts {
+	return l.arrange(charts, notes)
+}
+
+// usualSize is one chart's, in the shapes' units.
+func usualSize(charts int) point {
+	if charts > 1 {
+		return point{400, 270}
+	}
+	return point{560, 350}
+}
+
+// arrange puts the charts in a grid, above the legend and the caption that they share.
+func (l layout) arrange(charts []chart, notes []string) (*Figure, error) {
+	names, err := relabel(charts, l.Legend)
+	if err != nil {
+		return nil, err
+	}
+	columns := min(cmp.Or(l.columns, int(math.Ceil(math.Sqrt(float64(len(charts)))))), len(charts))
+	grid := point{float64(columns), float64((len(charts) + columns - 1) / columns)}
+	usual := usualSize(len(charts))
+	size := point{cmp.Or(l.width.pixels/l.zoom, usual.x), cmp.Or(l.height.pixels/l.zoom, usual.y)}
+	if l.width.whole {
+		size.x /= grid.x
+		if l.height.pixels == 0 {
+			size.y = max(size.x*usual.y/usual.x, 1.5*smallestChart.y)
+		}
+	}
+
+	// What the caption says does not depend on the charts' size, which may depend on the caption's.
+	var said []string
+	for _, c := range charts {
+		_, remarks := c.draw(usual, l, len(charts) == 1)
+		said = append(said, remarks...)
+	}
+	caption := strings.TrimSpace(strings.Join(append(distinct(append(said, notes...)), l.Remark), " "))
+	foot, footHeight := l.drawFoot(charts, caption, size.x*grid.x)
+	if l.height.whole {
+		size.y = (size.y - footHeight) / grid.y
+	}
+	if size.x < smallestChart.x || size.y < smallestChart.y {
+		return nil, errors.New("the charts do not fit; make the figure larger or the font smaller, or hide its caption or legend")
+	}
+
+	f := &Figure{Width: size.x * grid.x * l.zoom, Height: (size.y*grid.y + footHeight) * l.zoom, Legend: names, Caption: caption, zoom: l.zoom}
+	for i, c := range charts {
+		shapes, _ := c.draw(size, l, len(charts) == 1)
 		f.shapes = append(f.shapes, group{offset: point{size.x * float64(i%columns), size.y * float64(i/columns)}, shapes: shapes})
 	}
-	f.addLegend(keyed)
-	for _, row := range wrap(strings.Join(append(distinct(notes), layout.Remark), " "), f.Width-margin-12, captionSize) {
-		f.shapes = append(f.shapes, label{point: point{margin, f.Height + 8}, text: row, size: captionSize, color: mutedColor})
-		f.Height += 13
-	}
-	f.Height += 6
+	f.shapes = append(f.shapes, group{offset: point{0, size.y * grid.y}, shapes: foot})
 	return f, nil
+}
+
+// drawFoot draws the legend and the caption.
+func (l layout) drawFoot(charts []chart, caption string, width float64) (shapes []shape, height float64) {
+	if l.shows("legend") {
+		shapes, height = drawLegend(legendEntries(charts), width)
+	}
+	if !l.shows("caption") {
+		return shapes, height
+	}
+	for _, row := range wrap(caption, width-margin-12, captionSize) {
+		shapes = append(shapes, label{point: point{margin, height + 8}, text: row, size: captionSize, color: mutedColor})
+		height += 13
+	}
+	return shapes, height + 6
 }
 
 func distinct(texts []string) (kept []string) {
@@ -88,137 +121,8 @@ func distinct(texts []string) (kept []string) {
 	return kept
 }
 
-// styled tells runs apart by colour, and a run's tags and attempts by dashes.
-func styled(w *workspace.Workspace, all []metrics.Line, card workspace.Card) (lines []line) {
-	runs, groupColors := map[string]*workspace.Run{}, map[string]string{}
-	for _, run := range w.Runs {
-		runs[run.Name], groupColors[run.Group] = run, run.Color
-	}
-	variants := map[string]int{}
-	for _, found := range all {
-		l := line{Line: found, title: found.Run, color: groupColors[found.Run]}
-		if found.Members == 0 {
-			l.title, l.color = runs[found.Run].Title, runs[found.Run].Color
-		}
-		if len(card.Quantities) > 1 {
-			l.title += " · " + card.Quantities[found.Quantity].Name()
-		}
-		if found.Label != "" {
-			l.title += " · " + found.Label
-		}
-		variant := fmt.Sprint(found.Quantity, " ", attemptsHost.ReplaceAllString(found.Label, "$1"))
-		if _, known := variants[variant]; !known {
-			variants[variant] = len(variants)
-		}
-		l.dash = dashes[variants[variant]%len(dashes)]
-		lines = append(lines, l)
-	}
-	return lines
-}
-
-func xAxis(spec *metrics.Spec, lines []line) (string, unit) {
-	switch {
-	case !slices.ContainsFunc(lines, func(l line) bool { return !l.Arrival }):
-		return "Order of arrival", count
-	case spec.X == "tag":
-		return spec.XTag, number
-	case spec.X == "wall":
-		return "Wall time", clockTime
-	case spec.X == "relative":
-		return "Relative time", duration
-	case spec.X == "running":
-		return "Running time", duration
-	}
-	return "Step", count
-}
-
-// drawChart names the y axis only if the chart is alone; in a grid the title does.
-func drawChart(card workspace.Card, spec *metrics.Spec, options workspace.CardOptions, lines []line, size point, alone bool) (shapes []shape, notes []string) {
-	xTitle, xUnit := xAxis(spec, lines)
-	yTitle, left := "Value", 12.0
-	if len(card.Quantities) == 1 {
-		yTitle = card.Quantities[0].Name()
-	}
-	if alone {
-		left = margin
-	}
-	text := func(content string, at point, room float64) label {
-		return label{point: at, text: fitText(content, room, 11.5), anchor: 0.5, size: 11.5, color: textColor}
-	}
-	plot := point{size.x - left - 8, size.y - titleHeight - 20}
-	scene := group{offset: point{left, titleHeight}}
-	if onePointEach(lines) {
-		scene.shapes, xTitle = drawBars(lines, plot), yTitle
-	} else {
-		scene.shapes, notes = drawLines(lines, axes{
-			xUnit: xUnit, logX: spec.LogX, logY: *options.LogY, clip: *options.ClipOutliers, xRange: options.XRange, yRange: options.YRange,
-		}, plot)
-		if alone {
-			side := text(yTitle, point{13, titleHeight + plot.y/2 - 8}, plot.y)
-			side.upright = true
-			shapes = append(shapes, side)
-		}
-	}
-	title := label{point: point{size.x / 2, 16}, text: fitText(card.Title, size.x-40, 13), anchor: 0.5, size: 13, bold: true, color: textColor}
-	return append(shapes, title, scene, text(xTitle, point{left + plot.x/2 + 12, size.y - 12}, plot.x-40)), notes
-}
-
-func (f *Figure) addLegend(lines []line) {
-	var entries []line
-	listed := map[string]bool{}
-	for _, l := range lines {
-		if l.Members > 0 {
-			l.title += fmt.Sprintf(" (n = %d)", l.Members)
-		}
-		if key := fmt.Sprint(l.title, l.color, l.dash); !l.Faint && !listed[key] {
-			entries, listed[key] = append(entries, l), true
-		}
-	}
-	if len(entries) == 0 {
-		return
-	}
-	at := point{margin, f.Height + 10}
-	place := func(text string, indent float64) point {
-		width := indent + textWidth(text, fontSize)
-		if at.x > margin && at.x+width > f.Width-12 {
-			at = point{margin, at.y + legendRow}
-		}
-		start := at
-		f.shapes = append(f.shapes, label{point: point{at.x + indent, at.y}, text: text, size: fontSize, color: textColor})
-		at.x += width + 16
-		return start
-	}
-	for _, l := range entries[:min(len(entries), maxLegend)] {
-		start := place(fitText(l.title, f.Width-80, fontSize), 25)
-		f.shapes = append(f.shapes, path{points: []point{start, {start.x + 20, start.y}}, color: l.color, dash: l.dash, width: 2})
-	}
-	if len(entries) > maxLegend {
-		place(fmt.Sprintf("and %d more", len(entries)-maxLegend), 0)
-	}
-	f.Height = at.y + 10
-}
-
-// describe says how the curves were made.
-func describe(spec *metrics.Spec) (sentences []string) {
-	if how := spec.Smoothing; how.Active() {
-		sentences = append(sentences, map[string]string{
-			"ema":  fmt.Sprintf("Smoothed with weight %g.", how.Weight),
-			"mean": fmt.Sprintf("Running mean of %d points.", how.Window),
-			"min":  "Lowest value so far.",
-			"max":  "Highest value so far.",
-		}[how.Kind])
-	}
-	if spec.Center != "" {
-		sentences = append(sentences, "Lines: "+spec.Center+" of runs.")
-	}
-	if band := map[string]string{"std": "standard deviation", "sem": "standard error", "minmax": "min to max"}[spec.Band]; band != "" {
-		sentences = append(sentences, "Bands: "+band+".")
-	}
-	return sentences
-}
-
 // Main draws a view's first charts, and says in the caption what else there is.
-func Main(ctx context.Context, w *workspace.Workspace, cards []workspace.Card, most int, layout Layout) (*Figure, error) {
+func Main(ctx context.Context, w *workspace.Workspace, cards []workspace.Card, most int, options Options) (*Figure, error) {
 	var shares []string
 	if len(cards) > most {
 		shares, cards = append(shares, fmt.Sprintf("%d of %d charts", most, len(cards))), cards[:most]
@@ -227,7 +131,7 @@ func Main(ctx context.Context, w *workspace.Workspace, cards []workspace.Card, m
 		shares = append(shares, fmt.Sprintf("%d of %d runs", selected, len(w.Runs)))
 	}
 	if shares != nil {
-		layout.Remark = strings.TrimSpace("Showing " + strings.Join(shares, " and ") + ". " + layout.Remark)
+		options.Remark = strings.TrimSpace("Showing " + strings.Join(shares, " and ") + ". " + options.Remark)
 	}
-	return Draw(ctx, w, cards, layout)
+	return Draw(ctx, w, cards, options)
 }

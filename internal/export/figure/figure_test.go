@@ -3,10 +3,15 @@ package figure
 import (
 	"bytes"
 	"encoding/xml"
+	"errors"
 	"flag"
+	"fmt"
 	"image/color"
 	"image/png"
+	"io"
 	"math"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +20,7 @@ import (
 	"pgregory.net/rapid"
 
 	"tbgo/internal/analysis/metrics"
+	"tbgo/internal/export/outfile"
 	"tbgo/internal/format/tfevent/eventtest"
 	"tbgo/internal/runs"
 	"tbgo/internal/watch"
@@ -30,33 +36,99 @@ func TestASpikeAndAwkwardNamesSurvive(t *testing.T) {
 	}
 	dir := t.TempDir()
 	eventtest.Write(t, filepath.Join(dir, `a"b`, "events.out.tfevents.1"), records...)
+	drawn := drawOf(t, dir, workspace.Settings{"smoothing": "0"}, Options{})
+	if texts := textsOf(t, drawn); !slices.Contains(texts, "<script>& 损失") || !slices.Contains(texts, `a"b`) {
+		t.Errorf("got %q", texts)
+	}
+	if !bytes.Contains(drawn.SVG(), []byte(`stroke:#0072B2;stroke-width:1.6"`)) {
+		t.Error("NaN has no cross")
+	}
+	if !strings.Contains(drawn.Caption, "Crosses mark NaN") || strings.Contains(drawn.Caption, "restarts") {
+		t.Errorf("the caption is %q", drawn.Caption)
+	}
+	expectSpike(t, drawn.SmallPNG(2))
+}
+
+func drawOf(t *testing.T, dir string, settings workspace.Settings, options Options) *Figure {
 	library := watch.NewLibrary(watch.Options{Once: true})
 	defer library.Close()
 	snapshot, err := library.Open(runs.Root{Path: dir}).Loaded(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
-	workspace := workspace.Open(workspace.Source{Snapshot: snapshot}, workspace.Settings{"smoothing": "0"}.View())
-	drawn, err := Draw(t.Context(), workspace, workspace.Cards(), Layout{})
+	shown := workspace.Open(workspace.Source{Snapshot: snapshot}, settings.View())
+	drawn, err := Draw(t.Context(), shown, shown.Cards(), options)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return drawn
+}
 
-	var document struct {
-		Title []string `xml:"g>text"`
-		Key   []string `xml:"text"`
+func textsOf(t *testing.T, drawn *Figure) (texts []string) {
+	for decoder := xml.NewDecoder(bytes.NewReader(drawn.SVG())); ; {
+		token, err := decoder.Token()
+		if errors.Is(err, io.EOF) {
+			return texts
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		if text, isText := token.(xml.CharData); isText && len(bytes.TrimSpace(text)) > 0 {
+			texts = append(texts, string(text))
+		}
 	}
-	if err := xml.Unmarshal(drawn.SVG(), &document); err != nil || !slices.Contains(document.Title, "<script>& 损失") || document.Key[0] != `a"b` {
-		t.Errorf("got %q, %v", document, err)
+}
+
+// unevenSeeds end at 0.9, 0.7 and, ten steps later, 0.2.
+func unevenSeeds(t *testing.T) string {
+	dir := t.TempDir()
+	for seed, value := range []float32{0.9, 0.7, 0.2} {
+		var records [][]byte
+		for step := int64(0); step <= []int64{1000, 1000, 1010}[seed]; step += 10 {
+			records = append(records, eventtest.Scalar("accuracy", step, 1000, value))
+		}
+		eventtest.Write(t, filepath.Join(dir, fmt.Sprint("lr=1/seed=", seed), "events.out.tfevents.1"), records...)
 	}
-	if !bytes.Contains(drawn.SVG(), []byte(`stroke="#0072b2" stroke-width="1.6"`)) {
-		t.Error("NaN has no cross")
+	return dir
+}
+
+func TestAGroupSaysWhereItHasFewerRuns(t *testing.T) {
+	dir, grouped := unevenSeeds(t), workspace.Settings{"groupBy": "seed"}
+	for xRange, fewer := range map[string]bool{"": true, ",500": false} {
+		drawn := drawOf(t, dir, grouped, Options{XRange: xRange})
+		legend := map[bool]string{true: "lr=1 (n = 1 to 3)", false: "lr=1 (n = 3)"}[fewer]
+		if texts := textsOf(t, drawn); !slices.Contains(texts, legend) || strings.Contains(drawn.Caption, "fewer") != fewer {
+			t.Errorf("x in %q: got %q", xRange, texts)
+		}
+		if bytes.Contains(drawn.SVG(), []byte("stroke-dasharray:1.5,2.5")) != fewer {
+			t.Errorf("x in %q: the dotted stretch is wrong", xRange)
+		}
 	}
-	if caption := strings.Join(document.Key, " "); !strings.Contains(caption, "Crosses mark NaN") || strings.Contains(caption, "restarts") {
-		t.Errorf("the caption is %q", caption)
+}
+
+func TestAPDFHasTheSizeAndTheTextThatWereAskedFor(t *testing.T) {
+	drawn := drawOf(t, unevenSeeds(t), workspace.Settings{"groupBy": "seed"}, Options{
+		Width: "3.25in", Height: "50.8mm", FontSize: "7", XLabel: "Updates", YLabel: "Δ (top-1)", YRange: "0,1",
+		Hide: "title,caption", Legend: []string{"lr=1=η = 1"},
+	})
+	file := filepath.Join(t.TempDir(), "figure.pdf")
+	if err := outfile.Write(file, func(out io.Writer) error { return drawn.Write(t.Context(), out, "pdf") }); err != nil {
+		t.Fatal(err)
 	}
-	expectSpike(t, drawn.PNG(2))
-	expectSpike(t, drawn.SmallPNG(2))
+	text, err := exec.CommandContext(t.Context(), "pdftotext", "-raw", file, "-").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for part, wanted := range map[string]bool{"Updates": true, "Δ (top-1)": true, "η = 1 (n = 1 to 3)": true, "accuracy": false, "Bands": false} {
+		if strings.Contains(strings.Join(strings.Fields(string(text)), " "), part) != wanted {
+			t.Errorf("%q in %q should be %v", part, text, wanted)
+		}
+	}
+	if content, _ := os.ReadFile(file); !bytes.Contains(content, []byte("/MediaBox [0 0 234.00 144.00]")) {
+		t.Error("the page is not 3.25 by 2 inches")
+	}
+	if !bytes.Contains(drawn.SVG(), []byte("font-size:9.3333px")) {
+		t.Error("the text is not 7 points")
+	}
 }
 
 func expectSpike(t *testing.T, encoded []byte) {
@@ -108,10 +180,13 @@ func TestAnyValuesGiveAValidDrawing(t *testing.T) {
 		}
 		chosen := axes{xUnit: unit(rapid.IntRange(0, 3).Draw(t, "unit")), logX: rapid.Bool().Draw(t, "logX"), logY: rapid.Bool().Draw(t, "logY")}
 		shapes, _ := drawLines([]line{l}, chosen, point{200, 150})
-		f := Figure{200, 150, append(shapes, drawBars([]line{l}, point{200, 150})...)}
-		if svg := string(f.SVG()); strings.Contains(svg, `"NaN`) || strings.Contains(svg, "Inf") {
+		f := Figure{Width: 200, Height: 150, zoom: 1, shapes: append(shapes, drawBars([]line{l}, point{200, 150})...)}
+		if svg := string(f.SVG()); strings.Contains(strings.ReplaceAll(svg, ">NaN<", ""), "NaN") || strings.Contains(svg, "Inf") {
 			t.Fatal(svg)
 		}
-		f.PNG(1)
+		f.raster(1)
+		if err := f.writePDF(io.Discard); err != nil {
+			t.Fatal(err)
+		}
 	})
 }

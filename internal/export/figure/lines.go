@@ -18,6 +18,14 @@ type line struct {
 	dash         []float64
 }
 
+// entry is the line's text in a legend, or beside its bar.
+func (l line) entry() string {
+	if l.Members == 0 {
+		return l.title
+	}
+	return l.title + " (" + l.DescribeN() + ")"
+}
+
 type axes struct {
 	xUnit            unit
 	logX, logY, clip bool
@@ -124,23 +132,40 @@ func (f frame) band(l line) shape {
 	return path{points: points, color: l.color, alpha: 0.16}
 }
 
-// stroke draws a line, with a dot on each point that is alone or far from its neighbours.
-func (f frame) stroke(l line, crowded bool) []shape {
-	drawn := path{points: f.project(l, func(r metrics.Row) float64 { return r.Y }), color: l.color, width: 1.6, dash: l.dash}
+// fewerDash marks where a group has fewer than all its runs.
+var fewerDash = []float64{1.5, 2.5}
+
+// strokes draws a line, thin and dotted where it rests on fewer runs than its group has.
+func (f frame) strokes(l line, crowded bool) (shapes []shape) {
+	drawn := path{color: l.color, width: 1.6, dash: l.dash}
 	if crowded || l.Faint || float64(len(l.Rows)) > 1.5*f.right {
 		drawn.width = 1
 	}
 	if l.Faint {
 		drawn.alpha = 0.3
 	}
-	shapes := []shape{drawn}
 	sparse := !crowded && float64(len(l.within(f.x.span)))*24 < f.right-f.left
+	for _, stretch := range l.Stretches() {
+		part := drawn
+		l.Rows = stretch.Rows
+		part.points = f.project(l, func(r metrics.Row) float64 { return r.Y })
+		if stretch.Fewer {
+			part.width, part.dash, part.alpha = 1, fewerDash, 0.7
+		}
+		shapes = append(shapes, dotted(part, sparse)...)
+	}
+	return shapes
+}
+
+// dotted adds a dot on each point that is alone or, if the line is sparse, on every one.
+func dotted(drawn path, sparse bool) []shape {
+	shapes := []shape{drawn}
 	for _, stretch := range stretches(drawn.points) {
 		if len(stretch) == 1 {
-			shapes = append(shapes, dot{point: stretch[0], color: l.color, radius: 2.8, alpha: drawn.alpha})
+			shapes = append(shapes, dot{point: stretch[0], color: drawn.color, radius: 2.8, alpha: drawn.alpha})
 		}
 		for i := 0; sparse && i < len(stretch); i++ {
-			shapes = append(shapes, dot{point: stretch[i], color: l.color, radius: 2, alpha: drawn.alpha})
+			shapes = append(shapes, dot{point: stretch[i], color: drawn.color, radius: 2, alpha: drawn.alpha})
 		}
 	}
 	return shapes
@@ -206,14 +231,7 @@ func (a axes) scales(lines []line) (x, y scale) {
 		x.span = x.padded(0, a.logX)
 	}
 	y.span = yExtent(lines, x.span, a.logY, a.clip).padded(0.06, a.logY)
-	wanted := y.span
-	if a.yRange[0] != nil {
-		wanted.low = *a.yRange[0]
-	}
-	if a.yRange[1] != nil {
-		wanted.high = *a.yRange[1]
-	}
-	if wanted.low < wanted.high && (!a.logY || wanted.low > 0) {
+	if wanted := y.limited(a.yRange); wanted.low < wanted.high && (!a.logY || wanted.low > 0) {
 		y.span = wanted
 	}
 	return x, y
@@ -236,7 +254,7 @@ func drawLines(lines []line, a axes, size point) (shapes []shape, notes []string
 		if !crowded {
 			raws = append(raws, f.restarts(l)...)
 		}
-		strokes = append(strokes, f.stroke(l, crowded)...)
+		strokes = append(strokes, f.strokes(l, crowded)...)
 		if !l.Faint {
 			marks = append(marks, f.marks(l)...)
 		}
@@ -249,6 +267,11 @@ func drawLines(lines []line, a axes, size point) (shapes []shape, notes []string
 	}) {
 		notes = append(notes, "Crosses mark NaN, and large arrows infinity.")
 	}
+	if slices.ContainsFunc(lines, func(l line) bool {
+		return slices.ContainsFunc(l.within(x.span), func(r metrics.Row) bool { return r.N < l.Members })
+	}) {
+		notes = append(notes, "Thin dotted stretches rest on fewer than all of a group's runs.")
+	}
 	if all := yExtent(lines, x.span, a.logY, false); all.low < y.low || all.high > y.high {
 		notes = append(notes, "Arrows mark points beyond the axis.")
 	}
@@ -256,5 +279,5 @@ func drawLines(lines []line, a axes, size point) (shapes []shape, notes []string
 		notes = append(notes, "Values of 0 or less have no place on a log axis.")
 	}
 	drawn := group{clip: &box{left: f.left - 3, top: f.top, right: f.right + 3, bottom: f.bottom}, shapes: slices.Concat(bands, raws, strokes)}
-	return slices.Concat(f.grid(f.x.ticks(a.xUnit, int((f.right-f.left)/75)), yTicks), []shape{drawn}, marks), notes
+	return slices.Concat(f.grid(f.x.ticks(a.xUnit, int((f.right-f.left)/65)), yTicks), []shape{drawn}, marks), notes
 }

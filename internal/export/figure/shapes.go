@@ -1,4 +1,4 @@
-// Package figure draws charts as SVG and PNG, for `tbgo plot` and for the
+// Package figure draws charts as SVG, PDF and PNG, for `tbgo plot` and for the
 // pictures in notebooks. They look like the page's figures (server/web/src/chart).
 package figure
 
@@ -26,8 +26,7 @@ type box struct{ left, top, right, bottom float64 }
 
 // shape is a path, dot, label or group.
 type shape interface {
-	writeSVG(*svgWriter)
-	paint(canvas)
+	paint(sheet)
 }
 
 // path is filled unless it has a width. An alpha of 0 is opaque.
@@ -78,6 +77,13 @@ func stretches(points []point) (all [][]point) {
 
 // Figure is a finished drawing.
 type Figure struct {
+	// Width and Height are in pixels, of which 96 make an inch.
 	Width, Height float64
-	shapes        []shape
+	// Legend names the legend's entries, as Options.Legend knows them.
+	Legend []string
+	// Caption says how the curves were made, even if the figure hides it.
+	Caption string
+	// zoom is the pixels to a unit of the shapes, which are laid out for text of fontSize.
+	zoom   float64
+	shapes []shape
 }

@@ -6,40 +6,53 @@ import (
 	"sync"
 	"unicode"
 
-	"golang.org/x/image/font"
-	"golang.org/x/image/font/gofont/goregular"
-	"golang.org/x/image/font/sfnt"
-	"golang.org/x/image/math/fixed"
+	"codeberg.org/go-fonts/liberation/liberationsansbold"
+	"codeberg.org/go-fonts/liberation/liberationsansregular"
+	xfont "golang.org/x/image/font"
+	"golang.org/x/image/font/opentype"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/vg"
 )
 
-// em is the size at which glyphs are read, before they are scaled.
-const em = fixed.Int26_6(1024 << 6)
+// fontFiles have the widths of Helvetica and Arial, which an SVG asks for.
+var fontFiles = map[xfont.Weight][]byte{xfont.WeightNormal: liberationsansregular.TTF, xfont.WeightBold: liberationsansbold.TTF}
 
-// typeface has about the widths of Helvetica, which an SVG asks for.
-var typeface = sync.OnceValue(func() *sfnt.Font {
-	parsed, err := sfnt.Parse(goregular.TTF)
-	if err != nil {
-		panic(err)
+var fonts = sync.OnceValue(func() map[xfont.Weight]*opentype.Font {
+	parsed := map[xfont.Weight]*opentype.Font{}
+	for weight, file := range fontFiles {
+		var err error
+		if parsed[weight], err = opentype.Parse(file); err != nil {
+			panic(err)
+		}
 	}
 	return parsed
 })
 
-func glyphOf(buffer *sfnt.Buffer, r rune) (glyph sfnt.GlyphIndex, advance float64) {
-	glyph, _ = typeface().GlyphIndex(buffer, r)
-	if glyph == 0 {
-		return 0, 1 // Most of what it lacks is square.
+func typeface(bold bool, size float64) font.Face {
+	weight := xfont.WeightNormal
+	if bold {
+		weight = xfont.WeightBold
 	}
-	width, _ := typeface().GlyphAdvance(buffer, glyph, em, font.HintingNone)
-	return glyph, float64(width) / float64(em)
+	return font.Face{Font: font.Font{Typeface: "LiberationSans", Weight: weight, Size: vg.Length(size)}, Face: fonts()[weight]}
 }
 
-func textWidth(text string, size float64) (width float64) {
-	var buffer sfnt.Buffer
-	for _, r := range text {
-		_, advance := glyphOf(&buffer, r)
-		width += advance * size
-	}
-	return width
+func hasLetter(letter rune) bool {
+	index, _ := fonts()[xfont.WeightNormal].GlyphIndex(nil, letter)
+	return index != 0
+}
+
+// widthIn takes what the typeface lacks to be square, as most of it is.
+func widthIn(face font.Face, text string) vg.Length {
+	return face.Width(strings.Map(func(letter rune) rune {
+		if hasLetter(letter) {
+			return letter
+		}
+		return '—'
+	}, text))
+}
+
+func textWidth(text string, size float64) float64 {
+	return float64(widthIn(typeface(false, size), text))
 }
 
 // printable leaves out what XML cannot hold.
@@ -52,12 +65,11 @@ func printable(text string) string {
 	}, text)
 }
 
-// spelled replaces what the typeface lacks with code points, so that a PNG's names can still be told apart.
+// spelled replaces what the typeface lacks with code points, so that names in a PNG or PDF can still be told apart.
 func spelled(text string) string {
-	var buffer sfnt.Buffer
 	var out strings.Builder
 	for _, r := range printable(text) {
-		if glyph, _ := glyphOf(&buffer, r); glyph == 0 {
+		if !hasLetter(r) {
 			fmt.Fprintf(&out, "[%X]", r)
 		} else {
 			out.WriteRune(r)

@@ -11,6 +11,7 @@ import (
 
 	"tbgo/internal/runs"
 	"tbgo/internal/source"
+	"tbgo/internal/util/shellwords"
 )
 
 // DefaultPort stands for the first free port from 6006 up.
@@ -228,6 +229,20 @@ func Resolve(typed []runs.Root, workDir string) ([]runs.Root, error) {
 		}
 	}
 	return roots, nil
+}
+
+// RootArguments returns the words of a command that give these roots. Names that were chosen need --logdir_spec.
+func RootArguments(roots []runs.Root) (words []string) {
+	var unnamed []runs.Root
+	var spec []string
+	for _, root := range roots {
+		unnamed, words = append(unnamed, runs.Root{Path: root.Path}), append(words, shellwords.Quote(root.Path))
+		spec = append(spec, strings.TrimPrefix(root.Name+":"+root.Path, ":"))
+	}
+	if resolved, _ := Resolve(unnamed, ""); slices.Equal(resolved, roots) {
+		return words
+	}
+	return []string{shellwords.Flag("logdir_spec", strings.Join(spec, ","))}
 }
 
 func distinctEnd(dir string, roots []runs.Root) string {

@@ -61,7 +61,7 @@ func (s *Set) Parse(args []string) (positional []string, err error) {
 		}
 		switch {
 		case hasValue:
-		case isSwitch(found):
+		case IsSwitch(found):
 			value = "true"
 		case len(args) == 0 || strings.HasPrefix(args[0], "--"):
 			return nil, Usagef("--%s needs a value", found.Name)
@@ -100,13 +100,14 @@ func reason(f *flag.Flag, err error) string {
 	switch {
 	case err.Error() != "parse error":
 		return err.Error()
-	case isSwitch(f):
+	case IsSwitch(f):
 		return "expected true or false"
 	}
 	return "expected a number"
 }
 
-func isSwitch(f *flag.Flag) bool {
+// IsSwitch reports whether a flag takes no value.
+func IsSwitch(f *flag.Flag) bool {
 	value, ok := f.Value.(interface{ IsBoolFlag() bool })
 	return ok && value.IsBoolFlag()
 }

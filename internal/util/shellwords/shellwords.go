@@ -50,6 +50,14 @@ func Quote(word string) string {
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
+// Flag writes a flag and its value for a command.
+func Flag(name, value string) string {
+	if strings.HasPrefix(value, "-") {
+		return "--" + name + "=" + Quote(value)
+	}
+	return "--" + name + " " + Quote(value)
+}
+
 var variable = regexp.MustCompile(`\$\w+|\$\{\w+\}`)
 
 // Expand replaces $NAME and ${NAME}. It leaves unset variables as they were typed, so that an error shows them.

@@ -8,6 +8,8 @@ export interface Methods {
   "board.ping": { params: Record<string, never>; result: string };
   "board.state": { params: StateParams; result: WorkspaceBoardState };
   "board.tags": { params: Record<string, never>; result: RunsCatalog };
+  "figure.command": { params: FigureParams; result: string };
+  "figure.preview": { params: FigureParams; result: PreviewedFigure };
   "graph.details": { params: GraphParams; result: GraphDetails };
   "graph.list": { params: Record<string, never>; result: ListedGraph[] };
   "graph.openFile": { params: UploadParams; result: string };
@@ -76,6 +78,7 @@ export interface Methods {
 }
 
 export interface Files {
+  "figure.download": FigureParams;
   "media.file": MediaFileParams;
   "metrics.download": DownloadParams;
   "projector.sprite": EmbeddingRef;
@@ -93,6 +96,8 @@ export type DownloadParams = { runs: RunsSpec[]; quantities: MetricsQuantity[]; 
 export type EmbeddingFiles = { vectors: string; labels: string };
 export type EmbeddingList = { embeddings: ProjectorEmbedding[]; problems: string[] };
 export type EmbeddingRef = { run: string; id: string; opened?: string };
+export type FigureOptions = { width?: string; height?: string; columns?: string; fontSize?: string; title?: string; xLabel?: string; yLabel?: string; xRange?: string; yRange?: string; hide?: string; legend?: string[] };
+export type FigureParams = { view: Record<string, string>; card: WorkspaceCard; options: FigureOptions; format: string };
 export type FormatLayout = { version: number; category: FormatLayoutCategory[] };
 export type FormatLayoutBand = { value: string; lower: string; upper: string };
 export type FormatLayoutCategory = { title: string; chart: FormatLayoutChart[]; closed: boolean };
@@ -172,6 +177,7 @@ export type NeighbourParams = { run: string; id: string; opened?: string; point:
 export type NewsEvent = { text: string; trouble: boolean };
 export type NewsParams = { after: number | null };
 export type PcaParams = { run: string; id: string; opened?: string; rows: number[]; spherize: boolean; components: number[] };
+export type PreviewedFigure = { png: string; legend: string[]; caption: string };
 export type ProfileAdvice = { finding: string; remedy: string; view: string };
 export type ProfileAllocation = { op: string; shapes: string; count: number; bytes: number };
 export type ProfileAllocator = { name: string; peakBytes: number; peakTime: number; relative: boolean; events: number; curve: ProfileMemoryPoint[]; atPeak: ProfileAllocation[] };
@@ -250,4 +256,5 @@ export type UploadParams = { file: string; data: string };
 export type WireChart = { notes: string[]; lines: WireLine[] };
 export type WireLine = { run: string; quantity: number; label?: string; faint?: boolean; members?: number; count: number; superseded?: number; banded?: boolean; smoothed?: boolean; smoothedBand?: boolean; writers?: boolean; arrival?: boolean; restarts?: number[]; diverged?: number[]; wallBase: number; x?: string; y: string; raw?: string; step?: string; wall?: string; low?: string; high?: string; n?: string };
 export type WorkspaceBoardState = { id: string; title: string; server: string; readOnly: boolean; roots: RunsRoot[]; version: number; shape: string; now: number; loading: boolean; bytes: number; unread: number; empty: string; tabs: string[]; problems: FormatProblem[]; runCount: number; runs: WorkspaceRunState[]; joins: RunsJoin[] };
+export type WorkspaceCard = { title: string; quantities: MetricsQuantity[] };
 export type WorkspaceRunState = { name: string; otherNames?: string[]; key: string; version: number; start: number; latest: number; runningUntil: number; step: string; notFinite?: string; state: RunsState; parent?: string; seedFamily?: string };

@@ -9,6 +9,7 @@ import { RunPanel } from "../runs/RunPanel";
 import { selectedRuns, settled } from "../runs/selection";
 import { CardGrid } from "./CardGrid";
 import { Editors } from "./ChartEditor";
+import { FigureDialog } from "./FigureDialog";
 import { MetricsToolbar } from "./MetricsToolbar";
 import { RunTable } from "./RunTable";
 import { ViewNote } from "./SavedViews";
@@ -54,6 +55,7 @@ export function MetricsTab() {
       </div>
       <RunPanel />
       <Editors />
+      <FigureDialog />
     </>
   );
 }

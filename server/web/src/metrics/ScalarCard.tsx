@@ -1,4 +1,4 @@
-import { Braces, FileImage, FileSpreadsheet, Pencil, PenTool, Scan, Table2 } from "lucide";
+import { Braces, FileImage, FileSpreadsheet, FileText, Pencil, PenTool, Ruler, Scan, Table2, Terminal } from "lucide";
 import { useMemo, useRef } from "preact/hooks";
 import { CardFrame, useCardActive } from "../cards/CardFrame";
 import type { CardSpec } from "../cards/cards";
@@ -36,11 +36,14 @@ import { CardTable } from "./CardTable";
 import { editedChart } from "./ChartEditor";
 import { ChartLegend, ChartRemarks } from "./ChartRemarks";
 import { axisOf, describeSpec, selectedSpecs, workspaceSpec } from "./chartSpec";
+import { editedFigure } from "./FigureDialog";
+import { copyFigureCommand, downloadFigure, figureRequest } from "./figureRequest";
 
 /** Widths are rounded up to this, so that resizing does not ask again for every pixel. */
 const WIDTH_STEP = 50;
 const FIGURE_COLUMNS = 1200;
 
+/** A report has no server to draw for it. */
 async function saveFigure(card: CardSpec, spec: MetricsSpec, axes: Axes, format: "svg" | "png"): Promise<void> {
   const chart = await call("metrics.chart", { ...spec, range: axes.xRange, width: FIGURE_COLUMNS });
   const names = spec.quantities.map(quantityName);
@@ -71,6 +74,9 @@ function ChartMenu({ card, spec, axes }: { card: CardSpec; spec: MetricsSpec; ax
       onChange={limit(end)}
     />
   );
+  const hasServer = connection.value !== "offline";
+  const save = (format: "svg" | "png") => () =>
+    hasServer ? downloadFigure(figureRequest(card, axes), format) : saveFigure(card, spec, axes, format);
   const saveData = (format: string) => () =>
     downloadFile("metrics.download", { ...spec, format, name: card.title.replace(/[/\\]/g, "_") });
   return (
@@ -93,14 +99,23 @@ function ChartMenu({ card, spec, axes }: { card: CardSpec; spec: MetricsSpec; ax
       >
         {own ? "Edit chart" : "New chart from this"}
       </MenuItem>
-      <MenuItem icon={PenTool} onClick={() => saveFigure(card, spec, axes, "svg")}>
+      <MenuItem icon={PenTool} onClick={save("svg")}>
         Download SVG
       </MenuItem>
-      <MenuItem icon={FileImage} onClick={() => saveFigure(card, spec, axes, "png")}>
+      <MenuItem icon={FileImage} onClick={save("png")}>
         Download PNG
       </MenuItem>
-      {connection.value !== "offline" && (
+      {hasServer && (
         <>
+          <MenuItem icon={FileText} onClick={() => downloadFigure(figureRequest(card, axes), "pdf")}>
+            Download PDF
+          </MenuItem>
+          <MenuItem icon={Ruler} onClick={() => (editedFigure.value = figureRequest(card, axes))}>
+            Figure for a paper…
+          </MenuItem>
+          <MenuItem icon={Terminal} onClick={() => copyFigureCommand(figureRequest(card, axes))}>
+            Copy plot command
+          </MenuItem>
           <MenuItem icon={FileSpreadsheet} onClick={saveData("csv")}>
             Download CSV
           </MenuItem>
