@@ -1,6 +1,8 @@
 package server
 
 import (
+	"compress/gzip"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -9,10 +11,13 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	et "tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/jobs/usage"
 	"tbgo/internal/launch/session"
 	"tbgo/internal/runs"
+	"tbgo/internal/util/userdir"
 )
 
 func send(handler http.Handler, token, route, body string) (int, string) {
@@ -71,6 +76,61 @@ func TestAReadOnlyTokenGivesOneBoardWithoutItsSecrets(t *testing.T) {
 	}
 	if status, _ := send(handler, n.guard.readOnlyToken(""), "/data/runs"+on, ""); status != http.StatusUnauthorized {
 		t.Errorf("the home board's token gave %d on another", status)
+	}
+}
+
+func reportData(t *testing.T, page string) string {
+	_, packed, found := strings.Cut(page, `id="report-contents">`)
+	if !found {
+		t.Fatalf("this is no report: %s", page)
+	}
+	packed, _, _ = strings.Cut(packed, "<")
+	return string(must(io.ReadAll(must(gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(packed)))))))
+}
+
+func TestAGuestGetsNoJobOutputNorCommandByAnyRoute(t *testing.T) {
+	n := newNotebook(t, isolate(t))
+	handler, dir := n.app.router(n.guard, ""), filepath.Join(n.home, "study")
+	crash := func(text string) []byte {
+		return []byte("Traceback (most recent call last):\n  File \"a.py\", line 1, in <module>\nValueError: " + text + "\n")
+	}
+	et.Write(t, filepath.Join(dir, "a-50000", et.FileName), et.HParams(et.Epoch, "lr", 0.5), et.Points("loss", 0, 3, 0))
+	et.Write(t, filepath.Join(dir, "a-50000", "slurm-50000.out"), crash("PRIVATE-1"))
+	et.Write(t, filepath.Join(usage.Dir(userdir.State()), "1-n-1.jsonl"),
+		[]byte(`{"version":1,"host":"n","pids":[1],"start":1,"end":2,"exit":1,"wrapped":true,"job":"50000","job_name":"python PRIVATE-2","command":["python","PRIVATE-3"]}`+"\n"))
+	study := must(n.app.boards.show([]runs.Root{{Path: dir}}))
+	guest, on := n.guard.readOnlyToken(study.ID()), "?board="+study.ID()
+	ask := func(token, method, body string) string {
+		_, answer := send(handler, token, "/api/call/"+method+on, body)
+		return answer
+	}
+	const output = `{"key":"50000","file":"a-50000/slurm-50000.out"`
+	requests := [][2]string{
+		{"jobs.list", "{}"}, {"jobs.output", output + "}"}, {"jobs.output", output + `,"search":"priv"}`},
+		{"jobs.news", `{"after":0}`}, {"board.state", "{}"}, {"metrics.run", `{"name":"a-50000"}`},
+	}
+	if answer := ask(testToken, "jobs.list", "{}"); !strings.Contains(answer, "PRIVATE-2") || !strings.Contains(answer, "PRIVATE-3") {
+		t.Fatalf("the owner's list lacks the command: %s", answer)
+	}
+	et.Write(t, filepath.Join(dir, "slurm-50001.out"), crash("PRIVATE-4"), []byte("Exit Status: 1\n"))
+	for _, request := range requests {
+		for deadline := time.Now().Add(time.Minute); !strings.Contains(ask(testToken, request[0], request[1]), "PRIVATE"); time.Sleep(50 * time.Millisecond) {
+			if time.Now().After(deadline) {
+				t.Fatalf("the owner's %s has nothing to hide", request)
+			}
+		}
+		if answer := ask(guest, request[0], request[1]); strings.Contains(answer, "PRIVATE") || strings.Contains(answer, `"found"`) {
+			t.Errorf("a guest's %s is %s", request, answer)
+		}
+	}
+	if answer := ask(guest, "board.state", "{}"); !strings.Contains(answer, `"outcome":"failed"`) || !strings.Contains(answer, `"jobs"`) {
+		t.Errorf("a guest sees no outcome, or no tab: %s", answer)
+	}
+	for _, token := range []string{testToken, guest} {
+		status, page := send(handler, "", "/"+strings.Trim(ask(token, "board.link", `{"name":"report.download","params":{}}`), "\"\n"), "")
+		if data := reportData(t, page); status != http.StatusOK || strings.Contains(data, "PRIVATE") || !strings.Contains(data, `"outcome":"failed"`) {
+			t.Errorf("the report gave %d: %s", status, data)
+		}
 	}
 }
 

@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"errors"
 	"net/http"
 
 	"tbgo/internal/jobs"
@@ -38,15 +37,14 @@ func (c *Call) jobs(ctx context.Context) (report *jobs.Report, err error) {
 }
 
 func jobOutput(ctx context.Context, call *Call, request jobs.OutputRequest) (jobs.OutputPage, error) {
+	if call.ReadOnly {
+		return jobs.OutputPage{}, refusal{http.StatusForbidden, "a read-only link does not show job output"}
+	}
 	report, err := call.jobs(ctx)
 	if err != nil {
 		return jobs.OutputPage{}, err
 	}
-	page, err := report.ReadOutput(ctx, request, !call.ReadOnly)
-	if errors.Is(err, jobs.ErrOwnerOnly) {
-		err = refusal{http.StatusForbidden, err.Error()}
-	}
-	return page, err
+	return report.ReadOutput(ctx, request)
 }
 
 type newsParams struct {

@@ -161,7 +161,9 @@ func (r *Report) Archive(earlier []byte) ([]byte, error) {
 			Efficiency: row.Efficiency, Usage: row.Usage, Commit: row.Commit, Exit: row.Exit,
 		}
 		for _, file := range row.Files {
-			job.Outputs = append(job.Outputs, nameInArchive(row, file))
+			if file.output.console == nil {
+				job.Outputs = append(job.Outputs, nameInArchive(row, file))
+			}
 		}
 		// Only the scheduler knows when a job was submitted.
 		if old := byKey[job.Key]; old == nil || !old.Outcome.Ended() || job.Submit > 0 || old.Submit == 0 && job.Outcome != joblog.Unknown {

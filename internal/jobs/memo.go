@@ -3,6 +3,7 @@ package jobs
 import (
 	"slices"
 
+	"tbgo/internal/format/joblog"
 	"tbgo/internal/jobs/health"
 	"tbgo/internal/jobs/usage"
 	"tbgo/internal/runs"
@@ -31,7 +32,8 @@ type memo struct {
 	healths  kept[*runs.Run, *health.Health]
 	samples  kept[string, sampled]
 	verdicts kept[*usage.Record, usageVerdict]
-	outputs  kept[string, *output]
+	outputs  kept[*runs.Run, *output]
+	digests  kept[*output, *joblog.Digest]
 }
 
 func (m *memo) turn() {
@@ -39,6 +41,7 @@ func (m *memo) turn() {
 	m.samples.turn()
 	m.verdicts.turn()
 	m.outputs.turn()
+	m.digests.turn()
 }
 
 func (m *memo) healthOf(run *runs.Run) *health.Health {

@@ -2,7 +2,6 @@ package jobs
 
 import (
 	"encoding/json"
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -86,38 +85,28 @@ func TestTheUserSettlesATie(t *testing.T) {
 	equal(t, len(rowAt(t, report, "48210").Runs), 0)
 }
 
-func TestOthersSeeNoOutputFromOutsideAndNoSecrets(t *testing.T) {
+func TestOthersSeeNothingOfAnOutput(t *testing.T) {
 	l := newNight(t)
-	l.write("runs/slurm-50000.out", "export HF_TOKEN=abc123\n"+traceback("OSError: no access with api_key='abc123'"), morning)
+	l.write("runs/slurm-50000.out", traceback("OSError: no access with abc123"), morning)
 	l.write("notes.txt", "private", morning)
 	must(t, os.Symlink(filepath.Join(l.dir, "notes.txt"), filepath.Join(l.dir, "runs/slurm-50001.out")))
 	report := l.survey("runs")
-	shared, err := json.Marshal([]any{report.For(false), report.Annotations})
+	kept, err := report.Archive(nil)
 	must(t, err)
-	for _, hidden := range []string{"abc123", "matmul", "slurm-48220.out", "50001"} {
+	archive := newLab(t)
+	archive.write(known.ArchivedJobsName, string(kept), morning)
+	shared, err := json.Marshal([]any{report.For(false), archive.survey(".").For(false)})
+	must(t, err)
+	for _, hidden := range []string{"abc123", "matmul", "batch size 512", "TIME LIMIT", "slurm-48220.out", "50001"} {
 		if strings.Contains(string(shared), hidden) {
 			t.Errorf("others see %q", hidden)
 		}
 	}
-	read := func(request OutputRequest, owner bool) (string, error) {
-		result, err := report.ReadOutput(t.Context(), request, owner)
-		text, _ := json.Marshal(result)
-		return string(text), err
-	}
-	outside, inside := OutputRequest{Key: "48220", File: "../slurm-48220.out"}, OutputRequest{Key: "50000", File: "slurm-50000.out"}
-	if text, err := read(outside, true); !strings.Contains(text, "matmul") {
+	page, err := report.ReadOutput(t.Context(), OutputRequest{Key: "48220", File: "../slurm-48220.out"})
+	if text, _ := json.Marshal(page); !strings.Contains(string(text), "matmul") {
 		t.Errorf("the owner gets %s, %v", text, err)
 	}
-	if text, err := read(inside, false); !strings.Contains(text, "HF_TOKEN=(hidden)") || strings.Contains(text, "abc123") {
-		t.Errorf("others get %s, %v", text, err)
-	}
-	inside.Search = "abc"
-	for _, request := range []OutputRequest{outside, inside} {
-		if _, err := read(request, false); !errors.Is(err, ErrOwnerOnly) {
-			t.Errorf("%+v gives others %v", request, err)
-		}
-	}
-	if _, err := read(OutputRequest{Key: "48220", File: "../notes.txt"}, true); err == nil {
+	if _, err := report.ReadOutput(t.Context(), OutputRequest{Key: "48220", File: "../notes.txt"}); err == nil {
 		t.Error("any path can be read")
 	}
 }

@@ -55,6 +55,16 @@ func TestWhatAnOutputAloneSays(t *testing.T) {
 		"PBS's status":           {some + "   Exit Status:        0\n", joblog.Finished, ""},
 		"LSF":                    {"Subject: Job 50000: <a> Exited\nTERM_MEMLIMIT: job killed after reaching LSF memory usage limit.\nExited with exit code 130.\n" + some, joblog.OutOfMemory, "TERM_MEMLIMIT"},
 		"Windows line ends":      {strings.ReplaceAll(some+traceback("ValueError: x"), "\n", "\r\n"), joblog.Failed, "ValueError: x"},
+		"Lightning's last bar":   {"`Trainer.fit` stopped: `max_epochs=5` reached.\nEpoch 4/4  ━━━━ 20/20 0:00:00 v_num:\n    7.000\n", joblog.Finished, ""},
+		"a second fit":           {"`Trainer.fit` stopped: `max_epochs=5` reached.\nEpoch 1:  45%|##  | 9/20 [00:01<00:01, 9it/s]", joblog.Unknown, ""},
+		"a Trainer that saves":   {"{'train_runtime': 2.3, 'train_loss': 3.5, 'epoch': 3.0}\n100%|##| 60/60 [00:01<00:00]\nWriting model shards: 100%|##| 1/1 [00:00<00:00]\n", joblog.Finished, ""},
+		"a Trainer's last line":  {"{'train_runtime': 2.3, 'train_loss': 3.5, 'epoch': 3.0}\n", joblog.Finished, ""},
+		"seff's success":         {some + "Job ID: 50000\nState: COMPLETED (exit code 0)\n", joblog.Finished, ""},
+		"seff after a crash":     {traceback("KeyError: 'x'") + "Job ID: 50000\nState: COMPLETED (exit code 0)\n", joblog.Failed, "KeyError"},
+		"seff's time limit":      {some + "State: TIMEOUT (exit code 0)\n", joblog.TimedOut, ""},
+		"Java":                   {"Exception in thread \"main\" java.lang.NullPointerException\n\tat Main.main(Main.java:3)\n", joblog.Failed, "NullPointer"},
+		"MPI":                    {"MPI_ABORT was invoked on rank 0 in communicator MPI_COMM_WORLD\nwith errorcode 1.\n", joblog.Failed, "MPI_ABORT"},
+		"Fortran":                {"forrtl: severe (174): SIGSEGV, segmentation fault occurred\n", joblog.Failed, "severe"},
 		"a long file":            {strings.Repeat(some, 5000) + traceback("ValueError: x"), joblog.Failed, "ValueError: x"},
 	} {
 		l := newLab(t)
@@ -95,10 +105,15 @@ func TestSuccessStatedAtTheStartIsNoEvidence(t *testing.T) {
 	l.train("killed", 100, morning-60, eventtest.HParams(morning-2000, "lr", 0.1), success(morning-2000))
 	l.train("whole", 100, morning-60, eventtest.HParams(morning-2000, "lr", 0.1))
 	eventtest.Append(t, filepath.Join(l.dir, "whole/events.out.tfevents.1798200000.node01"), success(morning-60))
+	quick := [][]byte{eventtest.HParams(morning-60, "lr", 0.1), success(morning - 60), eventtest.Scalar("hp_metric", 0, morning-60, -1), eventtest.Scalar("loss", 49, morning-59.5, 1)}
+	l.train("killed at once", 0, 0, quick...)
+	l.train("add_hparams", 0, 0, quick[0], quick[1], quick[3])
 	equal(t, l.survey(".").Annotations["killed"].State.Outcome, joblog.Running)
 	l.now += 3600
 	report := l.survey(".")
 	equal(t, report.Annotations["killed"].State.Outcome, joblog.Unknown)
+	equal(t, report.Annotations["killed at once"].State.Outcome, joblog.Unknown)
+	equal(t, report.Annotations["add_hparams"].State.Outcome, joblog.Finished)
 	equal(t, report.Annotations["whole"].State.Outcome, joblog.Finished)
 }
 
@@ -133,4 +148,26 @@ func TestANotebooksJobSaysNothingOfItsRuns(t *testing.T) {
 	report := l.survey(".")
 	equal(t, report.Summary, "1 run with no known job")
 	equal(t, len(report.Jobs[0].Findings), 0)
+}
+
+func TestJobsOfOneNameStayApartAndDataIsNoJob(t *testing.T) {
+	l := newLab(t)
+	l.write("fit.o801", stepLines(1, 5, 100), morning-3600)
+	l.write("fit.e801", "=>> PBS: job killed: walltime 3620 exceeded limit 3600\n", morning-3600)
+	l.write("fit.o802", "Exit Status: 0\n", morning-3600)
+	l.write("output.50001", stepLines(1, 5, 100), morning-3600)
+	l.write("errors.50001", traceback("ValueError: x"), morning-3600)
+	l.write("output_50002.txt", traceback("ValueError: x"), morning-3600)
+	l.write("output_10000.txt", "Once upon a time\n", morning-3600)
+	equal(t, l.survey(".").Summary, "1 finished, 2 failed, 1 timed out")
+}
+
+func TestACopyOfAJobThatTimedOutShowsNoStall(t *testing.T) {
+	for written, want := range map[float64]int{morning - 7200: 1, morning: 0} {
+		l := newLab(t)
+		l.train("runs/a", 100, morning-7200)
+		l.touch("runs/a/events.out.tfevents.1798200000.node01", written)
+		l.write("slurm-50000.out", "Logging to runs/a\nslurmstepd: error: *** JOB 50000 ON n1 CANCELLED AT now DUE TO TIME LIMIT ***\n", morning)
+		equal(t, len(rowAt(t, l.survey("."), "50000").Findings), want)
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"tbgo/internal/format/joblog"
+	"tbgo/internal/runs"
 	"tbgo/internal/source"
 	"tbgo/internal/util/userdir"
 )
@@ -25,6 +26,8 @@ type output struct {
 	outside, private bool
 	// stray is set if it lies where other projects' outputs may too, so that it is listed only if it is tied to a run.
 	stray bool
+	// console is set, in place of path, for what a tracker recorded inside a run's log.
+	console *runs.Run
 	// digest is nil if the file cannot be read.
 	digest *joblog.Digest
 	err    error
@@ -44,6 +47,10 @@ var errNotOwn = errors.New("it is not one of your own job outputs")
 // open also reports whether the file is for the owner's eyes only. A link in a shared folder could lead
 // to any of the user's files, so it is followed only to an output of the user's own.
 func (o *output) open() (_ source.File, private bool, err error) {
+	if o.console != nil {
+		file, err := openConsole(o.console)
+		return file, false, err
+	}
 	if source.IsURL(o.path) {
 		file, err := source.Open(o.path)
 		return file, false, err
@@ -99,12 +106,8 @@ type OutputPage struct {
 	Match *joblog.Match `json:"match,omitempty"`
 }
 
-// ErrOwnerOnly refuses what only the owner may see.
-var ErrOwnerOnly = errors.New("only the owner may search job output, or read any that lies outside the board's directories")
-
-// ReadOutput is the one way to the text of a job's output. Anyone but the owner gets only files in the board's
-// directories, with secrets hidden, and no search, which would reveal them letter by letter.
-func (r *Report) ReadOutput(ctx context.Context, request OutputRequest, owner bool) (result OutputPage, err error) {
+// ReadOutput is the one way to the text of a job's output, which only the owner may see.
+func (r *Report) ReadOutput(ctx context.Context, request OutputRequest) (result OutputPage, err error) {
 	var wanted *output
 	if at := slices.IndexFunc(r.Jobs, func(job *Job) bool { return job.Key == request.Key }); at >= 0 {
 		for _, file := range r.Jobs[at].Files {
@@ -116,23 +119,17 @@ func (r *Report) ReadOutput(ctx context.Context, request OutputRequest, owner bo
 	if wanted == nil {
 		return result, fmt.Errorf("the job %q has no output %q", request.Key, request.File)
 	}
-	file, private, err := wanted.open()
-	if err == nil {
-		defer file.Close()
-	}
-	if !owner && (private || request.Search != "") {
-		return result, ErrOwnerOnly
-	} else if err != nil {
+	file, _, err := wanted.open()
+	if err != nil {
 		return result, err
 	}
+	defer file.Close()
 	if request.Search != "" {
 		match, err := joblog.Search(ctx, file, request.Search, request.Around, request.Backwards)
 		if result.Match, request.Around = &match, match.Offset; err != nil || !match.Found {
 			return result, err
 		}
 	}
-	if result.Page, err = joblog.ReadPage(file, request.Around); !owner {
-		result.Page.Redact()
-	}
+	result.Page, err = joblog.ReadPage(file, request.Around)
 	return result, err
 }

@@ -26,8 +26,12 @@ type Progress struct {
 	Forecast    string `json:"forecast,omitempty"`
 }
 
-func (s *survey) progressOf(t *training, row *Job) Progress {
+// progressOf takes the output's progress bar for a run without a clock, if that counts to the run's total.
+func (s *survey) progressOf(t *training, row *Job, printed joblog.Count) Progress {
 	step, rate := t.health.Last.Step, t.health.Rate
+	if rate == 0 && printed.Unit != joblog.Epochs && printed.Total > 0 && printed.Total == t.plan.Total && printed.Done >= step {
+		step, rate = printed.Done, printed.Rate
+	}
 	p := Progress{Step: &step, Total: t.plan.Total, TotalFrom: t.plan.From, Estimated: t.plan.Estimated}
 	stalled := slices.ContainsFunc(t.findings, func(f runs.Finding) bool { return f.Kind == runs.Stall })
 	if row.Outcome != joblog.Running || rate <= 0 || stalled || t.plan.Reached {
@@ -35,7 +39,7 @@ func (s *survey) progressOf(t *training, row *Job) Progress {
 	}
 	// The writer's buffer holds the steps since the last point, unless that is an earlier attempt's.
 	now, since := seconds(s.now), t.health.Last.Wall
-	if since < row.Start || now-since > t.health.Patience() {
+	if t.health.Rate == 0 || since < row.Start || now-since > t.health.Patience() {
 		since = now
 	}
 	p.Rate, p.Forecast = rate, health.RateText(rate)

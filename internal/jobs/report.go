@@ -53,8 +53,8 @@ type Job struct {
 	// Trouble is set if the row deserves a look.
 	Trouble bool `json:"trouble,omitempty"`
 
-	// private is set if Reason or Note may quote a file outside the board's directories.
-	private bool
+	// quotes is set if Reason may come from the job's output.
+	quotes bool
 	// recorded is set if a scheduler or an exit status gave the outcome, which later output cannot change.
 	recorded bool
 	// isRun is set for a run whose job is not known.
@@ -119,21 +119,18 @@ func (r *Report) For(owner bool) Listing {
 	return shared
 }
 
+// shared leaves out the job's output, all that is quoted from it, and its command line.
 func (j *Job) shared() *Job {
 	job := *j
-	job.Reason, job.Note, job.Command = j.sharedText(j.Reason), j.sharedText(j.Note), nil
-	job.Files = slices.DeleteFunc(slices.Clone(j.Files), func(file File) bool { return file.output.private })
-	if job.Output = nil; len(job.Files) > 0 {
-		job.Output = &job.Files[0].Name
+	job.Note, job.Command, job.Files = "", nil, nil
+	job.Name, _, _ = strings.Cut(j.Name, " ") // LSF names a job by its command.
+	if j.quotes {
+		job.Reason = ""
+	}
+	if len(j.Files) > 0 && j.Files[0].output.private {
+		job.Output = nil
 	}
 	return &job
-}
-
-func (j *Job) sharedText(text string) string {
-	if j.private {
-		return ""
-	}
-	return joblog.Redact(text)
 }
 
 // worthATab reports whether the rows say more than the list of runs does.

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"tbgo/internal/format/joblog"
-	"tbgo/internal/source"
 )
 
 // lastTraining returns the one that logged last, or nil.
@@ -87,7 +86,7 @@ func (s *survey) rowOf(d *dossier) *Job {
 	v, note := s.judge(d)
 	row := &Job{
 		Key: d.key, Name: d.title(), Runs: []string{}, Outcome: v.outcome, Reason: v.reason, Evidence: v.evidence, Note: note.reason,
-		Node: d.node(), Attempts: 1, Efficiency: d.efficiency(), recorded: v.recorded,
+		Node: d.node(), Attempts: 1, Efficiency: d.efficiency(), recorded: v.recorded, quotes: v.file != nil || d.archived != nil,
 	}
 	if d.row = row; d.id != "" {
 		row.ID = &d.id
@@ -130,7 +129,9 @@ func (s *survey) addTrainings(d *dossier, row *Job) {
 		}
 	} else {
 		if d.scheduled == nil && row.Outcome != joblog.Running {
-			row.End = max(row.End, last.latest)
+			if row.End = max(row.End, last.latest); d.archived == nil && len(d.records) == 0 && last.wasCopied() {
+				row.End = last.latest
+			}
 		}
 		if d.scheduled == nil && len(last.jobs) == 1 && last.start > 0 {
 			row.Start = cmp.Or(row.Start, d.trainings[0].start)
@@ -142,7 +143,7 @@ func (s *survey) addTrainings(d *dossier, row *Job) {
 		} else if row.Outcome == joblog.TimedOut || row.Outcome == joblog.Cancelled && d.scheduled != nil {
 			last.noteStall(row.End)
 		}
-		row.Progress, row.Node = s.progressOf(last, row), cmp.Or(row.Node, last.host())
+		row.Progress, row.Node = s.progressOf(last, row, d.count()), cmp.Or(row.Node, last.host())
 		s.addTrackerOutput(last, row)
 	}
 	for _, t := range slices.Backward(d.trainings) {
@@ -162,7 +163,7 @@ func (j *Job) addFiles(outputs []*output, v verdict) {
 		if file == v.file && v.outcome != joblog.Finished {
 			shown.Failure = v.offset
 		}
-		j.Files, j.private = append(j.Files, shown), j.private || file.private
+		j.Files = append(j.Files, shown)
 	}
 	order := func(file File) int {
 		if file.Failure >= 0 {
@@ -175,33 +176,4 @@ func (j *Job) addFiles(outputs []*output, v verdict) {
 	if slices.SortStableFunc(j.Files, func(a, b File) int { return order(a) - order(b) }); len(j.Files) > 0 {
 		j.Output = &j.Files[0].Name
 	}
-}
-
-// addTrackerOutput falls back on the copy of the console that a tracker keeps, which names the exception behind its exit status.
-func (s *survey) addTrackerOutput(t *training, row *Job) {
-	file := t.runs[0].Process().OutputPath
-	if file == "" || len(row.Files) > 0 {
-		return
-	}
-	// It is read again while the run lives, and once after.
-	current := func(earlier *output) bool { return row.Outcome != joblog.Running && earlier.modified() >= t.latest }
-	found := s.memo.outputs.get(file, current, func() *output {
-		found := &output{path: file, shown: path.Join(t.runs[0].Name, strings.TrimPrefix(file, t.runs[0].Path))}
-		if found.info, found.err = source.Stat(file); found.err == nil {
-			found.read()
-		}
-		if row.Outcome != joblog.Running {
-			found.info.ModTime = s.now
-		}
-		return found
-	})
-	if found.digest == nil {
-		return
-	}
-	var v verdict
-	if failure := found.digest.Failure; failure != nil && !failure.Weak && (row.Outcome == joblog.Failed || row.Outcome == joblog.Unknown) {
-		v = quoting(found, failure)
-		row.Outcome, row.Reason, row.Evidence = v.outcome, v.reason, v.evidence
-	}
-	row.addFiles([]*output{found}, v)
 }

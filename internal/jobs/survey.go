@@ -145,7 +145,7 @@ func (s *survey) addOutputs(outputs []*output) {
 		switch known := s.byID[id]; {
 		case known != nil && known.couldHaveWritten(file):
 			d = known
-		case file.name.Doubtful && (len(array) < distinctID || file.stray) && (file.digest == nil || file.digest.Job == ""):
+		case file.name.Doubtful && (len(array) < distinctID || file.stray || file.mayBeData()) && (file.digest == nil || file.digest.Job == ""):
 			continue
 		case known == nil && (len(array) >= distinctID || id != "" && file.name.Title == ""):
 			d = s.dossierOf(id)
@@ -157,6 +157,12 @@ func (s *survey) addOutputs(outputs []*output) {
 			s.notes = append(s.notes, fmt.Sprintf("%s cannot be read: %v", file.shown, file.err))
 		}
 	}
+}
+
+// mayBeData is true of a file that is no .log and reads like no program's output, as samples in output_10000.txt do.
+func (o *output) mayBeData() bool {
+	d := o.digest
+	return path.Ext(o.path) != ".log" && (d == nil || cmp.Or(d.Stop, d.Exit, d.Failure) == nil && !d.Training && d.Done == "" && d.Count.Total == 0)
 }
 
 // couldHaveWritten is false of a file from before the job, as when a cluster's ids have started again.

@@ -172,7 +172,7 @@ func (t *Tracker) sampleWriters(ctx context.Context, snapshot *runs.Snapshot) {
 	now := t.monitor.Now()
 	for _, run := range snapshot.Runs {
 		for _, each := range run.Logs {
-			if seconds(now)-each.Latest < recentLog {
+			if seconds(now)-each.Latest < recentLog || each.Clockless && now.Sub(each.File.ModTime).Seconds() < recentLog {
 				logs = append(logs, each.File.RealPath)
 			}
 		}

@@ -64,7 +64,7 @@ func (s *survey) trainingsOf(records []*usage.Record, choices Choices) (all []*t
 			t.health = examined
 			t.runs[0], t.runs[len(t.runs)-1] = run, t.runs[0]
 		}
-		t.start, t.latest = min(cmp.Or(t.start, status.Start), cmp.Or(status.Start, t.start)), max(t.latest, status.Latest)
+		t.start, t.latest = min(cmp.Or(t.start, status.Start), cmp.Or(status.Start, t.start)), max(t.latest, status.Latest, lastWriteWithoutClock(run))
 		t.findings = append(t.findings, examined.Findings...)
 		t.choice = Choice{Job: cmp.Or(t.choice.Job, choices[run.Name].Job), Total: cmp.Or(t.choice.Total, choices[run.Name].Total)}
 		for _, record := range writers.of(run) {
@@ -75,6 +75,24 @@ func (s *survey) trainingsOf(records []*usage.Record, choices Choices) (all []*t
 	}
 	return all
 }
+
+// lastWriteWithoutClock returns when a run's files last changed, if its records have no times, and otherwise 0.
+func lastWriteWithoutClock(run *runs.Run) float64 {
+	if run.Start() > 0 {
+		return 0
+	}
+	return lastWrite(run)
+}
+
+func lastWrite(run *runs.Run) (at float64) {
+	for _, log := range run.Logs {
+		at = max(at, seconds(log.File.ModTime))
+	}
+	return at
+}
+
+// wasCopied reports whether the files are much younger than their records, so that the times of those around them say nothing.
+func (t *training) wasCopied() bool { return lastWrite(t.runs[0]) > t.latest+t.health.Patience() }
 
 func (t *training) names() []string {
 	names := make([]string, len(t.runs))
@@ -130,22 +148,51 @@ func (t *training) statedExit() (v verdict) {
 		}
 		return v
 	}
-	// PyTorch and Lightning state success as soon as they log hyperparameters, so only a last word counts.
-	measured := slices.ContainsFunc(t.runs, func(run *runs.Run) bool {
-		return slices.ContainsFunc(run.Series, func(s *runs.Series) bool { return s.Kind == format.Scalars && s.Tag != "hp_metric" })
-	})
 	for _, run := range t.runs {
 		for _, call := range run.Calls() {
 			switch exit := call.Exit; {
 			case max(exit.Wall, exit.Stated) < t.latest-1:
 			case exit.Status == format.StatusFailure:
 				v = verdict{outcome: joblog.Failed, reason: "The trial was recorded as failed", evidence: "its hparams record"}
-			case exit.Status == format.StatusSuccess && measured:
+			case exit.Status == format.StatusSuccess && t.measuredBefore(exit.Wall):
 				v = verdict{outcome: joblog.Finished, evidence: "its hparams record, which came last"}
 			}
 		}
 	}
 	return v
+}
+
+// measuredBefore reports whether the measuring was over by a time. PyTorch and Lightning state success as soon as they log
+// hyperparameters. PyTorch then adds one value for each of their metrics; Lightning adds hp_metric, and trains.
+func (t *training) measuredBefore(wall float64) (measured bool) {
+	for _, run := range t.runs {
+		added := 1
+		if run.Find(format.Scalars, "hp_metric") != nil {
+			added = 0
+		}
+		for _, s := range run.Series {
+			if s.Kind != format.Scalars || s.Tag == "hp_metric" || s.Meta.System {
+				continue
+			}
+			if measured = true; s.Newest().Wall > wall && pointsAfter(s, wall) > added {
+				return false
+			}
+		}
+	}
+	return measured
+}
+
+// pointsAfter looks at the last two points of each file.
+func pointsAfter(s *runs.Series, wall float64) (count int) {
+	for _, span := range s.Written().Spans {
+		points, _ := span.Slice(max(span.From, span.To-2), span.To).Track().Points() // Charts report what cannot be read.
+		for _, p := range points {
+			if p.Wall > wall {
+				count++
+			}
+		}
+	}
+	return count
 }
 
 // ownEnd returns how the run itself shows that it is over, or nothing.
@@ -208,7 +255,7 @@ func (s *survey) rowOfRun(t *training) *Job {
 	for _, d := range t.candidates {
 		row.Candidates = append(row.Candidates, d.key)
 	}
-	row.Progress, row.Findings = s.progressOf(t, row), t.findings
+	row.Progress, row.Findings = s.progressOf(t, row, joblog.Count{}), t.findings
 	row.Trouble, t.row = row.Outcome.Bad() || len(row.Findings) > 0, row
 	return row
 }
@@ -239,7 +286,7 @@ func (s *survey) stateOf(t *training, own *Job, run *runs.Run) runs.State {
 			row = job
 		}
 	}
-	state := runs.State{Outcome: row.Outcome, Reason: row.Reason, SharedReason: row.sharedText(row.Reason), Job: id}
+	state := runs.State{Outcome: row.Outcome, Reason: row.Reason, Quotes: row.quotes, Job: id}
 	for _, finding := range t.findings {
 		if finding.Run == run.Name {
 			state.Findings = append(state.Findings, finding)

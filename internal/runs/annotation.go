@@ -38,9 +38,9 @@ type Annotation struct {
 type State struct {
 	// Outcome is "" until the run has been judged.
 	Outcome joblog.Outcome `json:"outcome,omitempty"`
-	// Reason is for the owner alone. SharedReason has no secrets, and quotes no file outside the board.
-	Reason       string `json:"-"`
-	SharedReason string `json:"reason,omitempty"`
+	Reason  string         `json:"reason,omitempty"`
+	// Quotes is set if Reason comes from the job's output, which only the owner may see.
+	Quotes bool `json:"-"`
 	// Job is the id of its latest job, or "".
 	Job      string    `json:"job,omitempty"`
 	Findings []Finding `json:"findings,omitempty"`
@@ -70,7 +70,7 @@ const (
 // Equal reports whether two annotations say the same.
 func (a Annotation) Equal(b Annotation) bool {
 	x, y := a.State, b.State
-	return a.Samples == b.Samples && x.Outcome == y.Outcome && x.Reason == y.Reason && x.SharedReason == y.SharedReason &&
+	return a.Samples == b.Samples && x.Outcome == y.Outcome && x.Reason == y.Reason && x.Quotes == y.Quotes &&
 		x.Job == y.Job && slices.Equal(x.Findings, y.Findings)
 }
 
@@ -117,7 +117,7 @@ func (s *Snapshot) Annotated(annotations *Annotations, previous *Snapshot, versi
 	}
 	next := &Snapshot{
 		Version: version, Folders: s.Folders, Problems: s.Problems, Progress: s.Progress, roots: s.roots, empty: s.empty, settings: s.settings,
-		Runs: make([]*Run, 0, len(s.Runs)), hasJobs: annotations.HasJobs,
+		Runs: make([]*Run, 0, len(s.Runs)), hasJobs: annotations.HasJobs, PassedOver: s.PassedOver, MarkerPaths: s.MarkerPaths,
 	}
 	for _, run := range s.Runs {
 		var earlier *Run

@@ -10,7 +10,8 @@ import (
 )
 
 // Redacted returns the snapshot as people other than its owner may see it, in a report or by a read-only link.
-// Settings that are named like credentials have stand-ins, and texts that repeat such settings are left out.
+// Settings that are named like credentials have stand-ins, and texts that repeat such settings are left out,
+// as are reasons that quote a job's output.
 func (s *Snapshot) Redacted() *Snapshot {
 	s.redacting.Do(func() {
 		if s.redacted = s; !s.IsRedacted() {
@@ -34,12 +35,15 @@ func (s *Snapshot) HiddenSettings() []string { return s.settings.hidden }
 func (s *Snapshot) redact() *Snapshot {
 	shown := &Snapshot{
 		Version: s.Version, Shape: s.Shape, Folders: s.Folders, Problems: s.Problems, Progress: s.Progress,
-		roots: s.roots, empty: s.empty, settings: s.settingsTable().masked(),
+		roots: s.roots, empty: s.empty, hasJobs: s.hasJobs, settings: s.settingsTable().masked(),
 	}
 	for _, whole := range s.Runs {
 		run := *whole
 		if run.mask = shown.settings.mask; run.Has(format.Text) {
 			run.Series = slices.DeleteFunc(slices.Clone(run.Series), run.repeatsSecrets)
+		}
+		if run.annotation.State.Quotes {
+			run.annotation.State.Reason = ""
 		}
 		shown.add(&run)
 	}

@@ -47,6 +47,11 @@ type nameFacts struct {
 	narrowPattern, broadPattern string
 }
 
+// NameOfFile names a file below the run's root as runs are named.
+func (r *Run) NameOfFile(file string) string {
+	return r.root.nameOf(strings.TrimPrefix(file, strings.TrimSuffix(r.root.Path, "/")+"/"))
+}
+
 // Relative returns the run's name without that of its root.
 func (r *Run) Relative() string {
 	if r.root.Name == "" {

@@ -1,4 +1,4 @@
-# The benchmarks; docs/performance.md has their figures. Generated logs take 3 GB under build/bench, 15 GB more with bench-scale, and 8 GB with bench-memory.
+# The benchmarks; docs/performance.md has their figures. Generated logs take 3 GB under build/bench, 1 GB more with bench-jobs, 15 GB with bench-scale, and 8 GB with bench-memory.
 
 BENCH := build/bench
 ENGINE := $(BENCH)/engine
@@ -8,7 +8,7 @@ PIP := .venv/bin/pip install --quiet --disable-pip-version-check
 SHAPES := long wide tags media packed doubles
 
 .PHONY: bench bench-tools bench-logs bench-scale bench-memory bench-soak bench-tblike bench-page bench-media bench-hparams
-.PHONY: bench-graph bench-projector bench-profile bench-jupyter bench-sharing bench-frames
+.PHONY: bench-graph bench-projector bench-profile bench-jupyter bench-sharing bench-frames bench-jobs
 
 bench: bench-logs $(TENSORBOARD)
 	set -e; for shape in $(SHAPES); do $(ENGINE) race $(BENCH)/$$shape tbgo=build/tbgo tensorboard=$(TENSORBOARD); done
@@ -24,6 +24,9 @@ bench-scale: bench-tools
 bench-memory: bench-tools
 	$(ENGINE) memory build/tbgo $(BENCH)
 	$(ENGINE) growth build/tbgo $(BENCH)
+
+bench-jobs: bench-tools
+	$(ENGINE) jobs build/tbgo $(BENCH)
 
 bench-soak: bench-tools
 	$(ENGINE) soak build/tbgo 10m

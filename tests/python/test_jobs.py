@@ -18,7 +18,7 @@ COUNTER = """
 import signal, sys, time
 got = []
 signal.signal(signal.SIGUSR1, lambda *_: (got.append(1), print("warned", flush=True)))
-signal.signal(signal.SIGUSR2, lambda *_: sys.exit(len(got)))
+signal.signal(signal.SIGRTMIN + 2, lambda *_: sys.exit(len(got)))
 print("ready", flush=True)
 time.sleep(600)
 """
@@ -55,7 +55,7 @@ def test_run_delivers_each_signal_once(account: Account) -> None:
     wait_for(lambda: output.read_text().count("warned") == 1, "the forwarded signal")
     os.killpg(process.pid, signal.SIGUSR1)
     wait_for(lambda: output.read_text().count("warned") >= 2, "the signal to the whole job")
-    os.kill(process.pid, signal.SIGUSR2)
+    os.kill(process.pid, signal.SIGRTMIN + 2)
     assert process.wait(TIMEOUT) == 2
 
 

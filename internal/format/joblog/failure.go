@@ -25,9 +25,9 @@ var (
 	recovery      = regexp.MustCompile(`(?i)\b(retry(ing)?|skipping|continuing|ignoring|falling back)\b`)
 	outOfMemory   = regexp.MustCompile(`(?i)out of memory|OutOfMemory|\bMemoryError|ArrayMemoryError|ResourceExhaustedError|RESOURCE_EXHAUSTED|OOM when alloc|std::bad_alloc|can(no|')t allocate (memory|vector)`)
 	secondary     = regexp.MustCompile(`ChildFailedError|ProcessRaisedException|ProcessExitedException|CalledProcessError|SignalException|DistBackendError|DistNetworkError|NCCL (error|communicator)|Connection (reset|closed) by peer|BrokenPipeError|EOFError|exited unexpectedly`)
-	launcherFatal = regexp.MustCompile(`srun: error: .*(Exited with exit code \d+|Segmentation fault|Aborted|Killed|Bus error).*|failed \(exitcode: -?\d+\).*|mpirun (noticed|detected) that.*|^Execution halted$|^terminate called .*`)
+	launcherFatal = regexp.MustCompile(`srun: error: .*(Exited with exit code \d+|Segmentation fault|Aborted|Killed|Bus error).*|failed \(exitcode: -?\d+\).*|mpirun (noticed|detected) that.*|MPI_ABORT was invoked on .*|^Execution halted$|^terminate called .*`)
 	crash         = regexp.MustCompile(`(line \d+: +\d+ |^)(Killed|Segmentation fault|Aborted|Bus error|Illegal instruction|Floating point exception)( +\(core dumped\).*|  .*|$)`)
-	fatal         = regexp.MustCompile(`^[\w.-]+\.py: error: .*|\S*python[\d.]*: (can't open file|No module named).*|^Fatal Python error: .*|Watchdog caught collective operation timeout.*|^\s*what\(\): .*|^ERROR: LoadError: .*|^(Syntax|Indentation|Tab)Error: .*|error: execve\(\): .*|^(torch\.[\w.]*OutOfMemoryError|RuntimeError: CUDA).*`)
+	fatal         = regexp.MustCompile(`^[\w.-]+\.py: error: .*|\S*python[\d.]*: (can't open file|No module named).*|^Fatal Python error: .*|Watchdog caught collective operation timeout.*|^\s*what\(\): .*|^ERROR: LoadError: .*|^Exception in thread "main" .*|^thread 'main'.* panicked at .*|^forrtl: severe .*|^Fortran runtime error: .*|^(Syntax|Indentation|Tab)Error: .*|error: execve\(\): .*|^(torch\.[\w.]*OutOfMemoryError|RuntimeError: CUDA).*`)
 	complaint     = regexp.MustCompile(`.*(line \d+: .*(command not found|No such file or directory|Permission denied)|Disk quota exceeded|No space left on device|error while loading shared libraries).*|^Error( in .*)?: .*`)
 )
 
@@ -135,7 +135,8 @@ func mayTellOfFailure(text string) bool {
 			continue
 		}
 		switch text[i : i+4] {
-		case "Kill", "Segm", "Abor", "Bus ", "Ille", "Floa", "Erro", "ERRO", "Fata", "Watc", "Exec", "Disk", "No s", "No m", "Perm", "what", "mpir", "mman", "code", "can'", "call":
+		case "Kill", "Segm", "Abor", "Bus ", "Ille", "Floa", "Erro", "ERRO", "Fata", "Watc", "Exec", "Disk", "No s", "No m", "Perm", "what", "mpir", "mman", "code", "can'", "call",
+			"MPI_", "Exce", "pani", "forr":
 			return true
 		}
 	}
@@ -143,7 +144,7 @@ func mayTellOfFailure(text string) bool {
 }
 
 var startsFailureWord = func() (starts [256]bool) {
-	for _, c := range "KSABIFEWDNPwmc" {
+	for _, c := range "KSABIFEWDNPMwmcpf" {
 		starts[c] = true
 	}
 	return starts

@@ -12,7 +12,8 @@ import (
 func TestIDsInNames(t *testing.T) {
 	for file, want := range map[string]string{
 		"slurm-7.out": "7", "slurm-48213_02.out": "48213_2", "resnet-50-48213.err": "48213", "2026-01-31_48213.out": "48213", "48213_0_log.out": "48213",
-		"train.o48213": "48213", "48213[3].pbs01.OU": "48213_3", "nohup.out": "", "seed_1.out": "",
+		"train.o48213": "48213", "48213[3].pbs01.OU": "48213_3", "nohup.out": "",
+		"output.48213": "48213", "fit.err.48213.2": "48213_2", "res_48213.txt": "48213", "slurm-7.txt": "7", "48213.o": "48213", "seed_1.out": "",
 	} {
 		if name, isOutput := ParseName(file); !isOutput || name.Job != want {
 			t.Errorf("%s gives %q, %v", file, name.Job, isOutput)
@@ -58,4 +59,24 @@ func FuzzRead(f *testing.F) {
 			t.Errorf("got %+v, %v", digest, err)
 		}
 	})
+}
+
+func TestNamesOfOtherFiles(t *testing.T) {
+	for _, file := range []string{"100234.txt", "result_500.txt", "main.o", "out.20260131", "events.out.tfevents.1798200000", "model.ckpt.50000"} {
+		if _, isOutput := ParseName(file); isOutput {
+			t.Errorf("%s counts as a job's output", file)
+		}
+	}
+}
+
+func TestCountsInProgressBars(t *testing.T) {
+	for text, want := range map[string]Count{
+		"Epoch 2/4  ━━━╸   10/20 0:00:00": {Done: 3, Total: 5, Unit: Epochs},
+		"Epoch 2/4": {Done: 2, Total: 4, Unit: Epochs},
+		" 50%|##  | 30/60 [02:00<02:00,  4.00s/it]": {Done: 30, Total: 60, Unit: Items, Rate: 0.25},
+	} {
+		if got := countIn(text); got != want {
+			t.Errorf("%q gives %+v", text, got)
+		}
+	}
 }

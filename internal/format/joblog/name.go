@@ -24,6 +24,8 @@ var (
 	schedulerWord = regexp.MustCompile(`(?i)^(slurm|sbatch|lsf|pbs|job)[-_.]?\d`)
 	dateInName    = regexp.MustCompile(`\b20\d\d-?[01]\d-?[0-3]\d([-T ][0-2]\d[-:]?[0-5]\d([-:]?[0-5]\d)?)?\b`)
 	numberInName  = regexp.MustCompile(`\b(\d+)(?:-(\d{1,6})\b)?\b`)
+	lsfName       = regexp.MustCompile(`^((?:.*[-_.])?(?:std)?(?:out|output|err|errors?|lsf))\.(\d{4,9})(?:[-_.](\d+))?$`)
+	outputWord    = regexp.MustCompile(`(?i)(^|[^a-z])(slurm|sbatch|lsf|pbs|job|(std)?(out|output|err|errors?)|log|res|results?)($|[^a-z])`)
 	submititRank  = regexp.MustCompile(`_\d+_log$`)
 )
 
@@ -42,15 +44,31 @@ func ParseName(file string) (name Name, isOutput bool) {
 		name.Job, name.Title = IDIn(name.Stem)
 		name.Doubtful = !schedulerWord.MatchString(file)
 		return name, name.Job != ""
+	case ".txt", ".o", ".e":
+		if ending != ".txt" || outputWord.MatchString(name.Stem) {
+			name.Job, name.Title = IDIn(name.Stem)
+			name.Doubtful = !schedulerWord.MatchString(file)
+			return name, len(name.Job) > shortestID || !name.Doubtful
+		}
 	case ".OU", ".ER":
 		if m := pbsSpoolName.FindStringSubmatch(file); m != nil {
 			name.Job = TaskID(m[1], m[2])
 			return name, true
 		}
 	}
-	if len(ending) > 1 && isDigit(file[len(file)-1]) && (strings.Contains(file, ".o") || strings.Contains(file, ".e")) {
+	if len(ending) < 2 || !isDigit(file[len(file)-1]) {
+		return Name{}, false
+	}
+	if strings.Contains(file, ".o") || strings.Contains(file, ".e") {
 		if m := pbsName.FindStringSubmatch(file); m != nil {
-			return Name{Job: TaskID(m[2], m[3]), Title: m[1], Stem: m[1]}, true
+			job := TaskID(m[2], m[3])
+			return Name{Job: job, Title: m[1], Stem: m[1] + "." + job}, true
+		}
+	}
+	if containsAny(file, "out", "err", "lsf") {
+		if m := lsfName.FindStringSubmatch(file); m != nil && !dateInName.MatchString(m[2]) {
+			job := TaskID(m[2], m[3])
+			return Name{Job: job, Title: strings.Trim(outputWord.ReplaceAllString(m[1], ""), "-_."), Stem: job, Doubtful: true}, true
 		}
 	}
 	return Name{}, false

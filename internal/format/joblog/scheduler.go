@@ -12,6 +12,7 @@ var (
 	slurmOOM   = regexp.MustCompile(`Detected \d+ oom[-_]kill events?.*?StepId=(\d+)\S*|Detected \d+ oom[-_]kill event|Exceeded (?:job|step) memory limit|\S+ exceeded (?:virtual )?memory limit \(.*?\)|tasks? [\d,-]+: Out Of Memory`)
 	pbsStop    = regexp.MustCompile(`PBS: job killed: (\w+).*`)
 	exitStatus = regexp.MustCompile(`^\s*(?:Exit[ _][Ss]tatus\s*[:=]\s*(-?\d+)|Exited with (?:exit code (\d+)|signal termination.*)\.?$)`)
+	seffState  = regexp.MustCompile(`^State: ([A-Z_]+) \(exit code \d+\)$`)
 	lsfSubject = regexp.MustCompile(`^Subject: Job (\d+)(?:\[(\d+)\])?:`)
 	lsfHost    = regexp.MustCompile(`^Job was executed on host\(s\) <(?:\d+\*)?([^>]+)>`)
 	resuming   = regexp.MustCompile(`(?i)resum(ing|ed) |restor(ing|ed) |load(ing|ed) .*(checkpoint|ckpt)`)
@@ -24,7 +25,9 @@ var lsfStops = map[string]Outcome{
 	"TERM_REQUEUE_OWNER": Pending, "TERM_REQUEUE_ADMIN": Pending,
 }
 
-// readReport reads LSF's report, which stands before or after the output, and the exit status that PBS sites append.
+var seffStops = map[string]Outcome{"TIMEOUT": TimedOut, "OUT_OF_MEMORY": OutOfMemory, "CANCELLED": Cancelled, "PREEMPTED": Preempted, "NODE_FAIL": NodeFailure}
+
+// readReport reads LSF's report, which stands before or after the output, and what PBS and Slurm sites append.
 func (d *Digest) readReport(lines []line) {
 	for _, l := range lines {
 		switch text := l.text; {
@@ -39,6 +42,17 @@ func (d *Digest) readReport(lines []line) {
 		case strings.HasPrefix(text, "TERM_"):
 			if code, _, found := strings.Cut(text, ": "); found {
 				d.Stop = &Ending{Outcome: cmp.Or(lsfStops[code], Failed), Text: quote(text), Offset: l.offset}
+			}
+		case strings.HasPrefix(text, "State: "):
+			ending := &Ending{Text: quote(text), Offset: l.offset}
+			switch m := seffState.FindStringSubmatch(text); {
+			case m == nil:
+			case m[1] == "COMPLETED":
+				ending.Outcome, d.Exit = Finished, ending
+			case m[1] == "FAILED":
+				ending.Outcome, d.Exit = Failed, ending
+			case seffStops[m[1]] != "":
+				ending.Outcome, d.Stop = seffStops[m[1]], ending
 			}
 		case text == "Successfully completed.":
 			d.Exit = &Ending{Outcome: Finished, Text: quote(text), Offset: l.offset}

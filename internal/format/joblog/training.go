@@ -11,6 +11,8 @@ import (
 type Count struct {
 	Done, Total int64
 	Unit        Unit
+	// Rate is what a progress bar states, in items a second, or 0.
+	Rate float64
 }
 
 // Unit is what a Count counts.
@@ -32,7 +34,8 @@ const countLines = 400
 var (
 	namedCount    = regexp.MustCompile(`(?i)\b(epoch|(?:global_)?step|iter|iteration|update)s?[\s:=\[(]*(\d[\d,]*)\s*(?:/|of)\s*(\d[\d,]*)`)
 	barCount      = regexp.MustCompile(`^(.*?)\s*\d+%\|.*\|\s*(\d+)/(\d+) \[`)
-	notTraining   = regexp.MustCompile(`(?i)^\W*(val|eval|test|predict|sanity|warm|load|download)`)
+	notTraining   = regexp.MustCompile(`(?i)^\W*(val|eval|test|predict|sanity|warm|load|download|upload|writ|sav)`)
+	barRate       = regexp.MustCompile(`, +([\d.]+) ?(it/s|s/it)`)
 	trainingWords = regexp.MustCompile(`(?i)(loss|step|epoch|iter|iteration|reward|acc|accuracy)\w*['"]?[\s:=|\[]+-?(\d|nan)`)
 	doneByTrainer = regexp.MustCompile("`Trainer.fit` stopped: .* reached|'train_runtime':|after training is done")
 	doneByAnyone  = regexp.MustCompile(`(?i)\btraining (is |has )?(complete|finished|done|ended)|\b(finished|done|completed) training`)
@@ -52,17 +55,31 @@ func countIn(text string) (count Count) {
 	if m := namedCount.FindStringSubmatch(text); m != nil && !notTraining.MatchString(text) {
 		count = Count{Done: number(m[2]), Total: number(m[3])}
 		if strings.EqualFold(m[1], "epoch") {
-			count.Unit = Epochs
+			if count.Unit = Epochs; strings.ContainsAny(text, "━╸╺") {
+				count.Done, count.Total = count.Done+1, count.Total+1 // Lightning's bar counts both from 0.
+			}
 		} else if strings.Contains(lower, "epoch") {
 			count.Unit = Items // perhaps only this epoch's
 		}
 	} else if m := barCount.FindStringSubmatch(text); m != nil && (m[1] == "" || containsAny(strings.ToLower(m[1]), "train", "step")) && !strings.Contains(strings.ToLower(m[1]), "epoch") && !strings.Contains(m[1], "split") {
-		count = Count{Done: number(m[2]), Total: number(m[3]), Unit: Items}
+		count = Count{Done: number(m[2]), Total: number(m[3]), Unit: Items, Rate: rateIn(text)}
 	}
 	if count.Done > count.Total {
 		return Count{}
 	}
 	return count
+}
+
+func rateIn(bar string) float64 {
+	m := barRate.FindStringSubmatch(bar)
+	if m == nil {
+		return 0
+	}
+	rate, _ := strconv.ParseFloat(m[1], 64) // What is no number is no rate.
+	if m[2] == "s/it" && rate > 0 {
+		return 1 / rate
+	}
+	return rate
 }
 
 // hasFraction spares most lines the patterns.
@@ -144,19 +161,29 @@ func isTrainingLine(text string) bool {
 
 func (d *Digest) readLastWords(lines []line) {
 	const lastLines = 40
+	midway := false
 	for i, l := range slices.Backward(lines[max(len(lines)-lastLines, 0):]) {
 		text := clipped(l.text)
-		if i >= min(len(lines), lastLines)-2 {
-			d.Training = d.Training || barState(text) != "" || isTrainingLine(text)
+		if i >= min(len(lines), lastLines)-2 && (barState(text) != "" || isTrainingLine(text)) {
+			d.Training, midway = true, midway || !mayFollowTheEnd(text)
 		}
 		if d.DoneByTrainer || !strings.Contains(text, "rain") {
 			continue
 		}
-		if d.DoneByTrainer = doneByTrainer.MatchString(text) && !d.Training; d.DoneByTrainer || d.Done == "" && doneByAnyone.MatchString(text) {
+		if d.DoneByTrainer = doneByTrainer.MatchString(text) && !midway; d.DoneByTrainer || d.Done == "" && doneByAnyone.MatchString(text) {
 			d.Done, d.DoneAt = quote(text), l.offset
 		}
 	}
 	d.Recovers = d.Done != "" && slices.ContainsFunc(lines, func(l line) bool { return containsAny(l.text, "etry", "kipping", "alling back") })
+}
+
+// mayFollowTheEnd is true of a full progress bar, and of the results that a trainer prints once it is done.
+func mayFollowTheEnd(text string) bool {
+	if strings.Contains(text, "%|") {
+		return strings.Contains(text, "100%|")
+	}
+	count := countIn(text)
+	return count.Total > 0 && count.Done == count.Total || notTraining.MatchString(text) || doneByTrainer.MatchString(text) || count.Total == 0 && strings.HasPrefix(text, "  ")
 }
 
 // pathsIn returns the paths in a text. Of a file that was saved, it returns the folder too.

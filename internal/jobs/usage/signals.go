@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"runtime"
 	"sync"
 	"syscall"
 	"time"
@@ -13,9 +14,18 @@ import (
 // witnessWait is how long a signal may take to reach the witness too.
 const witnessWait = 150 * time.Millisecond
 
-// relayed are the signals that end a process by default and that people or schedulers send.
-var relayed = []os.Signal{
-	syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGALRM, syscall.SIGXCPU, syscall.SIGABRT,
+// relayed returns the signals that end a process by default and that people or schedulers send.
+func relayed() []os.Signal {
+	signals := []os.Signal{
+		syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2,
+		syscall.SIGALRM, syscall.SIGVTALRM, syscall.SIGXCPU, syscall.SIGABRT,
+	}
+	// Go keeps the real-time signals below these for C libraries.
+	const firstRealTime, lastRealTime = 35, 64
+	for number := firstRealTime; number <= lastRealTime && runtime.GOOS == "linux"; number++ {
+		signals = append(signals, syscall.Signal(number))
+	}
+	return signals
 }
 
 // relay gives the command each signal exactly once.
@@ -38,7 +48,7 @@ type witness struct {
 
 func newRelay() *relay {
 	r := &relay{signals: make(chan os.Signal, 16), witness: newWitness()}
-	for _, each := range relayed {
+	for _, each := range relayed() {
 		if !signal.Ignored(each) { // Listening would undo nohup for the command.
 			signal.Notify(r.signals, each)
 		}

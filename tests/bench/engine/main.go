@@ -5,6 +5,7 @@
 //	engine tblike DIR COMMAND           the same for tb-like, as far as it applies
 //	engine memory TBGO DIR [LOAD...]    heavy requests under a memory limit
 //	engine growth TBGO DIR              many links, and many requeues
+//	engine jobs TBGO DIR                a night of 5,000 array tasks
 //	engine poll TBGO                    how soon changes show without notifications
 //	engine soak TBGO [DURATION]         many pages and jobs at once
 //
@@ -40,6 +41,8 @@ func main() {
 		memory(args[1], args[2], os.Args[4:])
 	case args[0] == "growth" && args[2] != "":
 		growth(args[1], args[2])
+	case args[0] == "jobs" && args[2] != "":
+		listJobs(args[1], args[2])
 	case args[0] == "poll" && args[1] != "":
 		poll(args[1])
 	case args[0] == "soak" && args[1] != "":
@@ -47,7 +50,7 @@ func main() {
 		soak(args[1], max(duration, 20*time.Second))
 	default:
 		log.Fatal("usage: engine generate SHAPE DIR [SCALE] | race DIR NAME=COMMAND... | tblike DIR COMMAND | " +
-			"memory TBGO DIR [LOAD...] | growth TBGO DIR | poll TBGO | soak TBGO [DURATION]")
+			"memory TBGO DIR [LOAD...] | growth TBGO DIR | jobs TBGO DIR | poll TBGO | soak TBGO [DURATION]")
 	}
 }
 

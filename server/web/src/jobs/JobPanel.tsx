@@ -121,7 +121,7 @@ export function JobPanel() {
         <Output key={job.key} job={job} files={job.files} />
       ) : (
         <p class="muted">
-          {readOnly.value ? "No output file lies in this board's directories." : "No output file was found."}
+          {readOnly.value ? "A read-only link does not show job output." : "No output file was found."}
         </p>
       )}
     </Dialog>

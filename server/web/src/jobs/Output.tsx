@@ -4,7 +4,6 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button, SearchBox, Select } from "../components/controls";
 import { Loading, Notice } from "../components/layout";
 import { attempt, toast } from "../components/overlays";
-import { readOnly } from "../core/board";
 import { formatBytes, formatCount } from "../core/format";
 import { useQuery } from "../core/query";
 import { call } from "../core/rpc";
@@ -120,13 +119,9 @@ export function Output({ job, files }: { job: JobsJob; files: readonly JobsFile[
             <code>{file}</code>
           )}
         </span>
-        {!readOnly.value && (
-          <>
-            <SearchBox label="Search the output" value={search} onChange={type} />
-            <Button icon={ChevronUp} title="Previous match" disabled={!search} onClick={() => find(true)} />
-            <Button icon={ChevronDown} title="Next match" disabled={!search} submit />
-          </>
-        )}
+        <SearchBox label="Search the output" value={search} onChange={type} />
+        <Button icon={ChevronUp} title="Previous match" disabled={!search} onClick={() => find(true)} />
+        <Button icon={ChevronDown} title="Next match" disabled={!search} submit />
         <Button icon={ArrowUpToLine} title="Go to the start" onClick={() => setPlace({ offset: 0 })} />
         <Button
           icon={ArrowDownToLine}
