@@ -11,7 +11,7 @@ import (
 
 // Redacted returns the snapshot as people other than its owner may see it, in a report or by a read-only link.
 // Settings that are named like credentials have stand-ins, and texts that repeat such settings are left out,
-// as are reasons that quote a job's output.
+// as are console output and reasons that quote a job's output.
 func (s *Snapshot) Redacted() *Snapshot {
 	s.redacting.Do(func() {
 		if s.redacted = s; !s.IsRedacted() {
@@ -24,9 +24,9 @@ func (s *Snapshot) Redacted() *Snapshot {
 // IsRedacted also means that the text of side files, such as configurations and job output, must not be shown.
 func (s *Snapshot) IsRedacted() bool { return s.settings.mask != nil }
 
-// HidesSetting reports whether the snapshot is redacted and the name is that of a credential.
+// HidesSetting reports whether the snapshot is redacted and the name is that of a credential, or of a setting that holds one.
 func (s *Snapshot) HidesSetting(name string) bool {
-	return s.IsRedacted() && s.settings.mask.Covers(name)
+	return s.IsRedacted() && (s.settings.mask.Covers(name) || slices.Contains(s.settings.hidden, name))
 }
 
 // HiddenSettings returns the names of those that have stand-ins.
@@ -39,7 +39,7 @@ func (s *Snapshot) redact() *Snapshot {
 	}
 	for _, whole := range s.Runs {
 		run := *whole
-		if run.mask = shown.settings.mask; run.Has(format.Text) {
+		if run.mask = shown.settings.mask; run.Has(format.Text) || run.Find(format.Console, format.ConsoleTag) != nil {
 			run.Series = slices.DeleteFunc(slices.Clone(run.Series), run.repeatsSecrets)
 		}
 		if run.annotation.State.Quotes {
@@ -54,7 +54,7 @@ func (s *Snapshot) redact() *Snapshot {
 
 func (r *Run) repeatsSecrets(s *Series) bool {
 	if s.Kind != format.Text {
-		return false
+		return s.Kind == format.Console
 	}
 	name := strings.TrimSuffix(s.Tag, "/text_summary")
 	if name != setting.TrainerTag && name != setting.TableTag {

@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"math"
 	"time"
 
@@ -14,19 +15,24 @@ const runningFor = 5 * time.Minute
 type Status struct {
 	// Start and Latest are the wall times of the first and the newest record, or 0.
 	Start, Latest float64
+	// Modified is when the newest of its logs without a clock was changed, or 0. It shows only whether the run is alive.
+	Modified float64
 	// Step is the highest step at which a tag was last written, leaving out what a restart superseded.
 	Step int64
 	// NotFinite names a scalar tag whose newest value is NaN or infinite, if there is one.
 	NotFinite string
 }
 
+// LastSign returns the wall time of the run's last sign of life, or 0.
+func (s Status) LastSign() float64 { return cmp.Or(s.Latest, s.Modified) }
+
 // RunningUntil returns the wall time up to which the run counts as writing if it writes nothing more, or 0.
 // It serves the older fields of `ls --json` and the API. What became of a run is its State.
 func (s Status) RunningUntil() float64 {
-	if s.Latest <= 0 {
+	if s.LastSign() <= 0 {
 		return 0
 	}
-	return s.Latest + runningFor.Seconds()
+	return s.LastSign() + runningFor.Seconds()
 }
 
 // Status returns what the run's files say of its progress.
@@ -67,6 +73,11 @@ func (c *content) period() (start, latest float64) {
 func (c *content) statusBy(h *history) *Status {
 	status := new(Status)
 	status.Start, status.Latest = c.period()
+	for _, log := range c.logs {
+		if log.Clockless && log.isMain() {
+			status.Modified = max(status.Modified, float64(log.File.ModTime.Unix()))
+		}
+	}
 	for _, s := range c.series {
 		if s.Meta.System || h.hasCuts && (!s.Kind.Stepped() || h.hidesNewest(s)) {
 			continue

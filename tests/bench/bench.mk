@@ -8,7 +8,7 @@ PIP := .venv/bin/pip install --quiet --disable-pip-version-check
 SHAPES := long wide tags media packed doubles
 
 .PHONY: bench bench-tools bench-logs bench-scale bench-memory bench-soak bench-tblike bench-page bench-media bench-hparams
-.PHONY: bench-graph bench-projector bench-profile bench-jupyter bench-sharing bench-frames bench-jobs
+.PHONY: bench-graph bench-projector bench-profile bench-jupyter bench-sharing bench-frames bench-jobs bench-trackers
 
 bench: bench-logs $(TENSORBOARD)
 	set -e; for shape in $(SHAPES); do $(ENGINE) race $(BENCH)/$$shape tbgo=build/tbgo tensorboard=$(TENSORBOARD); done
@@ -59,6 +59,10 @@ bench-frames: bench-tools $(VENV)
 	$(ENGINE) generate table $(BENCH)/table
 	$(PIP) tbparse 'setuptools<80'
 	TBGO_BINARY=build/tbgo .venv/bin/python tests/bench/frames.py $(BENCH)/table
+
+bench-trackers: bench-tools $(VENV)
+	$(PIP) --upgrade --target $(BENCH)/old-wandb wandb==0.22.0
+	.venv/bin/python tests/bench/trackers.py build/tbgo $(BENCH)/trackers $(BENCH)/old-wandb
 
 bench-tools:
 	go build -o build/tbgo ./cmd/tbgo

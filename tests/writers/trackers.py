@@ -2,7 +2,7 @@
 
     trackers.py wandb|mlflow-sqlite|mlflow-files [GATE]
 
-With GATE, it keeps logging a series `busy` as fast as it can until that file exists, and prints its slowest call.
+With GATE, it keeps logging a series `busy` as fast as it can until that file exists, and counts in busy.json.
 """
 
 import io
@@ -38,12 +38,11 @@ def picture(step):
 
 
 def keep_busy(log):
-    count, slowest = 0, 0.0
+    count = 0
     while len(sys.argv) > 2 and not Path(sys.argv[2]).exists():
-        began = time.monotonic()
         log(count)
-        count, slowest = count + 1, max(slowest, time.monotonic() - began)
-    Path("busy.json").write_text(json.dumps({"count": count, "slowest": slowest}))
+        count += 1
+    Path("busy.json").write_text(json.dumps({"count": count}))
 
 
 def write_clip(path):
@@ -59,7 +58,7 @@ def with_wandb():
     import wandb
 
     about = {"project": "toy", "id": "abc123", "name": "first", "group": "trial", "notes": "A first try."}
-    config = {"lr": 0.1, "model": {"depth": 3}}
+    config = {"lr": 0.1, "model": {"depth": 3}, "api_key": "PRIVATE-1", "store": "postgres://me:PRIVATE-2@db/x"}
     run = wandb.init(**about, config=config, settings=wandb.Settings(x_stats_sampling_interval=0.5))
     run.define_metric("val/*", step_metric="epoch")
     for step in range(STEPS):
@@ -70,7 +69,7 @@ def with_wandb():
         run.log(row, step=step)
     media = {"table": wandb.Table(COLUMNS, ROWS), "page": wandb.Html(PAGE), "clip": wandb.Audio(write_clip("clip.wav"))}
     run.log(media)
-    print("first start")
+    print("first start, PRIVATE-3")
 
     def log(count):
         run.log({"busy": count})
@@ -95,7 +94,7 @@ def with_mlflow(uri):
         mlflow.log_metric("loss", 9)
     mlflow.delete_run(dropped.info.run_id)
     with mlflow.start_run(run_name="first"):
-        mlflow.log_params({"lr": 0.1, "model": "small"})
+        mlflow.log_params({"lr": 0.1, "model": "small", "db": {"user": "me", "password": "PRIVATE-4"}})
         for step in range(STEPS):
             mlflow.log_metrics({"loss": loss(step), "nested/norm": float("nan") if step == 3 else step}, step=step)
         mlflow.log_metric("system/gpu_0_utilization_percentage", 80)

@@ -6,8 +6,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"strconv"
 	"strings"
+
+	"tbgo/internal/util/decimal"
 )
 
 // The ways in which a text is no JSON.
@@ -141,8 +142,7 @@ func Number(value []byte) (float64, bool) {
 	if len(value) == 0 || value[0] > '9' && value[0] != 'N' && value[0] != 'I' || value[0] == '"' {
 		return 0, false
 	}
-	number, err := strconv.ParseFloat(string(value), 64)
-	return number, err == nil
+	return decimal.Parse(value)
 }
 
 // Text returns a string's content, "" for null, and any other value as it is written.

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"tbgo/internal/format"
+	"tbgo/internal/util/decimal"
 )
 
 // CSV is the format of tables with a header.
@@ -23,10 +24,9 @@ func (CSV) Name() string { return "CSV" }
 // Claim implements format.Format.
 func (CSV) Claim(_, name string) format.Claim {
 	switch ending := strings.ToLower(path.Ext(name)); {
-	case ending == ".csv" || ending == ".tsv":
+	case ending == ".csv", ending == ".tsv", ending == ".txt" && isNamedAsLog(name),
+		ending == ".log": // Keras's own example writes training.log.
 		return claimByStem(name)
-	case (ending == ".log" || ending == ".txt") && isOwnName(name): // Keras's own example writes training.log.
-		return format.Likely
 	}
 	return format.Unclaimed
 }
@@ -212,7 +212,7 @@ func (s *csvSyntax) number(cell []byte) (float64, bool) {
 	if len(cell) == 0 || len(cell) > longest {
 		return 0, false
 	}
-	if number, err := strconv.ParseFloat(string(cell), 64); err == nil {
+	if number, ok := decimal.Parse(cell); ok {
 		return number, true
 	}
 	text := strings.TrimSuffix(strings.ReplaceAll(s.text(cell), "−", "-"), "%")

@@ -24,8 +24,8 @@ func (JSONLines) Claim(_, name string) format.Claim {
 			return format.Unclaimed
 		}
 		return claimByStem(name)
-	case (ending == ".json" || ending == ".txt" || ending == ".log") && isOwnName(name):
-		return format.Likely
+	case (ending == ".json" || ending == ".txt" || ending == ".log") && isNamedAsLog(name):
+		return claimByStem(name)
 	}
 	return format.Unclaimed
 }
@@ -51,7 +51,7 @@ func openJSONLines(file string, t *text) (found opened, err error) {
 	}
 	found.newSyntax = func(k *keys, _ *[]string) syntax { return &jsonSyntax{keys: k} }
 	if path.Ext(file) == ".json" && t.size <= t.start+int64(len(t.head)) && !slices.Contains(t.head, t.ending) {
-		return opened{whyNot: "It is one JSON object, and no log."}, nil
+		return opened{whyNot: oneObject}, nil
 	}
 	err = found.judge(file, t)
 	return found, err

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"path"
 	"slices"
 
 	"tbgo/internal/format"
@@ -17,6 +18,8 @@ type layout struct {
 	// Step and Clock are plain names. Without a Step the rows are counted, and without a Clock they have no times.
 	Step, Clock string
 	IsRay       bool
+	// NamesValues is set if one column is called "value", so that another may say what each row's value is.
+	NamesValues bool
 	// Separator is a CSV file's.
 	Separator byte
 }
@@ -76,7 +79,10 @@ func (s *sample) hasName(fits func(string) bool) bool {
 	return false
 }
 
-const noStep = "It has no step or epoch column with numbers in it."
+const (
+	noStep    = "It has no step or epoch column with numbers in it."
+	oneObject = "It is one JSON object, and no log."
+)
 
 // judge fills in the layout, or says why the file is no log.
 func (s *sample) judge(file string, found *layout) (whyNot string) {
@@ -89,28 +95,23 @@ func (s *sample) judge(file string, found *layout) (whyNot string) {
 	}
 	steps := s.numbers(step)
 	found.IsRay = len(s.numbers("training_iteration")) > 0
+	found.NamesValues = len(s.numbers("value")) > 0
 	if !slices.ContainsFunc(steps, func(step float64) bool { return step != math.Trunc(step) }) {
 		found.Step = step
 	}
 	found.Clock = s.clockName(step)
 
-	falls, rises := 0, 0
-	for i := 1; i < len(steps); i++ {
-		if steps[i] < steps[i-1] {
-			falls++
-		} else if steps[i] > steps[i-1] {
-			rises++
-		}
-	}
 	isValue := func(name string) bool {
 		return name != step && found.roleOf(name) <= isValue && len(s.numbers(name)) > 0
 	}
-	isMetric := func(name string) bool { return metricName.MatchString(name) && len(s.numbers(name)) > 0 }
-	hasMetric := s.hasName(isMetric)
+	hasMetric := s.hasName(func(name string) bool { return metricName.MatchString(name) && len(s.numbers(name)) > 0 })
+	falls, rises := countTurns(steps, hasMetric && isNamedAsLog(file))
 	takesTurns := s.hasName(func(name string) bool { return found.roleOf(name) == isRun || found.roleOf(name) == isPrefix }) || isValidatedByEpoch(file)
 	switch {
 	case !s.hasName(isValue):
 		return "It has no numbers besides its steps."
+	case step == "epoch" && len(s.rows) == 1 && path.Ext(file) == ".json":
+		return oneObject
 	case step == "epoch" && steps[0] >= 1e9:
 		return "Its epoch column holds times, as a data set's does."
 	case falls > 1 && 2*falls > rises && !takesTurns, rises == 0 && len(steps) == sampleRows && !(isOwnName(file) && hasMetric):
@@ -121,6 +122,18 @@ func (s *sample) judge(file string, found *layout) (whyNot string) {
 		return "Neither its name nor its columns are those of a log. To show it, put \"metrics\" or \"log\" in its name."
 	}
 	return ""
+}
+
+// countTurns counts how often the steps fall and rise. If restarts are expected, a return to the first step is no fall.
+func countTurns(steps []float64, mayRestart bool) (falls, rises int) {
+	for i := 1; i < len(steps); i++ {
+		if steps[i] > steps[i-1] {
+			rises++
+		} else if steps[i] < steps[i-1] && !(mayRestart && steps[i] == steps[0]) {
+			falls++
+		}
+	}
+	return falls, rises
 }
 
 func (s *sample) stepName() string {

@@ -23,6 +23,8 @@ var (
 	// A row's text under one of the prefixNames starts its tags, and one under the runNames says whose row it is.
 	prefixNames = []string{"mode", "phase", "split", "stage", "metric", "tag"}
 	runNames    = []string{"run", "run_name", "run_id", "experiment", "model", "fold", "seed", "trial"}
+	// valueNames join the prefixNames in a table whose numbers all stand under "value".
+	valueNames = []string{"name", "key", "metric_name", "variable"}
 	// raysOwn can look like numbers.
 	raysOwn = []string{"pid", "trial_id", "experiment_id", "experiment_tag", "hostname"}
 
@@ -87,7 +89,7 @@ func (l *layout) roleOf(plain string) role {
 		return isSetting
 	case !l.IsRay && slices.Contains(runNames, plain):
 		return isRun
-	case slices.Contains(prefixNames, plain):
+	case slices.Contains(prefixNames, plain), l.NamesValues && slices.Contains(valueNames, plain):
 		return isPrefix
 	}
 	return isValue

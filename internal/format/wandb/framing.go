@@ -1,6 +1,7 @@
 package wandb
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
@@ -87,11 +88,11 @@ func (r *records) next() ([]byte, error) {
 		end, kind := chunkHeaderSize+int64(binary.LittleEndian.Uint16(block[4:])), block[6]
 		switch {
 		case end > room || kind < wholeChunk || kind > lastChunk:
-			return nil, r.skipBlock(at, block, errChunk)
+			return nil, r.skipBlock(at, block, chunkHeaderSize, errChunk)
 		case end > int64(len(block)):
 			return nil, io.EOF
 		case crc32.ChecksumIEEE(block[6:end]) != binary.LittleEndian.Uint32(block):
-			return nil, r.skipBlock(at, block, errChecksum)
+			return nil, r.skipBlock(at, block, end, errChecksum)
 		}
 		data := block[chunkHeaderSize:end]
 		switch {
@@ -114,9 +115,9 @@ func (r *records) next() ([]byte, error) {
 	}
 }
 
-// skipBlock takes zeros at the file's end for bytes that are yet to arrive, as they are over NFS.
-func (r *records) skipBlock(at int64, block []byte, cause damage) error {
-	if at+int64(len(block)) >= r.file.Info().Size && block[len(block)-1] == 0 {
+// skipBlock takes zeros from within the faulty bytes to the file's end for bytes that are yet to arrive, as they are over NFS.
+func (r *records) skipBlock(at int64, block []byte, faulty int64, cause damage) error {
+	if at+int64(len(block)) >= r.file.Info().Size && int64(len(bytes.TrimRight(block, "\x00"))) < faulty {
 		return io.EOF
 	}
 	r.start, r.offset = at, (at/blockSize+1)*blockSize

@@ -29,6 +29,13 @@ type key struct {
 }
 
 func (r *reader) keyOf(name []byte) *key {
+	recent := &r.recentKeys[0]
+	if last := len(name) - 1; last >= 0 {
+		recent = &r.recentKeys[byte(last)*31+name[last/2]*7+name[last]]
+	}
+	if k := *recent; k != nil && k.name == string(name) {
+		return k
+	}
 	k := r.keys[string(name)]
 	if k == nil {
 		k = &key{name: string(name)}
@@ -38,6 +45,7 @@ func (r *reader) keyOf(name []byte) *key {
 			r.keys[k.name] = k
 		}
 	}
+	*recent = k
 	return k
 }
 
@@ -122,7 +130,6 @@ func (r *reader) readKeys() (step int64, wall float64) {
 func (r *reader) addHistory() (err error) {
 	objects := r.row.takeMedia()
 	step, wall := r.readKeys()
-	shown := false
 	for i, k := range r.rowKeys {
 		if k == nil {
 			if leaf := r.row.items[i]; pyjson.Is(leaf.value, '"') {
@@ -137,9 +144,7 @@ func (r *reader) addHistory() (err error) {
 				return err
 			}
 		}
-		if !shown || k.stepOr(step) > r.ShownStep {
-			r.ShownStep, shown = k.stepOr(step), true
-		}
+		r.ShownStep = max(r.ShownStep, k.stepOr(step))
 		if k.column != nil {
 			k.column.AddNumber(k.stepOr(step), wall, r.numbers[i])
 		}

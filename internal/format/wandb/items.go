@@ -20,6 +20,8 @@ const (
 	historyItem, historyStep = 1, 2
 
 	itemKey, itemNestedKey, itemJSON = 1, 2, 16
+	// itemFlag is a small number that summaries have, and that changes nothing here.
+	itemFlag = 3
 	// Clients may come to use these in place of JSON.
 	itemBoolean, itemInteger, itemNumber, itemTypedJSON = 4, 5, 6, 8
 )
@@ -99,6 +101,10 @@ func (r *row) parse(message []byte) error {
 	*r = row{items: r.items[:0], media: r.media[:0], keys: r.keys[:0]}
 	var f field
 	for ok := true; len(message) > 0; {
+		if leaf, length := plainItem(message); length > 0 {
+			r.items, message = append(r.items, leaf), message[length:]
+			continue
+		}
 		if message, ok = f.read(message); !ok {
 			return errMalformed
 		}
@@ -113,6 +119,26 @@ func (r *row) parse(message []byte) error {
 		}
 	}
 	return nil
+}
+
+// plainItem reads the first field if it is an item with one short key and a bare value, as nearly all are. Otherwise the length is 0.
+func plainItem(message []byte) (_ item, length int) {
+	const text, short = byte(protowire.BytesType), 0x80
+	if len(message) < 4 || message[0] != historyItem<<3|text || message[1] >= short || message[2] != itemKey<<3|text && message[2] != itemNestedKey<<3|text {
+		return item{}, 0
+	}
+	length, keyEnd := 2+int(message[1]), 4+int(message[3])
+	if length > len(message) || keyEnd == 4 || keyEnd+4 > length {
+		return item{}, 0
+	}
+	rest := message[keyEnd:length]
+	if rest[0] == itemFlag<<3 && rest[1] < short {
+		rest = rest[2:]
+	}
+	if len(rest) < 4 || rest[0] != itemJSON<<3|text || rest[1] != 1 || int(rest[2]) != len(rest)-3 || rest[3] == '{' || rest[3] == '"' {
+		return item{}, 0
+	}
+	return item{key: message[4:keyEnd], value: rest[3:]}, length
 }
 
 func (r *row) parseItem(message []byte) (ok bool) {

@@ -18,7 +18,7 @@ import (
 type state struct {
 	LastSum       uint32
 	Start, Latest float64
-	// Step is W&B's own step of the last row, and ShownStep the highest at which one of its values is shown.
+	// Step is W&B's own step of the last row, and ShownStep the highest at which any value is shown.
 	Step, ShownStep int64
 	Axes            axes
 }
@@ -32,6 +32,8 @@ type reader struct {
 
 	row  row
 	keys map[string]*key
+	// recentKeys spares most look-ups in keys.
+	recentKeys [256]*key
 	// rowKeys and numbers follow the row's items.
 	rowKeys []*key
 	numbers []float64

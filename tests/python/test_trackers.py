@@ -1,0 +1,61 @@
+"""tbgo follows real W&B and MLflow writers while they log."""
+
+from __future__ import annotations
+
+import json
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from support import ROOT, Account, fetch_json, wait_for
+from test_browser import browse
+from test_command_line import serve
+
+
+@pytest.mark.parametrize(
+    ("writer", "run"),
+    [("wandb", "wandb/first"), ("mlflow-sqlite", "mlruns/toy/first"), ("mlflow-files", "mlruns/toy/first")],
+)
+def test_every_point_of_a_busy_writer_arrives_while_it_logs(account: Account, writer: str, run: str) -> None:
+    gate = account.temp / "gate"
+    _, _, link = serve(account, "--logdir", ".", "--samples_per_plugin", "scalars=0")
+    url, token = link.split("#token=")
+    process, _ = account.start(sys.executable, ROOT / "tests/writers/trackers.py", writer, gate)
+
+    def busy(route: str = f"{url}data/plugin/scalars/scalars?run={run}&tag=busy") -> list[float]:
+        assert process.poll() in (None, 0), "the writer failed"
+        return [value for _, _, value in fetch_json(route, token)]
+
+    first = wait_for(busy, "the first points")
+    wait_for(lambda: len(busy()) > len(first), "more points")
+    # An archive copies the store as it is between two commits.
+    account.tbgo("archive", ".", "-o", account.temp / "copy", "--exclude", ".*")
+    rows = map(
+        json.loads, account.tbgo("export", account.temp / "copy", "--format=jsonl", "--tags=^busy$").splitlines()
+    )
+    copied = [row["value"] for row in rows]
+    assert copied == list(range(max(len(copied), len(first))))
+
+    gate.touch()
+    assert process.wait(90) == 0
+    count = json.loads((account.home / "busy.json").read_text())["count"]
+    wait_for(lambda: busy() == list(range(count)), "each point, once")
+
+
+def test_a_table_is_sorted_searched_and_paged_and_logged_html_is_not_run(account: Account) -> None:
+    _, _, link = serve(account, "--logdir", ROOT / "tests/testdata/trackers/wandb")
+    with browse(account) as page:
+        page.goto(link)
+        page.get_by_role("searchbox", name="Filter tags").fill("^(table|page)$")
+        card = page.locator(".card", has=page.get_by_label("Search the rows"))
+        expect(card).to_contain_text("of 120", timeout=90_000)
+        card.get_by_role("button", name="Later rows").click()
+        expect(card).to_contain_text("sample 50", timeout=90_000)
+        card.get_by_text("score", exact=True).click()
+        card.get_by_label("Search the rows").fill("sample 11")
+        expect(card).to_contain_text("11 rows", timeout=90_000)
+        # Of these, sample 117 has the lowest score, and sample 110 the highest.
+        expect(card.get_by_text("sample 11").first).to_have_text("sample 117", timeout=90_000)
+        expect(page.get_by_text("<b>bold</b>")).to_be_visible(timeout=90_000)
+        assert page.title() != "ran"

@@ -1,0 +1,15 @@
+artifact_uri: file:///home/me/toy/mlflow-files/mlruns/214657797875007961/48d0fba63dbf41e8b524653420513295/artifacts
+deleted_time: 1798520335342
+end_time: 1798520335333
+entry_point_name: ''
+experiment_id: '214657797875007961'
+lifecycle_stage: deleted
+run_id: 48d0fba63dbf41e8b524653420513295
+run_name: dropped
+source_name: ''
+source_type: 4
+source_version: ''
+start_time: 1798520335297
+status: 3
+tags: []
+user_id: root

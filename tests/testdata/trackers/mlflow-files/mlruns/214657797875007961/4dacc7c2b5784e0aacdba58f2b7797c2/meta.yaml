@@ -1,0 +1,14 @@
+artifact_uri: file:///home/me/toy/mlflow-files/mlruns/214657797875007961/4dacc7c2b5784e0aacdba58f2b7797c2/artifacts
+end_time: 1798520335984
+entry_point_name: ''
+experiment_id: '214657797875007961'
+lifecycle_stage: active
+run_id: 4dacc7c2b5784e0aacdba58f2b7797c2
+run_name: child
+source_name: ''
+source_type: 4
+source_version: ''
+start_time: 1798520335961
+status: 3
+tags: []
+user_id: root

@@ -1,0 +1,14 @@
+artifact_uri: file:///home/me/toy/mlflow-files/mlruns/214657797875007961/ab2a699f2e544acd986eb6b437e7d86b/artifacts
+end_time: 1798520335986
+entry_point_name: ''
+experiment_id: '214657797875007961'
+lifecycle_stage: active
+run_id: ab2a699f2e544acd986eb6b437e7d86b
+run_name: first
+source_name: ''
+source_type: 4
+source_version: ''
+start_time: 1798520335349
+status: 3
+tags: []
+user_id: root

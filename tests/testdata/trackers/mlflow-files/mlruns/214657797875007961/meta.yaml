@@ -1,0 +1,9 @@
+artifact_location: file:///home/me/toy/mlflow-files/mlruns/214657797875007961
+creation_time: 1798520334176
+effective_trace_archival_retention: null
+experiment_id: '214657797875007961'
+last_update_time: 1798520334176
+lifecycle_stage: active
+name: toy
+trace_location: null
+workspace: default
