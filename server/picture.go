@@ -160,6 +160,7 @@ func (p picture) bundle() bundle {
 
 func drawPicture(ctx context.Context, source workspace.Source, settings workspace.Settings) (picture, error) {
 	shown, snapshot := workspace.Open(source, settings.View()), source.Snapshot
+	shown.ShortenTitles()
 	cards, most := shown.Cards(), mainCharts
 	if len(cards) == 0 {
 		return picture{}, errors.New(shown.WhyEmpty())

@@ -26,18 +26,21 @@ const (
 
 type lsFlags struct {
 	selectionFlags
-	goal        string
-	json, watch bool
+	goal, sort                     string
+	json, watch, settings, reverse bool
 }
 
 func runLs(ctx context.Context, args []string) error {
-	set := flags.New("tbgo ls DIR... [--tags REGEX] [--watch] [--json]",
+	set := flags.New("tbgo ls DIR... [--tags REGEX] [--sort KEY] [--settings] [--watch] [--json]",
 		"Lists runs with their state, last step and age. With --tags, adds those tags' last and best values and their trend.")
 	var engine flags.Engine
 	var f lsFlags
 	engine.Register(set)
 	f.register(set)
 	set.StringVar(&f.goal, "best", "", "count this `END` as best: min or max (default: guessed from each tag)")
+	set.StringVar(&f.sort, "sort", "", "sort by `KEY`: name, step, age, a setting, or a tag's last value with the best first")
+	set.BoolVar(&f.reverse, "reverse", false, "sort the other way")
+	set.BoolVar(&f.settings, "settings", false, "show the settings in which the runs differ")
 	set.BoolVar(&f.json, "json", false, "print a JSON list with one object a run")
 	set.BoolVar(&f.watch, "watch", false, "keep the list live, until Ctrl-C")
 	dirs, err := set.ParseBetween(args, 1, -1)
@@ -70,7 +73,19 @@ func (f *lsFlags) list(snapshot *runs.Snapshot) ([]listing.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	return listing.List(chosen, f.Tags() != "", runs.Goal(f.goal))
+	// What the list is sorted by is shown.
+	sortsByTag := f.sort != "" && slices.ContainsFunc(chosen.Runs, func(run runs.Spec) bool { return chosen.Find(run, f.sort) != nil })
+	if asked := chosen.Tag; sortsByTag {
+		chosen.Tag = func(tag string) bool { return tag == f.sort || f.Tags() != "" && asked(tag) }
+	}
+	listed, err := listing.List(chosen, f.Tags() != "" || sortsByTag, runs.Goal(f.goal))
+	if err != nil {
+		return nil, err
+	}
+	if f.settings || !sortsByTag && !slices.Contains([]string{"", "name", "step", "age"}, f.sort) {
+		listing.ShowSettings(listed)
+	}
+	return listed, listing.Sort(listed, chosen, cmp.Or(f.sort, "name"), runs.Goal(f.goal), f.reverse)
 }
 
 // remark says why the list lacks what was asked for.
@@ -180,8 +195,10 @@ func (f *lsFlags) redraw(snapshot *runs.Snapshot, listed []listing.Run) {
 	_, rows := terminal.Size(os.Stdout)
 	lines, footer := listing.Lines(listed, screenStyle()), time.Now().Format(time.TimeOnly)+"  Ctrl-C ends."
 	if room := max(rows-2, 1); len(lines) > room {
-		// What is moving matters most.
-		listed = slices.SortedStableFunc(slices.Values(listed), func(a, b listing.Run) int { return strings.Compare(a.State, b.State) })
+		// What is moving matters most, unless the user chose an order.
+		if f.sort == "" {
+			listed = slices.SortedStableFunc(slices.Values(listed), func(a, b listing.Run) int { return strings.Compare(a.State, b.State) })
+		}
 		footer += fmt.Sprintf(" %d more lines; narrow --runs.", len(lines)-room)
 		lines = listing.Lines(listed, screenStyle())[:room]
 	}

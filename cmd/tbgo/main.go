@@ -34,6 +34,7 @@ func commands() []command {
 		{name: "report", summary: "write the dashboards as one offline HTML file", run: runReport},
 		{name: "plot", summary: "draw scalars as an SVG or PNG figure", run: runPlot},
 		{name: "ls", summary: "list runs with their state, step and latest values", run: runLs},
+		{name: "diff", summary: "set two runs' settings and results side by side", run: runDiff},
 		{name: "jobs", summary: "say what became of each job, and whether it will finish in time", run: runJobs},
 		{name: "watch", summary: "print each new outcome or finding, and run a command on it", run: runWatch},
 		{name: "run", summary: "run a command, and record its use of CPU, memory and GPUs", run: runWrapped},

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"tbgo/internal/analysis/media"
-	"tbgo/internal/format"
 	"tbgo/internal/runs"
 	"tbgo/internal/workspace"
 	"tbgo/internal/workspace/access"
@@ -65,13 +64,8 @@ func awaitState(ctx context.Context, call *Call, params stateParams) (*runs.Snap
 	return snapshot, err
 }
 
-// cardKinds are what the metrics page shows.
-var cardKinds = []format.Kind{
-	format.Scalars, format.Images, format.Audio, format.Histograms, format.Text, format.PRCurves, format.Mesh, format.Tables, format.CustomScalars,
-}
-
 func boardTags(_ context.Context, call *Call, _ struct{}) (*runs.Catalog, error) {
-	return media.GroupMeshes(call.Snapshot, call.Snapshot.Catalog(cardKinds...)), nil
+	return workspace.Arrange(call.Snapshot, media.GroupMeshes(call.Snapshot, call.Snapshot.Catalog(workspace.CardKinds...))), nil
 }
 
 type linkParams struct {

@@ -12,17 +12,19 @@ import (
 
 type hparamsParams struct {
 	// Runs are those that the user has joined or given a mode.
-	Runs   []runs.Spec `json:"runs"`
-	Metric string      `json:"metric"`
-	At     string      `json:"at"`
+	Runs    []runs.Spec  `json:"runs"`
+	Aliases runs.Aliases `json:"aliases"`
+	Metric  string       `json:"metric"`
+	At      string       `json:"at"`
 	// Packed asks for the table's long lists of numbers as bytes.
 	Packed bool `json:"packed"`
 }
 
 type stretchParams struct {
-	Metric string      `json:"metric"`
-	Trials []string    `json:"trials"`
-	Range  *[2]float64 `json:"range"`
+	Metric  string       `json:"metric"`
+	Aliases runs.Aliases `json:"aliases"`
+	Trials  []string     `json:"trials"`
+	Range   *[2]float64  `json:"range"`
 }
 
 func trialStretches(ctx context.Context, call *Call, params stretchParams) ([]hparams.TrialCurve, error) {
@@ -31,20 +33,20 @@ func trialStretches(ctx context.Context, call *Call, params stretchParams) ([]hp
 		return nil, fmt.Errorf("%d trials are more than the limit of %d", len(params.Trials), maxTrials)
 	}
 	wanted := func(name string) bool { return slices.Contains(params.Trials, name) }
-	return hparams.ReadTrials(call.Snapshot, nil).Stretches(ctx, params.Metric, wanted, params.Range, width)
+	return hparams.ReadTrials(call.Snapshot, nil, params.Aliases).Stretches(ctx, params.Metric, wanted, params.Range, width)
 }
 
 func hparamsDashboard() dashboard {
 	return dashboard{name: "hparams", hasData: (*runs.Snapshot).HasSettings, methods: []Method{
 		NewMethod("hparams.table", func(_ context.Context, call *Call, params hparamsParams) (*hparams.TrialTable, error) {
-			table := hparams.Read(call.Snapshot, params.Runs).Wire()
+			table := hparams.Read(call.Snapshot, params.Runs, params.Aliases).Wire()
 			if params.Packed {
 				table.Pack()
 			}
 			return table, nil
 		}),
 		NewMethod("hparams.values", func(ctx context.Context, call *Call, params hparamsParams) (*hparams.MetricValues, error) {
-			return hparams.ReadTrials(call.Snapshot, params.Runs).Values(ctx, params.Metric, params.At)
+			return hparams.ReadTrials(call.Snapshot, params.Runs, params.Aliases).Values(ctx, params.Metric, params.At)
 		}),
 		NewMethod("hparams.stretches", trialStretches),
 		NewMethod("hparams.byRun", func(_ context.Context, call *Call, _ struct{}) (map[string]setting.Values, error) {

@@ -11,13 +11,14 @@ import (
 	"tbgo/internal/runs"
 	"tbgo/internal/util/jsonnum"
 	"tbgo/internal/util/markdown"
+	"tbgo/internal/workspace"
 )
 
 func metricsDashboard() dashboard {
 	return dashboard{
 		name: "metrics",
 		hasData: func(snapshot *runs.Snapshot) bool {
-			return len(snapshot.Runs) > 0 && (snapshot.Has(cardKinds...) || onlyEmptyRuns(snapshot))
+			return len(snapshot.Runs) > 0 && (snapshot.Has(workspace.CardKinds...) || onlyEmptyRuns(snapshot))
 		},
 		methods: []Method{
 			newEncodedMethod[WireChart]("metrics.chart", metricsChart),

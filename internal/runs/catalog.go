@@ -16,6 +16,8 @@ type Catalog struct {
 	// Sets hold indexes into Runs.
 	Sets [][]int      `json:"sets"`
 	Tags []CatalogTag `json:"tags"`
+	// Distinctions come with the catalog because both change when runs come or go.
+	Distinctions *Distinctions `json:"distinctions,omitempty"`
 }
 
 // CatalogTag is one tag of one kind.
@@ -29,6 +31,14 @@ type CatalogTag struct {
 	Description string `json:"description,omitempty"` // Markdown
 	// System is set for a system metric, which is drawn against time.
 	System bool `json:"system,omitempty"`
+	// Section and Rank place its card; workspace.Arrange sets these and the rest. BesideNext keeps it in one row with the next.
+	Section    string `json:"section,omitempty"`
+	Rank       int    `json:"rank,omitempty"`
+	BesideNext bool   `json:"besideNext,omitempty"`
+	// Goal, Role and Priority are those of a scalar's Meaning.
+	Goal     Goal    `json:"goal,omitempty"`
+	Role     Role    `json:"role,omitempty"`
+	Priority float64 `json:"priority,omitempty"`
 
 	runs []int
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// This file holds what the names of settings, runs and tags say of their meaning.
+// This file holds what the names of settings and runs say of their meaning.
 
 var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
 
@@ -40,25 +40,5 @@ func SeedFamily(name string) string {
 	if strings.IndexAny(rest, "/,_-") == 0 {
 		rest = rest[1:]
 	}
-	return cmp.Or(rest, "all seeds")
-}
-
-// Goal is a metric's better end.
-type Goal string
-
-// The goals.
-const (
-	Minimize Goal = "min"
-	Maximize Goal = "max"
-)
-
-var lowerIsBetter = regexp.MustCompile(
-	`(?i)loss|error|perplexity|latency|regret|(^|[^a-z])(err|ppl|r?mse|mae|mape|[wc]er|nll|fid|kl|bpc|bpb|ece|cost|time|runtime|memory)($|[^a-z])`)
-
-// GoalOf guesses a metric's better end from its name.
-func GoalOf(metric string) Goal {
-	if lowerIsBetter.MatchString(snakeCase(metric)) {
-		return Minimize
-	}
-	return Maximize
+	return cmp.Or(rest, allSeeds)
 }

@@ -41,7 +41,7 @@ type Run struct {
 }
 
 type nameFacts struct {
-	// SeedFamily is the name that it shares with its other seeds, or "".
+	// SeedFamily is its name without the seed, or "". Groups go by the snapshot's Distinctions, which know its settings too.
 	SeedFamily string
 
 	narrowPattern, broadPattern string

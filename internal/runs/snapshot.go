@@ -62,10 +62,11 @@ type Snapshot struct {
 	hasJobs    bool
 	otherNames map[string]*Run
 	// settings is shared with earlier snapshots for as long as its sources stay the same.
-	settings *settingsTable
-	compared map[memoKey]*compared
-	joins    lazy[[]Join]
-	joined   sync.Map // from its parts' names to a joined *Run
+	settings     *settingsTable
+	compared     map[memoKey]*compared
+	joins        lazy[[]Join]
+	distinctions lazy[Distinctions]
+	joined       sync.Map // from its parts' names to a joined *Run
 	// earlierJoined has the same keys, so that an append to a joined run costs only what it adds.
 	earlierJoined map[string]*content
 

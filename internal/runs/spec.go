@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -32,6 +33,17 @@ const (
 
 // Aliases map a tag to its other names.
 type Aliases map[string][]string
+
+// NameOf returns the tag that has this one among its other names, or else this one.
+func (a Aliases) NameOf(tag string) string {
+	name := ""
+	for each, others := range a {
+		if slices.Contains(others, tag) && (name == "" || each < name) {
+			name = each
+		}
+	}
+	return cmp.Or(name, tag)
+}
 
 // Folders returns the names of the snapshot's runs that make it up, without the folded ones.
 func (r Spec) Folders() []string {

@@ -21,6 +21,9 @@ type Status struct {
 	Step int64
 	// NotFinite names a scalar tag whose newest value is NaN or infinite, if there is one.
 	NotFinite string
+	// WentNaN names the loss that ends as NaN or an infinity, or the gradient norm that ends as NaN. Such a run is never the best,
+	// whatever else it logs: Hugging Face's Trainer writes a NaN loss as 0.
+	WentNaN string
 }
 
 // LastSign returns the wall time of the run's last sign of life, or 0.
@@ -83,8 +86,12 @@ func (c *content) statusBy(h *history) *Status {
 			continue
 		}
 		status.Step = max(status.Step, s.newest.Step)
-		if value := s.newest.Value; s.Kind == format.Scalars && status.NotFinite == "" && (math.IsNaN(value) || math.IsInf(value, 0)) {
-			status.NotFinite = s.Tag
+		if value := s.newest.Value; s.Kind == format.Scalars && (math.IsNaN(value) || math.IsInf(value, 0)) {
+			status.NotFinite = cmp.Or(status.NotFinite, s.Tag)
+			// Mixed precision overflows a gradient now and then, and goes on.
+			if meaning := MeaningOf(s.Tag); meaning.IsLoss || meaning.IsGradient && math.IsNaN(value) {
+				status.WentNaN = cmp.Or(status.WentNaN, s.Tag)
+			}
 		}
 	}
 	return status

@@ -16,6 +16,11 @@ import (
 // maxQuantities is how many tags a chart's pattern draws.
 const maxQuantities = 50
 
+// CardKinds are the kinds of series that the metrics page shows.
+var CardKinds = []format.Kind{
+	format.Scalars, format.Images, format.Audio, format.Histograms, format.Text, format.PRCurves, format.Mesh, format.Tables, format.CustomScalars,
+}
+
 // Card is a chart of scalars.
 type Card struct {
 	ID         string             `json:"-"`
@@ -44,35 +49,25 @@ func (w *Workspace) Options(id string) CardOptions {
 	return options
 }
 
-var (
-	mainWords  = regexp.MustCompile(`(?i)loss|acc|reward|return|score|error|perplexity|ppl|auc|f1|bleu|psnr|iou`)
-	layerWords = regexp.MustCompile(`(?i)grad|weight|bias|\bparam|layer|system|gpu|memory|^epoch$|^hp_metric$`)
-)
-
-// importance is lowest for the tags that people look at first.
-func importance(tag string) int {
-	switch {
-	case layerWords.MatchString(tag):
-		return 2
-	case mainWords.MatchString(tag):
-		return 0
+// Tags returns the scalar tags of some runs, in the order of their cards.
+func (w *Workspace) Tags(of []*Run) (tags []string) {
+	if w.catalog == nil {
+		w.catalog = w.Snapshot.Catalog(CardKinds...)
+		rank(w.Snapshot, w.catalog)
+		slices.SortFunc(w.catalog.Tags, func(a, b runs.CatalogTag) int { return a.Rank - b.Rank })
 	}
-	return 1
-}
-
-// Tags returns the scalar tags of some runs, the likely headline figures first.
-func (w *Workspace) Tags(of []*Run) []string {
-	ranks := map[string]int{}
+	folders := map[string]bool{}
 	for _, run := range of {
 		for _, folder := range run.Folders {
-			for _, found := range w.Snapshot.Run(folder).Series {
-				if _, known := ranks[found.Tag]; !known && found.Kind == format.Scalars {
-					ranks[found.Tag] = importance(found.Tag)
-				}
-			}
+			folders[folder] = true
 		}
 	}
-	return slices.SortedFunc(maps.Keys(ranks), func(a, b string) int { return cmp.Or(ranks[a]-ranks[b], naturalCompare(a, b)) })
+	for _, tag := range w.catalog.Tags {
+		if tag.Kind == format.Scalars && slices.ContainsFunc(w.catalog.Sets[tag.Set], func(run int) bool { return folders[w.catalog.Runs[run]] }) {
+			tags = append(tags, tag.Tag)
+		}
+	}
+	return tags
 }
 
 func (w *Workspace) ownCards(tags []string) (cards []Card) {
@@ -102,6 +97,12 @@ func (w *Workspace) Cards() []Card {
 	all := w.ownCards(tags)
 	aliased := slices.Concat(slices.Collect(maps.Values(aliases))...)
 	for _, tag := range tags {
+		// A tag that the runs have only under its other names has its card all the same.
+		for _, name := range slices.Sorted(maps.Keys(aliases)) {
+			if slices.Contains(aliases[name], tag) && !slices.Contains(tags, name) && !slices.ContainsFunc(all, func(c Card) bool { return c.ID == "scalars:"+name }) {
+				all = append(all, Card{ID: "scalars:" + name, Title: name, Quantities: []metrics.Quantity{{Tag: name}}})
+			}
+		}
 		if !slices.Contains(aliased, tag) {
 			all = append(all, cardOfTag(tag))
 		}

@@ -35,10 +35,11 @@ type Run struct {
 	// Folders are the snapshot's runs that make it up, folded ones last.
 	Folders []string
 
-	hidden     bool
-	otherNames []string
-	seedFamily string
-	settings   setting.Values // nil until they are needed
+	hidden, renamed bool
+	otherNames      []string
+	// formerNames are a join's in stored choices.
+	formerNames []string
+	settings    setting.Values // nil until they are needed
 }
 
 // Workspace is a view of a snapshot.
@@ -47,6 +48,8 @@ type Workspace struct {
 	View View
 	// Runs are in natural order.
 	Runs []*Run
+
+	catalog *runs.Catalog // nil until it is needed
 }
 
 // Open applies a view to a source.
@@ -62,30 +65,6 @@ func Open(source Source, view View) *Workspace {
 // Selected returns the runs that charts show.
 func (w *Workspace) Selected() []*Run {
 	return slices.DeleteFunc(slices.Clone(w.Runs), func(run *Run) bool { return !run.Selected })
-}
-
-// ChosenJoins returns the joins that the view asks for. No run is in two of them. A stored pattern that
-// no longer names a join, since its runs' settings differ, stands for the proven joins among its runs.
-func (w *Workspace) ChosenJoins() (chosen []runs.Join) {
-	if len(w.View.Joins) == 0 && !w.View.JoinProven {
-		return nil
-	}
-	all, taken := w.Snapshot.Joins(), map[string]bool{}
-	take := func(wanted func(runs.Join) bool) {
-		for _, join := range all {
-			if wanted(join) && !slices.ContainsFunc(join.Runs, func(name string) bool { return taken[name] }) {
-				chosen = append(chosen, join)
-				for _, name := range join.Runs {
-					taken[name] = true
-				}
-			}
-		}
-	}
-	take(func(join runs.Join) bool { return slices.Contains(w.View.Joins, join.Name) })
-	take(func(join runs.Join) bool {
-		return join.Proven && (w.View.JoinProven || slices.Contains(w.View.Joins, join.Pattern))
-	})
-	return chosen
 }
 
 func (w *Workspace) listRuns() {
@@ -105,7 +84,7 @@ func (w *Workspace) listRuns() {
 	}
 	for _, join := range w.ChosenJoins() {
 		if !slices.ContainsFunc(join.Runs, func(name string) bool { return parentOf(w.Snapshot.Run(name)) != nil }) {
-			add(&Run{Spec: runs.Spec{Name: join.Name, Joined: join.Runs}, Folders: slices.Clone(join.Runs), seedFamily: join.SeedFamily})
+			add(&Run{Spec: runs.Spec{Name: join.Name, Joined: join.Runs}, Folders: slices.Clone(join.Runs), formerNames: formerNames(join)})
 		}
 	}
 	var folded []*runs.Run
@@ -113,7 +92,7 @@ func (w *Workspace) listRuns() {
 		if parentOf(found) != nil {
 			folded = append(folded, found)
 		} else if byFolder[found.Name] == nil {
-			add(&Run{Spec: runs.Spec{Name: found.Name}, Folders: []string{found.Name}, otherNames: found.OtherNames, seedFamily: found.SeedFamily})
+			add(&Run{Spec: runs.Spec{Name: found.Name}, Folders: []string{found.Name}, otherNames: found.OtherNames})
 		}
 	}
 	slices.SortFunc(folded, func(a, b *runs.Run) int { return naturalCompare(a.Name, b.Name) })
@@ -126,7 +105,7 @@ func (w *Workspace) listRuns() {
 
 // isAmong reports whether a list has the run, under any of its names.
 func (r *Run) isAmong(names []string) bool {
-	return slices.Contains(names, r.Name) || slices.ContainsFunc(r.otherNames, func(name string) bool { return slices.Contains(names, name) })
+	return slices.Contains(names, r.Name) || slices.ContainsFunc(slices.Concat(r.otherNames, r.formerNames), func(name string) bool { return slices.Contains(names, name) })
 }
 
 var hexColor = regexp.MustCompile(`^#[0-9a-fA-F]{6}$`)
@@ -141,14 +120,28 @@ func LabelKeys(run *runs.Run, field string) []string {
 
 func (w *Workspace) label() {
 	for _, run := range w.Runs {
-		field := func(name string, into any) { w.readLabel(w.Snapshot.Run(run.Folders[0]), name, into) }
-		field("name", &run.Title)
-		field("color", &run.Color)
-		field("hidden", &run.hidden)
+		// A joined run has the labels of the first of its parts that has them.
+		for _, folder := range run.Spec.Folders() {
+			var title, color string
+			w.readLabel(w.Snapshot.Run(folder), "name", &title)
+			w.readLabel(w.Snapshot.Run(folder), "color", &color)
+			run.Title, run.Color = cmp.Or(run.Title, title), cmp.Or(run.Color, color)
+		}
+		w.readLabel(w.Snapshot.Run(run.Folders[0]), "hidden", &run.hidden)
+		run.renamed = run.Title != ""
 		if run.Name == "." {
 			run.Title = cmp.Or(run.Title, path.Base(w.Snapshot.Roots()[0].Path))
 		}
 		run.Title = cmp.Or(run.Title, strings.TrimSuffix(run.Name, "/."))
+	}
+}
+
+// ShortenTitles calls the runs that the user has not named by what sets them apart, as the page does.
+func (w *Workspace) ShortenTitles() {
+	for _, run := range w.Runs {
+		if !run.renamed {
+			run.Title = cmp.Or(w.Snapshot.Distinctions().Short[run.Name], run.Title)
+		}
 	}
 }
 

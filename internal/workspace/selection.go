@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"cmp"
+	"slices"
 
 	"tbgo/internal/format"
 	"tbgo/internal/runs"
@@ -15,6 +16,8 @@ type Selection struct {
 	Tag func(string) bool
 	// Mode is the one that was given to every run, or "".
 	Mode runs.Mode
+	// Aliases are the view's. A tag is exported under the name that its card has.
+	Aliases runs.Aliases
 
 	folders map[string]bool
 }
@@ -22,9 +25,9 @@ type Selection struct {
 // Select follows a saved view, if the view is one, and otherwise takes every run that passes the filter.
 func Select(source Source, view View, mode runs.Mode) *Selection {
 	if view.Name == "" {
-		source.Stored, view.Runs, view.FoldRuns = nil, RunChoice{Base: "all"}, false
+		source.Stored, view.Runs, view.FoldRuns, view.JoinsByItself = nil, RunChoice{Base: "all"}, false, false
 	}
-	s := &Selection{Snapshot: source.Snapshot, Tag: Matcher(view.TagFilter), Mode: mode, folders: map[string]bool{}}
+	s := &Selection{Snapshot: source.Snapshot, Tag: Matcher(view.TagFilter), Mode: mode, Aliases: view.Aliases, folders: map[string]bool{}}
 	for _, run := range Open(source, view).Selected() {
 		s.Runs = append(s.Runs, runs.Spec{Name: run.Name, Joined: run.Joined, Mode: cmp.Or(mode, run.Mode)})
 		for _, name := range run.Folded {
@@ -43,11 +46,17 @@ func (s *Selection) Has(name string) bool { return s.folders[name] }
 // TagsOf returns a run's chosen scalar tags, sorted.
 func (s *Selection) TagsOf(run runs.Spec) (tags []string) {
 	for _, found := range run.Resolve(s.Snapshot).Series {
-		if found.Kind == format.Scalars && s.Tag(found.Tag) {
-			tags = append(tags, found.Tag)
+		if tag := s.Aliases.NameOf(found.Tag); found.Kind == format.Scalars && s.Tag(tag) {
+			tags = append(tags, tag)
 		}
 	}
-	return tags
+	slices.Sort(tags)
+	return slices.Compact(tags)
+}
+
+// Find returns a run's scalars under a tag or its aliases, or nil.
+func (s *Selection) Find(run runs.Spec, tag string) *runs.Series {
+	return run.Find(s.Snapshot, tag, s.Aliases)
 }
 
 // Superseded counts the points of the chosen runs and tags that their modes leave out.
@@ -57,7 +66,7 @@ func (s *Selection) Superseded() (count int, err error) {
 			continue
 		}
 		for _, tag := range s.TagsOf(run) {
-			merged, err := run.Find(s.Snapshot, tag, nil).Merged()
+			merged, err := s.Find(run, tag).Merged()
 			if err != nil {
 				return 0, err
 			}

@@ -1,6 +1,8 @@
 package workspace
 
 import (
+	"cmp"
+	"path"
 	"strconv"
 	"time"
 
@@ -43,10 +45,15 @@ type RunState struct {
 	RunningUntil float64 `json:"runningUntil"`
 	Step         int64   `json:"step,string"`
 	NotFinite    string  `json:"notFinite,omitempty"`
+	WentNaN      string  `json:"wentNaN,omitempty"`
 	// State is what became of it.
 	State runs.State `json:"state"`
 	// Parent names the run that this one folds into.
-	Parent     string `json:"parent,omitempty"`
+	Parent string `json:"parent,omitempty"`
+	// FoldKey is its key in add_scalars. Phase is the one that this key or its folder is named for, as Keras's are.
+	FoldKey string     `json:"foldKey,omitempty"`
+	Phase   runs.Phase `json:"phase,omitempty"`
+	// SeedFamily goes by its name alone. The catalog's knows its settings too.
 	SeedFamily string `json:"seedFamily,omitempty"`
 }
 
@@ -63,11 +70,11 @@ func StateOf(snapshot *runs.Snapshot, since int64) *BoardState {
 			continue
 		}
 		status := run.Status()
-		parent, _ := run.FoldedInto()
+		parent, key := run.FoldedInto()
 		state.Runs = append(state.Runs, RunState{
 			Name: run.Name, OtherNames: run.OtherNames, Key: run.Key(), Version: run.Version, Parent: parent, SeedFamily: run.SeedFamily,
 			Start: status.Start, Latest: status.Latest, RunningUntil: status.RunningUntil(), Step: status.Step, NotFinite: status.NotFinite,
-			State: run.State(),
+			State: run.State(), WentNaN: status.WentNaN, FoldKey: key, Phase: runs.PhaseOf(cmp.Or(key, path.Base(run.Name))),
 		})
 	}
 	return state

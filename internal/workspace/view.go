@@ -17,10 +17,15 @@ type View struct {
 	// ChoosesRuns is set if the settings say which runs to show.
 	ChoosesRuns bool
 	FoldRuns    bool
-	// Joins are names or patterns of runs.Join. JoinProven adds every proven one.
-	Joins      []string
-	JoinProven bool
-	RunModes   map[string]runs.Mode
+	// JoinsByItself joins the proven requeues that the view does not tell apart, and JoinProven all of them.
+	JoinsByItself, JoinProven bool
+	// Requeues turns a proven join on or off, by its first run. Joined lists the runs of each join that was made by hand.
+	Requeues map[string]bool
+	Joined   [][]string
+	// Joins are names or patterns of runs.Join, as older views have them.
+	Joins    []string
+	Baseline string
+	RunModes map[string]runs.Mode
 
 	GroupBy, GroupCenter, GroupBand string
 
@@ -61,6 +66,7 @@ func (s Settings) View() View {
 		Name:      s["view"],
 		RunFilter: s["runFilter"], Runs: read(s, "runs", RunChoice{Base: "recent"}), ChoosesRuns: s["runs"]+s["runFilter"] != "",
 		FoldRuns: read(s, "foldRuns", true), Joins: read(s, "joins", []string{}), RunModes: read(s, "runModes", map[string]runs.Mode{}),
+		JoinsByItself: true, Requeues: read(s, "requeues", map[string]bool{}), Joined: read(s, "joined", [][]string{}), Baseline: s["baseline"],
 
 		GroupBy: s["groupBy"], GroupCenter: s.choice("groupCenter", "mean", "median", "none"), GroupBand: s.choice("groupBand", "std", "sem", "minmax", "none"),
 

@@ -106,7 +106,7 @@ func (b board) checkFacts(t *testing.T, snapshot *runs.Snapshot) {
 	state, settings := workspace.StateOf(snapshot, 0), snapshot.SettingsByRun()
 	got := map[string]facts{}
 	for _, run := range state.Runs {
-		got[run.Name] = facts{Settings: settings[run.Name], OtherNames: run.OtherNames, Parent: run.Parent, SeedFamily: run.SeedFamily}
+		got[run.Name] = facts{Settings: settings[run.Name], OtherNames: run.OtherNames, Parent: run.Parent, SeedFamily: snapshot.Distinctions().SeedFamily[run.Name]}
 	}
 	for _, run := range b.Runs {
 		if found, exists := got[run.Name]; !exists || !reflect.DeepEqual(found, run.Facts) {

@@ -66,10 +66,21 @@ type Metric struct {
 	Declared bool `json:"declared,omitempty"`
 	// Dataset is "training", "validation" or "".
 	Dataset string `json:"dataset,omitempty"`
-	// Goal is its better end.
-	Goal runs.Goal `json:"goal"`
+	// Goal is its better end, or "". Priority is that of its runs.Meaning, and more if it was declared.
+	Goal     runs.Goal `json:"goal"`
+	Priority float64   `json:"priority"`
 	// Trials is the number of trials that have it.
 	Trials int `json:"trials"`
+}
+
+func (m *Metric) judge() {
+	meaning := runs.MeaningOf(m.Name)
+	if m.Dataset == "validation" {
+		meaning.Phase = runs.Validation
+	}
+	if m.Goal, m.Priority = meaning.Goal, meaning.Priority(); m.Declared {
+		m.Priority += 2
+	}
 }
 
 func metricName(group, tag string) string {

@@ -78,7 +78,7 @@ func (t *Table) reported(trial *runs.Trial, tag string) *runs.Series {
 	if len(trial.Reports) == 0 {
 		return nil
 	}
-	return runs.Spec{Joined: trial.Reports}.Find(t.snapshot, tag, nil)
+	return runs.Spec{Joined: trial.Reports}.Find(t.snapshot, tag, t.aliases)
 }
 
 // curve is a trial's points of one metric, by step: a track or, where only some of a track are the trial's, a list.
@@ -95,15 +95,15 @@ func (t *Table) curveOf(trial *runs.Trial, metric string) (c curve, err error) {
 		if !inPart {
 			continue
 		}
-		switch s := part.Run.Find(t.snapshot, tag, nil); {
+		switch s := part.Run.Find(t.snapshot, tag, t.aliases); {
 		case s == nil:
 			continue
 		case trial.Turns != nil:
 			c.points, err = t.shareOf(trial, s)
 		default:
-			if c.track, err = part.Run.Track(s); err == nil && tag == lightningTag {
+			if c.track, err = part.Run.Track(s); err == nil && tag == runs.PlaceholderTag {
 				c.points, err = c.track.Points()
-				c = curve{points: slices.DeleteFunc(c.points, isPlaceholder)}
+				c = curve{points: slices.DeleteFunc(c.points, func(p series.Point) bool { return runs.IsPlaceholder(tag, p) })}
 			}
 		}
 		if err != nil || !c.isEmpty() {
@@ -115,11 +115,6 @@ func (t *Table) curveOf(trial *runs.Trial, metric string) (c curve, err error) {
 	}
 	return c, err
 }
-
-// Lightning logs -1 under this tag so that TensorBoard shows the trial at all.
-const lightningTag = "hp_metric"
-
-func isPlaceholder(p series.Point) bool { return p.Step == 0 && p.Value == -1 }
 
 func (c curve) summarize() (metrics.Summary, error) {
 	if len(c.points) == 0 {
@@ -183,13 +178,14 @@ func (t *Table) listMetrics(declared []Metric) []Metric {
 			return
 		}
 		for _, s := range run.Series {
-			if s.Kind != format.Scalars || s.Meta.System || s.Tag == lightningTag && isPlaceholder(s.Newest()) {
+			if s.Kind != format.Scalars || s.Meta.System || runs.IsPlaceholder(s.Tag, s.Newest()) {
 				continue
 			}
 			found := byPlace[[2]string{group, s.Tag}]
 			if found == nil {
-				name := metricName(group, s.Tag)
-				found = cmp.Or(byName[name], &tally{Metric: Metric{Name: name, Group: group, Tag: s.Tag}})
+				tag := t.aliases.NameOf(s.Tag)
+				name := metricName(group, tag)
+				found = cmp.Or(byName[name], &tally{Metric: Metric{Name: name, Group: group, Tag: tag}})
 				byName[name], byPlace[[2]string{group, s.Tag}] = found, found
 			}
 			if found.latest != trial {
@@ -210,7 +206,7 @@ func (t *Table) listMetrics(declared []Metric) []Metric {
 	listed := []Metric{}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		if byName[name].Trials > 0 {
-			byName[name].Goal = runs.GoalOf(name)
+			byName[name].judge()
 			listed = append(listed, byName[name].Metric)
 		}
 	}

@@ -30,13 +30,15 @@ type Table struct {
 	Problems []format.Problem
 
 	snapshot *runs.Snapshot
+	aliases  runs.Aliases
 	// shares holds, for a series of trials that took turns in one run, each one's points.
 	shares map[*runs.Series]map[int][]series.Point
 }
 
 // Read returns the table of a snapshot's trials. Choices, which may be nil, name the runs that the user has joined or given a mode.
-func Read(snapshot *runs.Snapshot, choices []runs.Spec) *Table {
-	t, declared := ReadTrials(snapshot, choices), declarationsOf(snapshot)
+// Aliases, which may be nil, make one metric of a tag and its other names.
+func Read(snapshot *runs.Snapshot, choices []runs.Spec, aliases runs.Aliases) *Table {
+	t, declared := ReadTrials(snapshot, choices, aliases), declarationsOf(snapshot)
 	t.Experiment = declared.Experiment
 	rows := make([]setting.Values, len(t.Trials))
 	for i, trial := range t.Trials {
@@ -56,8 +58,8 @@ func Read(snapshot *runs.Snapshot, choices []runs.Spec) *Table {
 }
 
 // ReadTrials is a quicker Read that fills in Trials alone, which is enough for Measure.
-func ReadTrials(snapshot *runs.Snapshot, choices []runs.Spec) *Table {
-	return &Table{Trials: follow(snapshot.Trials(), choices), snapshot: snapshot, shares: map[*runs.Series]map[int][]series.Point{}}
+func ReadTrials(snapshot *runs.Snapshot, choices []runs.Spec, aliases runs.Aliases) *Table {
+	return &Table{Trials: follow(snapshot.Trials(), choices), snapshot: snapshot, aliases: aliases, shares: map[*runs.Series]map[int][]series.Point{}}
 }
 
 // follow gives the trials' parts the user's modes, and makes one trial of those whose runs the user has joined.

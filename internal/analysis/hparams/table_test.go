@@ -17,13 +17,13 @@ import (
 )
 
 func TestRealSweeps(t *testing.T) {
-	table := Read(load(t, runs.Root{Name: "tf", Path: absolute(t, "hparams-sweep")}), nil)
+	table := Read(load(t, runs.Root{Name: "tf", Path: absolute(t, "hparams-sweep")}), nil, nil)
 	expect(t, "trials", len(table.Trials), 18)
 	expect(t, "first", valuesByTrial(table)["tf/run-000"], setting.Values{"dropout": 0.1, "num_units": 32.0, "optimizer": "adam"})
 	expect(t, "domains", []any{*table.Columns[0].Interval, table.Columns[1].Choices}, []any{[2]float64{0.1, 0.5}, []setting.Value{32.0, 64.0, 128.0}})
 	expect(t, "metrics", table.Metrics, []Metric{{Name: "accuracy", Tag: "accuracy", DisplayName: "Validation Accuracy", Declared: true, Goal: runs.Maximize, Trials: 18}})
 
-	table = Read(load(t, runs.Root{Path: absolute(t, "torch-hparams")}), nil)
+	table = Read(load(t, runs.Root{Path: absolute(t, "torch-hparams")}), nil, nil)
 	warmup := table.Columns[len(table.Columns)-1]
 	expect(t, "a column of some trials", []any{warmup.Name, warmup.Levels, warmup.Codes}, []any{"warmup", []setting.Value{20.0, 30.0}, []int32{-1, -1, 0, 1}})
 	expect(t, "status", table.Trials[0].Status, format.StatusSuccess)
@@ -42,7 +42,7 @@ func TestMixedTypesKeepEveryRow(t *testing.T) {
 	table := Read(tree{
 		"a/": et.HParams(1, "clip", "auto"), "b/": et.HParams(1, "clip", 2.0), "c/": et.HParams(1, "clip", math.Inf(1)),
 		"d/": et.HParams(1, "note", long, "clip", 2.0), "e/": et.HParams(1, "note", "\xff"),
-	}.load(t), nil)
+	}.load(t), nil, nil)
 	clip := table.Columns[0]
 	expect(t, "clip", []any{clip.Levels, clip.Codes, clip.Type()}, []any{[]setting.Value{2.0, "auto", "inf"}, []int32{1, 0, 2, 0, -1}, "string"})
 	expect(t, "note", table.Columns[1].Levels, []setting.Value{fmt.Sprintf("%s… (%08x)", long[:setting.MaxText], crc32.ChecksumIEEE([]byte(long))), "\ufffd"})
@@ -57,7 +57,7 @@ func TestAddHParamsFoldsIntoItsParent(t *testing.T) {
 		"loop/1700000020.1/": join(et.HParams(20, "a", 2.0), points("score", 20, 1)),
 		"loop/1700000040.1/": join(et.HParams(40, "a", 3.0), points("score", 40, 2)),
 		"same/":              join(et.HParams(1, "a", 4.0), points("loss", 2, 6, 5), et.HParams(10, "a", "4"), points("loss", 11, 2, 1)),
-	}.load(t), nil)
+	}.load(t), nil, nil)
 	expect(t, "values", valuesByTrial(table), map[string]setting.Values{
 		"once": {"a": 1.0, "b": "x"}, "loop": {"a": 2.0}, "loop #2": {"a": 3.0}, "same": {"a": 4.0}, "same #2": {"a": "4"},
 	})
@@ -81,15 +81,15 @@ func TestValueAtAnotherMetricsBestStep(t *testing.T) {
 		"a/": et.HParams(1, "x", 1.0), "a/validation/": points("loss", 1, valley...), "a/test/": points("acc", 1, long...),
 		"b/": et.HParams(1, "x", 2.0), "b/validation/": points("loss", 1, 3, 2, 1, nan), "b/test/": join(et.Scalar("acc", 1, 1, 7), et.Scalar("acc", 3, 2, nan)),
 		"c/": et.HParams(1, "x", 3.0), "c/test/": points("acc", 1, 4),
-	}.load(t), nil)
+	}.load(t), nil, nil)
 	expect(t, "accuracy", measured(t, table, "test/acc", "validation/loss"), map[string]string{"a": "4999 0 4999 3333 17", "b": "nan 7 7 7", "c": "4 4 4"})
 }
 
 func TestLightningsPlaceholderIsNoMetric(t *testing.T) {
 	files := tree{"version_0/": join(et.HParams(1, "x", 1.0), points("hp_metric", 1, -1), points("val_loss", 2, 3))}
-	expect(t, "metrics", Read(files.load(t), nil).Metrics, []Metric{{Name: "val_loss", Tag: "val_loss", Goal: runs.Minimize, Trials: 1}})
+	expect(t, "metrics", Read(files.load(t), nil, nil).Metrics, []Metric{{Name: "val_loss", Tag: "val_loss", Goal: runs.Minimize, Trials: 1}})
 	files["version_1/"] = join(et.HParams(1, "x", 2.0), points("hp_metric", 1, -1, 2, 3))
-	expect(t, "hp_metric", measured(t, Read(files.load(t), nil), "hp_metric", ""), map[string]string{"version_0": "", "version_1": "3 2 3"})
+	expect(t, "hp_metric", measured(t, Read(files.load(t), nil, nil), "hp_metric", ""), map[string]string{"version_0": "", "version_1": "3 2 3"})
 }
 
 func TestMetricsFollowJoinsAndModes(t *testing.T) {
@@ -98,10 +98,10 @@ func TestMetricsFollowJoinsAndModes(t *testing.T) {
 		"job_10/": et.HParams(10, "lr", 1.0, "epochs", 4.0), "job_10/train/": join(et.Scalar("loss", 2, 11, 5), et.Scalar("loss", 3, 12, 4)),
 		"restarted/": et.HParams(1, "lr", 2.0), "restarted/train/": join(points("loss", 1, 8, 0, 7), points("loss", 10, 6, 5, 4)),
 	}.load(t)
-	expect(t, "apart", measured(t, Read(snapshot, nil), "train/loss", ""), map[string]string{"job_9": "1 1 9", "job_10": "4 4 5", "restarted": "4 4 6"})
+	expect(t, "apart", measured(t, Read(snapshot, nil, nil), "train/loss", ""), map[string]string{"job_9": "1 1 9", "job_10": "4 4 5", "restarted": "4 4 6"})
 	table := Read(snapshot, []runs.Spec{
 		{Name: "job_*/train", Joined: []string{"job_9/train", "job_10/train"}}, {Name: "restarted/train", Mode: runs.ModeAll},
-	})
+	}, nil)
 	expect(t, "chosen", measured(t, table, "train/loss", ""), map[string]string{"job_*": "4 1 9", "restarted": "4 0 8"})
 	expect(t, "the later attempt's values", table.Trials[0].Values, setting.Values{"lr": 1.0, "epochs": 4.0})
 }
@@ -120,7 +120,7 @@ func TestRunsWithoutASummary(t *testing.T) {
 		"logged/": et.HParams(1, "lr", 1.0), "logged/config.yaml": []byte("other: 1"),
 		"plain/": loss,
 	}.load(t)
-	table := Read(snapshot, nil)
+	table := Read(snapshot, nil, nil)
 	expect(t, "values", valuesByTrial(table), map[string]setting.Values{
 		"lightning": {"opt/lr": 0.001}, ray: {"opt/lr": 0.012345}, "hydra/tb/version_0": {"opt.lr": 2.0}, "keras": {"bs": 8.0},
 		"hf/runs/Jan01": {"seed": 42.0, "size": 1.0, "heads": 3.0},
@@ -148,7 +148,7 @@ func TestAMalformedFileCostsOnlyItsOwnValues(t *testing.T) {
 		"c/": loss, "c/config.json": make([]byte, config.MaxFileSize+1),
 		"d/": join(et.Record(0, 1, et.Summary("_hparams_/session_start_info", et.Plugin("hparams", []byte{0x1a, 0x7f}))), et.HParams(2, "lr", 1.0)),
 	}.load(t)
-	expect(t, "values", valuesByTrial(Read(snapshot, nil)), map[string]setting.Values{"a": {"bs": 8.0}, "b=1": {"b": 1.0}, "d": {"lr": 1.0}})
+	expect(t, "values", valuesByTrial(Read(snapshot, nil, nil)), map[string]setting.Values{"a": {"bs": 8.0}, "b=1": {"b": 1.0}, "d": {"lr": 1.0}})
 	problems := snapshot.SettingsProblems()
 	wanted := []string{"line 1", "line 2", "the limit is", "cannot be decoded"}
 	if len(problems) != len(wanted) {
@@ -160,5 +160,5 @@ func TestAMalformedFileCostsOnlyItsOwnValues(t *testing.T) {
 		}
 	}
 	et.Write(t, problems[0].Path, []byte("lr: [1]"))
-	expect(t, "after a correction", Read(load(t, snapshot.Roots()[0]), nil).Trials[0].Values, setting.Values{"bs": 8.0, "lr": "[1]"})
+	expect(t, "after a correction", Read(load(t, snapshot.Roots()[0]), nil, nil).Trials[0].Values, setting.Values{"bs": 8.0, "lr": "[1]"})
 }

@@ -24,8 +24,8 @@ func (t *Table) shareOf(trial *runs.Trial, s *runs.Series) ([]series.Point, erro
 	if err != nil {
 		return nil, err
 	}
-	if s.Tag == lightningTag {
-		points = slices.DeleteFunc(points, isPlaceholder)
+	if s.Tag == runs.PlaceholderTag {
+		points = slices.DeleteFunc(points, func(p series.Point) bool { return runs.IsPlaceholder(s.Tag, p) })
 	}
 	follow := t.callsFollow(trial, points)
 	slices.SortStableFunc(points, series.Compare)

@@ -34,6 +34,8 @@ type TrialRow struct {
 	Sources []TrialSource  `json:"sources"`
 	// Shared is set if it took turns with other trials in its run, so that only a stretch of the run's curves is its own.
 	Shared bool `json:"shared,omitempty"`
+	// WentNaN is set if one of its runs did. It is then never the best.
+	WentNaN bool `json:"wentNaN,omitempty"`
 	// SeedFamily is the name that it shares with its other seeds.
 	SeedFamily string `json:"seedFamily,omitempty"`
 }
@@ -54,10 +56,28 @@ func (t *Table) Wire() *TrialTable {
 	for i, trial := range t.Trials {
 		wire.Trials[i] = TrialRow{
 			Name: trial.Name, Group: trial.Group, Status: trial.Status, Ended: trial.Ended, Runs: trial.Runs(), Sources: sourcesOf(trial),
-			SeedFamily: runs.SeedFamily(trial.Name), Shared: trial.Turns != nil, Outcome: t.outcomeOf(trial),
+			SeedFamily: t.seedFamilyOf(trial), WentNaN: t.wentNaN(trial), Shared: trial.Turns != nil, Outcome: t.outcomeOf(trial),
 		}
 	}
 	return wire
+}
+
+func (t *Table) seedFamilyOf(trial *runs.Trial) string {
+	if len(trial.Parts) != 1 {
+		return runs.SeedFamily(trial.Name)
+	}
+	return cmp.Or(t.snapshot.Distinctions().SeedFamily[trial.Parts[0].Run.Folders()[0]], runs.SeedFamily(trial.Name))
+}
+
+// wentNaN holds only for the last of the trials that took turns in a run, since it goes by the run's end.
+func (t *Table) wentNaN(trial *runs.Trial) bool {
+	if turns := trial.Turns; turns != nil && trial.Turn != turns.Owners[len(turns.Owners)-1] {
+		return false
+	}
+	return slices.ContainsFunc(trial.Parts, func(part runs.TrialPart) bool {
+		run := part.Run.Resolve(t.snapshot)
+		return run != nil && run.Status().WentNaN != ""
+	})
 }
 
 // Pack spares both ends the digits of a random search's thousands of distinct numbers. It changes the table's columns.

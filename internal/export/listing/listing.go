@@ -8,6 +8,7 @@ import (
 
 	"tbgo/internal/analysis/metrics"
 	"tbgo/internal/format/joblog"
+	"tbgo/internal/format/setting"
 	"tbgo/internal/runs"
 	"tbgo/internal/store/series"
 	"tbgo/internal/util/jsonnum"
@@ -33,7 +34,14 @@ type Run struct {
 	Job      *string        `json:"job"`
 	Findings []runs.Finding `json:"findings"`
 
+	// Settings are those in which the listed runs differ, if they were asked for.
+	Settings setting.Values `json:"settings,omitempty"`
+
 	runningUntil float64
+	wentNaN      bool
+	allSettings  setting.Values
+	// settingKeys are the keys of all runs' Settings, in order.
+	settingKeys []string
 }
 
 // Tag is one scalar of a run.
@@ -41,9 +49,9 @@ type Tag struct {
 	Name   string `json:"tag"`
 	Points int    `json:"points"`
 	Last   Value  `json:"last"`
-	// Best is the lowest or highest finite value, as Goal says. It is nil if there is none.
+	// Best is the lowest or highest finite value, as Goal says. It is nil if there is none, or no Goal.
 	Best *Value    `json:"best"`
-	Goal runs.Goal `json:"goal"` // "min" or "max"
+	Goal runs.Goal `json:"goal"` // "min", "max", or "" if the better end is not known
 	// Trend holds the means of equal shares of the points, in order.
 	Trend []jsonnum.Float `json:"trend"`
 }
@@ -61,7 +69,8 @@ func List(chosen *workspace.Selection, withTags bool, goal runs.Goal) ([]Run, er
 	for i, spec := range chosen.Runs {
 		status := spec.Resolve(chosen.Snapshot).Status()
 		run := &listed[i]
-		*run = Run{Name: spec.Name, Step: status.Step, Tags: []Tag{}, runningUntil: status.RunningUntil()}
+		*run = Run{Name: spec.Name, Step: status.Step, Tags: []Tag{}, runningUntil: status.RunningUntil(), wentNaN: status.WentNaN != ""}
+		run.allSettings = spec.Settings(chosen.Snapshot)
 		state := spec.State(chosen.Snapshot)
 		run.Outcome, run.Reason, run.Findings = cmp.Or(state.Outcome, joblog.Unknown), state.Reason, append([]runs.Finding{}, state.Findings...)
 		if state.Job != "" {
@@ -77,14 +86,14 @@ func List(chosen *workspace.Selection, withTags bool, goal runs.Goal) ([]Run, er
 			continue
 		}
 		for _, name := range chosen.TagsOf(spec) {
-			track, err := spec.Track(spec.Find(chosen.Snapshot, name, nil))
+			track, err := spec.Track(chosen.Find(spec, name))
 			if err != nil {
 				return nil, err
 			}
 			if track.Len() == 0 {
 				continue // a restart superseded all of it
 			}
-			tag, err := summarize(name, track, goal)
+			tag, err := summarize(name, track, goal, run.wentNaN)
 			if err != nil {
 				return nil, err
 			}
@@ -109,7 +118,7 @@ func At(listed []Run, now time.Time) {
 	}
 }
 
-func summarize(name string, track series.Track, goal runs.Goal) (Tag, error) {
+func summarize(name string, track series.Track, goal runs.Goal, wentNaN bool) (Tag, error) {
 	summary, err := metrics.Summarize(track)
 	if err != nil {
 		return Tag{}, err
@@ -121,11 +130,30 @@ func summarize(name string, track series.Track, goal runs.Goal) (Tag, error) {
 	if tag.Goal == runs.Minimize {
 		best = summary.Min
 	}
-	if !math.IsNaN(best.Value) {
+	if wentNaN && best.Value == 0 && runs.MeaningOf(name).IsLoss {
+		if best, err = lowestAboveZero(track); err != nil {
+			return Tag{}, err
+		}
+	}
+	if tag.Goal != "" && !math.IsNaN(best.Value) {
 		tag.Best = &Value{best.Step, jsonnum.Float(best.Value)}
 	}
 	tag.Trend, err = trendOf(track)
 	return tag, err
+}
+
+// lowestAboveZero is for a loss that went NaN, which Hugging Face's Trainer logs as 0.
+func lowestAboveZero(track series.Track) (series.Point, error) {
+	lowest := series.Point{Value: math.NaN()}
+	err := track.Scan(func(points []series.Point) error {
+		for _, p := range points {
+			if p.Value > 0 && !math.IsInf(p.Value, 0) && !(p.Value >= lowest.Value) {
+				lowest = p
+			}
+		}
+		return nil
+	})
+	return lowest, err
 }
 
 func trendOf(track series.Track) ([]jsonnum.Float, error) {

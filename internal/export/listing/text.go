@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/width"
 
+	"tbgo/internal/format/setting"
 	"tbgo/internal/util/jsonnum"
 	"tbgo/internal/util/terminal"
 )
@@ -35,7 +36,13 @@ func Lines(runs []Run, style Style) []string {
 	if slices.ContainsFunc(runs, func(run Run) bool { return len(run.Tags) > 0 }) {
 		rows[0] = append(rows[0], "TAG", "LAST", "BEST", "AT STEP", "TREND")
 	}
+	withSettings := slices.ContainsFunc(runs, func(run Run) bool { return len(run.Settings) > 0 })
+	settingsColumn := len(rows[0])
+	if withSettings {
+		rows[0] = append(rows[0], "SETTINGS")
+	}
 	for _, run := range runs {
+		first := len(rows)
 		head := []string{terminal.Printable(run.Name), string(run.Outcome), strconv.FormatInt(run.Step, 10), age(run.Age)}
 		if run.NotFinite != nil {
 			head[1] += ", NaN"
@@ -51,8 +58,28 @@ func Lines(runs []Run, style Style) []string {
 			rows = append(rows, append(head, terminal.Printable(tag.Name), number(tag.Last.Value), best, step, sparkline(tag.Trend, style.ASCII)))
 			head = make([]string, len(head))
 		}
+		if withSettings {
+			rows[first] = append(append(rows[first], make([]string, settingsColumn-len(rows[first]))...), settingsText(run))
+		}
 	}
-	widths := fit(rows, style.Columns)
+	names := []int{runColumn}
+	if settingsColumn > tagColumn {
+		names = append(names, tagColumn)
+	}
+	return layOut(rows, fit(rows, style.Columns, names), numberColumns)
+}
+
+func settingsText(run Run) string {
+	var pairs []string
+	for _, key := range run.settingKeys {
+		if value, has := run.Settings[key]; has {
+			pairs = append(pairs, key+"="+setting.Format(value))
+		}
+	}
+	return terminal.Printable(strings.Join(pairs, " "))
+}
+
+func layOut(rows [][]string, widths, numberColumns []int) []string {
 	lines := make([]string, len(rows))
 	for i, row := range rows {
 		for j, text := range row {
@@ -68,8 +95,8 @@ func Lines(runs []Run, style Style) []string {
 	return lines
 }
 
-// fit takes what is too wide from the names.
-func fit(rows [][]string, columns int) []int {
+// fit takes what is too wide from the columns that hold names.
+func fit(rows [][]string, columns int, names []int) []int {
 	widths := make([]int, len(rows[0]))
 	for _, row := range rows {
 		for j, text := range row {
@@ -81,10 +108,7 @@ func fit(rows [][]string, columns int) []int {
 		total += each
 	}
 	for ; columns > 0 && total > columns; total-- {
-		widest := runColumn
-		if len(widths) > tagColumn && widths[tagColumn] > widths[runColumn] {
-			widest = tagColumn
-		}
+		widest := slices.MaxFunc(names, func(a, b int) int { return widths[a] - widths[b] })
 		if widths[widest] <= shortestName {
 			break
 		}

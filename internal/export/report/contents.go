@@ -71,11 +71,12 @@ func (f *fit) restricted(images *images) *runs.Snapshot {
 
 func describe(ctx context.Context, f *fit, curves *curves, images *images, notes []string) (*Contents, error) {
 	snapshot := f.restricted(images).Redacted()
-	table := hparams.Read(snapshot, nil)
+	table := hparams.Read(snapshot, f.trialChoices(snapshot), f.workspace.View.Aliases)
 	c := &Contents{
 		View: workspace.Settings{}, Notes: append([]string{}, notes...), Images: images.frames, Curves: curves.index,
 		Answers: Answers{
-			State: f.state(snapshot), Tags: snapshot.Catalog(format.Scalars, format.Images, format.CustomScalars), Stored: f.stored(snapshot),
+			State: f.state(snapshot), Stored: f.stored(snapshot),
+			Tags:    workspace.Arrange(snapshot, snapshot.Catalog(format.Scalars, format.Images, format.CustomScalars)),
 			Layouts: metrics.ReadLayouts(ctx, snapshot), Trials: table.Wire(), Settings: snapshot.SettingsByRun(),
 		},
 		Measured: map[string]map[string]*hparams.MetricValues{}, Details: map[string]*metrics.Details{}, Markdown: map[string]string{},
@@ -105,6 +106,16 @@ func describe(ctx context.Context, f *fit, curves *curves, images *images, notes
 		return nil, err
 	}
 	return c, c.measure(ctx, table)
+}
+
+// trialChoices returns the view's joins, so that a report's trials are those of the page.
+func (f *fit) trialChoices(snapshot *runs.Snapshot) (choices []runs.Spec) {
+	for _, run := range f.runs {
+		if len(run.Joined) > 0 && snapshot.Run(run.Joined[0]) != nil {
+			choices = append(choices, runs.Spec{Name: run.Name, Joined: run.Joined})
+		}
+	}
+	return choices
 }
 
 // addStretches keeps coarse curves of the trials that share a run, for as many metrics as fit.

@@ -187,11 +187,14 @@ func (f *fit) joins() []runs.Join {
 			drawn[name] = true
 		}
 	}
-	chosen := map[string]bool{}
+	all, chosen := append([]runs.Join{}, f.Snapshot.Joins()...), map[string]bool{}
 	for _, join := range f.workspace.ChosenJoins() {
 		chosen[join.Name] = true
+		if !slices.ContainsFunc(all, func(offered runs.Join) bool { return offered.Name == join.Name }) {
+			all = append(all, join) // It was made by hand.
+		}
 	}
-	return slices.DeleteFunc(append([]runs.Join{}, f.Snapshot.Joins()...), func(join runs.Join) bool {
+	return slices.DeleteFunc(all, func(join runs.Join) bool {
 		return !join.Proven && !chosen[join.Name] || slices.ContainsFunc(join.Runs, func(name string) bool { return !drawn[name] })
 	})
 }

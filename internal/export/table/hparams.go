@@ -15,7 +15,7 @@ import (
 // HParams has a row for each trial with a chosen run: its name, its hyperparameters, and each chosen
 // metric's "last", "min" or "max" value. The problems tell of columns that are left out.
 func HParams(ctx context.Context, chosen *workspace.Selection, reduce string) (*Table, []format.Problem, error) {
-	found, t := hparams.Read(chosen.Snapshot, chosen.Runs), new(Table)
+	found, t := hparams.Read(chosen.Snapshot, chosen.Runs, chosen.Aliases), new(Table)
 	found.Trials = slices.DeleteFunc(found.Trials, func(trial *runs.Trial) bool { return !slices.ContainsFunc(trial.Runs(), chosen.Has) })
 	found.Metrics = slices.DeleteFunc(found.Metrics, func(metric hparams.Metric) bool { return !chosen.Tag(metric.Name) })
 	if err := checkWidth(len(found.Metrics)); err != nil {

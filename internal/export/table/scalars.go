@@ -58,7 +58,7 @@ func Long(chosen *workspace.Selection) (*Table, error) {
 func LacksTimes(chosen *workspace.Selection) bool {
 	return slices.ContainsFunc(chosen.Runs, func(run runs.Spec) bool {
 		return slices.ContainsFunc(chosen.TagsOf(run), func(tag string) bool {
-			all, _ := run.Find(chosen.Snapshot, tag, nil).HasTimes()
+			all, _ := chosen.Find(run, tag).HasTimes()
 			return !all
 		})
 	})
@@ -84,7 +84,7 @@ type stretch struct {
 func eachStretch(chosen *workspace.Selection, visit func(stretch) error) error {
 	for _, run := range chosen.Runs {
 		for _, tag := range chosen.TagsOf(run) {
-			merged, err := run.Find(chosen.Snapshot, tag, nil).Merged()
+			merged, err := chosen.Find(run, tag).Merged()
 			if err != nil {
 				return err
 			}

@@ -33,7 +33,7 @@ func Wide(chosen *workspace.Selection) (*Table, error) {
 	for i, run := range chosen.Runs {
 		tracks[i] = map[string]series.Track{}
 		for _, tag := range chosen.TagsOf(run) {
-			track, err := run.Track(run.Find(chosen.Snapshot, tag, nil))
+			track, err := run.Track(chosen.Find(run, tag))
 			if err != nil {
 				return nil, err
 			}

@@ -20,7 +20,7 @@ import { selectedRuns } from "./runs/selection";
 interface Board {
   about: string;
   tags?: string[];
-  runs: { name: string; facts?: { settings?: object } }[];
+  runs: { name: string; facts?: { settings?: object; seedFamily?: string } }[];
   joins?: object[];
   cases: { about: string; view: object; want: object }[];
 }
@@ -33,6 +33,7 @@ async function serve({ about, runs, joins = [], tags = ["loss"] }: Board) {
       runs: runs.map(({ name }) => name),
       sets: [[...runs.keys()]],
       tags: tags.map((tag) => ({ tag, kind: "scalars", set: 0 })),
+      distinctions: { seedFamily: Object.fromEntries(runs.map(({ name, facts }) => [name, facts?.seedFamily])) },
     },
   };
   setTransport(async ({ method }) => ({ result: answers[method] }));

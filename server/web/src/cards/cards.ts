@@ -1,5 +1,6 @@
 // Which cards there are, and in which sections.
 import { computed } from "@preact/signals";
+import { groups, rollup } from "d3-array";
 import { allTags, scalarTags, type TagInfo } from "../core/catalog";
 import { matcher } from "../core/format";
 import { sharedQuery } from "../core/query";
@@ -33,20 +34,34 @@ const MAX_QUANTITIES = 50;
 
 const aliased = computed(() => new Set(Object.values(aliases.value).flat()));
 
-const tagCards = computed(() =>
-  allTags.value
-    .filter(({ kind, tag }) => (kind === "scalars" ? !aliased.value.has(tag) : Object.hasOwn(MEDIA_KINDS, kind)))
-    .map((info): CardSpec => {
+/** The tags with their aliases' runs. One that no run has under its own name stands in the place of an alias. */
+export const aliasedTags = computed((): TagInfo[] => {
+  const standIns = Object.entries(aliases.value).flatMap(([tag, others]) => {
+    const found = scalarTags.value.has(tag) ? undefined : others.flatMap((name) => scalarTags.value.get(name) ?? [])[0];
+    return found ? [{ ...found, tag }] : [];
+  });
+  return [...allTags.value, ...standIns]
+    .filter(({ kind, tag }) => kind !== "scalars" || !aliased.value.has(tag))
+    .map((info) => {
       const others = info.kind === "scalars" ? (own(aliases.value, info.tag) ?? []) : [];
       const sets = others.flatMap((tag) => [...(scalarTags.value.get(tag)?.runs ?? [])]);
-      return {
+      return others.length ? { ...info, runs: new Set([...info.runs, ...sets]) } : info;
+    })
+    .sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0));
+});
+
+const tagCards = computed(() =>
+  aliasedTags.value
+    .filter(({ kind }) => kind === "scalars" || Object.hasOwn(MEDIA_KINDS, kind))
+    .map(
+      (info): CardSpec => ({
         id: `${info.kind}:${info.tag}`,
         kind: info.kind,
         title: info.tag,
-        info: others.length ? { ...info, runs: new Set([...info.runs, ...sets]) } : info,
+        info,
         quantities: [{ tag: info.tag }],
-      };
-    }),
+      }),
+    ),
 );
 
 /** Layouts are written for Python's re.match, which starts at the tag's start and spells names and flags its own way. */
@@ -121,24 +136,29 @@ export const cardsById = computed(
     new Map([...tagCards.value, ...definedSections.value.flatMap(({ cards }) => cards)].map((card) => [card.id, card])),
 );
 
-/** Groups by the text before the first slash. Groups of one share a section, so that no row is left half empty. */
+const SECTION_TITLES: Record<string, string> = {
+  results: "Losses and scores",
+  general: "General",
+  bookkeeping: "Counters, timings, constants and configuration",
+  system: "System",
+};
+
+/**
+ * The server's sections, in its order; workspace/order.go decides both. A prefix of which one card is left joins General,
+ * so that no row is half empty. Bookkeeping is folded unless it is all there is, or a filter asks for it.
+ */
 function tagSections(cards: CardSpec[]): Draft[] {
-  const groups = new Map<string, CardSpec[]>();
-  for (const card of cards) {
-    const group = card.title.split("/")[0];
-    groups
-      .set(group, groups.get(group) ?? [])
-      .get(group)
-      ?.push(card);
-  }
-  const lone = [...groups.values()].filter((group) => group.length === 1).flat();
-  // Curves first, or a dozen images named "generation_N" would bury "loss".
-  lone.sort((a, b) => Number(a.kind !== "scalars") - Number(b.kind !== "scalars"));
-  const shared = [...groups].filter(([, group]) => group.length > 1);
-  return [
-    { id: "general", title: "General", cards: lone },
-    ...shared.map(([title, group]) => ({ id: `tag:${title}`, title, cards: group })),
-  ];
+  const sectionOf = ({ info }: CardSpec) => info?.section ?? "general";
+  const sizes = rollup(cards, (members) => members.length, sectionOf);
+  const isLone = (id: string) => id.startsWith("tag:") && sizes.get(id) === 1;
+  const drafts = groups(cards, (card) => (isLone(sectionOf(card)) ? "general" : sectionOf(card)));
+  const isAsked = Boolean(tagFilter.value || kindFilter.value);
+  return drafts.map(([id, members], index) => ({
+    id,
+    title: own(SECTION_TITLES, id) ?? id.slice("tag:".length),
+    cards: members,
+    closed: index > 0 && (id === "system" || (id === "bookkeeping" && !isAsked)),
+  }));
 }
 
 function inOrder({ id, cards }: Draft): CardSpec[] {
@@ -163,12 +183,10 @@ export const sections = computed((): Section[] => {
     return !info || known.get(info.runs);
   };
   const shown = tagCards.value.filter((card) => wanted(card) && hasData(card));
-  const system = shown.filter(({ info }) => info?.system);
   const drafts: Draft[] = [
     { id: "pinned", title: "Pinned", cards: pins.value.flatMap((id) => cardsById.value.get(id) ?? []) },
     ...definedSections.value.map((section) => ({ ...section, cards: section.cards.filter(wanted) })),
-    ...tagSections(shown.filter(({ info }) => !info?.system)),
-    { id: "system", title: "System", cards: system, closed: system.length < shown.length },
+    ...tagSections(shown),
   ];
   return drafts
     .filter(({ cards }) => cards.length > 0)

@@ -31,6 +31,13 @@ export interface GridSize {
 
 const clamp = (value: number, low: number, high: number) => Math.max(low, Math.min(high, value));
 
+/** Gives the whole width to a row that ends early, so that a training curve stays beside its validation curve. */
+function spread({ slots }: GridRow, width: number): void {
+  const edge = (index: number) => Math.round((index * (width + GAP)) / slots.length);
+  for (const [index, slot] of slots.entries())
+    [slot.left, slot.width] = [edge(index), edge(index + 1) - edge(index) - GAP];
+}
+
 /** Flows cards into rows that fill the width. A few cards grow to fill the height too. */
 export function layOut(
   sections: readonly Section[],
@@ -42,22 +49,29 @@ export function layOut(
   const most = Math.max(least, Math.floor((size.width + GAP) / (size.card[0] + GAP)));
   const rows: GridRow[] = [];
   for (const section of sections) {
-    if (sections.length > 1 || section.id !== "general" || !section.open)
+    if (sections.length > 1 || !["general", "results"].includes(section.id) || !section.open)
       rows.push({ height: HEADER_HEIGHT, header: section, slots: [] });
     if (!section.open) continue;
     const count = section.cards.length;
     const resized = section.cards.some(({ id }) => optionsOf(id).span);
     // Four cards in three columns look better as two rows of two.
-    const columns = resized ? most : Math.ceil(count / Math.ceil(count / most));
-    const pitch = (size.width + GAP) / columns;
+    const even = Math.ceil(count / Math.ceil(count / most));
+    const pairs = section.cards.map(({ info }, index) => {
+      const next = section.cards[index + 1]?.info;
+      return Boolean(!resized && info?.besideNext && next?.rank === (info.rank ?? 0) + 1);
+    });
+    const columns = resized ? most : Math.max(even, pairs.includes(true) ? Math.min(most, 2) : 1);
     let used = columns;
     section.cards.forEach((card, index) => {
       const options = optionsOf(card.id);
       const span = clamp(Math.round(Number(options.span)) || 1, 1, columns);
-      if (used + span > columns) {
+      const partsPair = pairs[index] && used > 0 && used + 1 === columns;
+      if (partsPair) spread(rows[rows.length - 1], size.width);
+      if (used + span > columns || partsPair) {
         rows.push({ height: 0, slots: [] });
         used = 0;
       }
+      const pitch = (size.width + GAP) / columns;
       const [left, right] = [Math.round(used * pitch), Math.round((used + span) * pitch) - GAP];
       const height = Number(options.height) ? clamp(Number(options.height), 140, 2000) : 0;
       rows[rows.length - 1].slots.push({

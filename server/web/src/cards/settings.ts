@@ -13,15 +13,24 @@ export const tagFilter = viewSetting<string>("tagFilter", "");
 /** "" shows cards of every kind. */
 export const kindFilter = viewSetting<string>("kind", "");
 export const showRunList = viewSetting("runList", innerWidth >= 560);
+/** In pixels; 0 leaves it to the window's width. */
+export const runListWidth = viewSetting("runListWidth", 0, (width) => width >= 0);
 export const showTable = viewSetting("table", false);
 
 export const smoothingKind = viewChoice("smoothingKind", ["ema", "mean", "min", "max"]);
-export const smoothingWeight = viewSetting("smoothing", 0.6, (weight) => weight >= 0 && weight < 1);
+/** Null until the user chooses. Dense curves then get DEFAULT_WEIGHT, and sparse ones are left as they are. */
+export const smoothingWeight = viewSetting<number | null>(
+  "smoothing",
+  null,
+  (weight) => typeof weight === "number" && weight >= 0 && weight < 1,
+);
+export const DEFAULT_WEIGHT = 0.6;
 export const smoothingWindow = viewSetting("smoothingWindow", 20, (size) => Number.isInteger(size) && size >= 1);
 
 export const smoothing = computed<NonNullable<MetricsSpec["smoothing"]>>(() => {
   const kind = smoothingKind.value;
-  if (kind === "ema") return { kind, weight: smoothingWeight.value };
+  const weight = smoothingWeight.value;
+  if (kind === "ema") return weight === null ? { kind, weight: DEFAULT_WEIGHT, onlyDense: true } : { kind, weight };
   return kind === "mean" ? { kind, window: smoothingWindow.value } : { kind };
 });
 

@@ -7,10 +7,12 @@ import { barScene } from "./barScene";
 import { ChartTooltip } from "./ChartTooltip";
 import { isHighlighted } from "./LineChart";
 import type { StyledLine } from "./lines";
+import { titleWithN } from "./members";
 import { paint, rectangle } from "./shapes";
 
 /** Lines of one point each, as sorted bars. It fills a positioned parent. */
-export function BarChart({ label, lines, size }: { label: string; lines: readonly StyledLine[]; size: Size }) {
+export function BarChart(props: { label: string; lines: readonly StyledLine[]; size: Size; axis?: string }) {
+  const { label, lines, size, axis = "step" } = props;
   const ref = useRef<HTMLCanvasElement>(null);
   const [pointer, setPointer] = useState<{ x: number; y: number; line: StyledLine } | null>(null);
   const colors = themeColors.value;
@@ -31,7 +33,7 @@ export function BarChart({ label, lines, size }: { label: string; lines: readonl
     hoveredRun.value = line?.run ?? null;
     setPointer(event && line ? { x: event.clientX, y: event.clientY, line } : null);
   };
-  const summary = bars.slice(0, 20).map(({ line }) => `${line.title}: ${formatNumber(line.y[0])}`);
+  const summary = bars.slice(0, 20).map(({ line }) => `${titleWithN(line)}: ${formatNumber(line.y[0])}`);
   return (
     <>
       <canvas
@@ -42,7 +44,9 @@ export function BarChart({ label, lines, size }: { label: string; lines: readonl
         onPointerMove={hover}
         onPointerLeave={() => hover(null)}
       />
-      {pointer && <ChartTooltip x={pointer.x} y={pointer.y} hits={[{ ...pointer, index: 0, distance: 0 }]} />}
+      {pointer && (
+        <ChartTooltip axis={axis} x={pointer.x} y={pointer.y} hits={[{ ...pointer, index: 0, distance: 0 }]} />
+      )}
     </>
   );
 }

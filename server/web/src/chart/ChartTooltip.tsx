@@ -1,9 +1,11 @@
+import { axisInfo } from "../cards/settings";
 import { Tooltip } from "../components/overlays";
 import { digitsToTellApart, formatCount, formatDuration, formatNumber, formatTime } from "../core/format";
 import { viewChoice, viewSetting } from "../core/view";
 import { shownByName } from "../runs/model";
 import type { Hit } from "./hover";
 import type { StyledLine } from "./lines";
+import { countText } from "./members";
 
 export const tooltipOrder = viewChoice("tooltipOrder", ["nearest", "descending", "ascending", "name"]);
 export const tooltipRows = viewSetting("tooltipRows", 10, (rows) => rows >= 1);
@@ -23,10 +25,23 @@ export const valueAt = ({ line, index }: Point) => (line.raw ?? line.y)[index];
 export const wallAt = ({ line, index }: Point) =>
   line.wall && !Number.isNaN(line.wall[index]) ? line.wallBase + line.wall[index] : undefined;
 
-export function stepText({ line, index }: Point): string {
-  const x = line.x[index];
-  return line.step ? formatCount(line.step[index]) : Number.isInteger(x) ? formatCount(x) : formatNumber(x, 6);
+/** A group has no steps of its own, unless they are its x. */
+export function stepText({ line, index }: Point, axis: string): string {
+  if (line.step) return formatCount(line.step[index]);
+  return axis === "step" ? formatCount(line.x[index]) : "";
 }
+
+/** The title of an x axis other than the step, and a point's place on it. */
+export function placeOn(axis: string): { title: string; text(point: Point): string } {
+  const { title, unit } = axis === "arrival" ? { title: "Point", unit: "count" } : axisInfo(axis);
+  const format =
+    unit === "time" ? formatTime : unit === "duration" ? formatDuration : (x: number) => formatNumber(x, 6);
+  return { title, text: ({ line, index }) => format(line.x[index]) };
+}
+
+/** How many runs or writers stand behind a point. */
+export const nText = ({ line, index }: Point) =>
+  line.members ? countText(line.n?.[index] ?? 0, line.members) : String(line.n?.[index] || "");
 
 export function relativeText(point: Point): string {
   const [wall, start] = [wallAt(point), shownByName.value.get(point.line.run)?.start];
@@ -41,7 +56,7 @@ function pick(hits: readonly Hit[]): Hit[] {
   return shown.sort((a, b) => (drawn(a) - drawn(b)) * (tooltipOrder.value === "ascending" ? 1 : -1));
 }
 
-export function ChartTooltip(props: { x: number; y: number; hits: readonly Hit[]; nearest?: Hit }) {
+export function ChartTooltip(props: { x: number; y: number; axis: string; hits: readonly Hit[]; nearest?: Hit }) {
   const hits = pick(props.hits);
   const around = ({ line, index }: Hit) => [-1, 0, 1].map((offset) => valueAt({ line, index: index + offset }));
   const digits = Math.max(
@@ -51,18 +66,25 @@ export function ChartTooltip(props: { x: number; y: number; hits: readonly Hit[]
   const number = (value?: number) => (value === undefined ? "" : formatNumber(value, digits));
   const any = (has: (line: StyledLine) => unknown) => hits.some(({ line }) => has(line));
   const columns = [
-    any((line) => line.raw) && { title: "Smoothed", text: ({ line, index }: Hit) => number(line.y[index]) },
-    { title: "Value", text: (hit: Hit) => number(valueAt(hit)) },
+    any((line) => line.raw) && {
+      title: "Smoothed",
+      text: ({ line, index }: Hit) => (line.raw ? number(line.y[index]) : ""),
+    },
+    { title: any((line) => line.raw) ? "Raw" : "Value", text: (hit: Hit) => number(valueAt(hit)) },
     any((line) => line.banded) && {
-      title: "Band",
+      title: any((line) => line.smoothedBand) ? "Smoothed band" : "Band",
       text: ({ line, index }: Hit) =>
         line.low ? `${formatNumber(line.low[index])} – ${formatNumber(line.high?.[index] ?? 0)}` : "",
     },
     any((line) => line.members || line.writers) && {
       title: "n",
-      text: ({ line, index }: Hit) => String(line.n?.[index] || ""),
+      text: nText,
     },
-    { title: any((line) => line.step) ? "Step" : "At", text: stepText },
+    (props.axis === "step" || any((line) => line.step)) && {
+      title: "Step",
+      text: (hit: Hit) => stepText(hit, props.axis),
+    },
+    props.axis !== "step" && (any((line) => line.members) || props.axis.startsWith("tag:")) && placeOn(props.axis),
     any((line) => line.wall) && { title: "Relative", text: relativeText },
   ].filter((column) => column !== false);
   const wall = wallAt(props.nearest ?? hits[0]);

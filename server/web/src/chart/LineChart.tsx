@@ -184,7 +184,7 @@ export function LineChart(props: LineChartProps) {
         }}
       />
       {at && hits && hits.length > 0 && !(drag.value && !isClick(drag.value)) && (
-        <ChartTooltip x={box().left + at[0]} y={box().top + at[1]} hits={hits} nearest={nearest} />
+        <ChartTooltip axis={props.axis} x={box().left + at[0]} y={box().top + at[1]} hits={hits} nearest={nearest} />
       )}
     </>
   );

@@ -3,6 +3,7 @@ import type { Size } from "../core/hooks";
 import { makeScale, padded, type Range, ticksOf } from "./axis";
 import { gridShapes, plotBox, type SceneColors } from "./lineScene";
 import type { StyledLine } from "./lines";
+import { describeN } from "./members";
 import { type Box, fitText, rectangle, type Shape, textWidth } from "./shapes";
 
 export interface BarScene {
@@ -26,7 +27,7 @@ function domainOf(lines: readonly StyledLine[]): Range {
 
 function labelledBars(lines: StyledLine[], { width, height }: Size, colors: SceneColors): BarScene {
   const digits = digitsToTellApart(lines.map((line) => line.y[0]));
-  const texts = lines.map((line) => formatNumber(line.y[0], digits));
+  const texts = lines.map((line) => `${formatNumber(line.y[0], digits)}  ${describeN(line)}`.trim());
   const widest = (all: string[]) => Math.ceil(Math.max(...all.map((text) => textWidth(text, colors.font))));
   const left = Math.min(widest(lines.map(({ title }) => title)), width * 0.42) + 10;
   const plot = { left, top: 2, right: width - widest(texts) - 12, bottom: height - 19 };
@@ -76,7 +77,7 @@ function denseBars(lines: StyledLine[], size: Size, colors: SceneColors): BarSce
   const y = makeScale(domain, [plot.bottom, plot.top], false);
   const pitch = (plot.right - plot.left) / lines.length;
   const shapes = gridShapes(plot, null, [y, ticks], colors);
-  const text = `${plural(lines.length, "run")}, highest first`;
+  const text = `${plural(lines.length, lines[0].members ? "group" : "run")}, highest first`;
   shapes.push({
     kind: "text",
     x: (plot.left + plot.right) / 2,

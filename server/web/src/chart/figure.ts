@@ -1,6 +1,7 @@
 import { barScene, isOnePointEach } from "./barScene";
 import { type Axes, lineScene, type SceneColors } from "./lineScene";
 import type { StyledLine } from "./lines";
+import { titleWithN } from "./members";
 import { fitText, rectangle, type Shape, textWidth, toSvg } from "./shapes";
 
 const PAPER: SceneColors = {
@@ -32,8 +33,9 @@ function legend(lines: readonly StyledLine[], top: number): { shapes: Shape[]; b
     x += width + 16;
     return x - width - 16;
   };
-  for (const { title, members, color, dash } of lines.slice(0, MAX_LEGEND)) {
-    const left = place(fitText(members ? `${title} (n = ${members})` : title, WIDTH - 80, PAPER.font), 25);
+  for (const line of lines.slice(0, MAX_LEGEND)) {
+    const { color, dash } = line;
+    const left = place(fitText(titleWithN(line), WIDTH - 80, PAPER.font), 25);
     shapes.push({ kind: "path", points: [left, y, left + 20, y], color, dash, width: 2 });
   }
   if (lines.length > MAX_LEGEND) place(`and ${lines.length - MAX_LEGEND} more`, 0);

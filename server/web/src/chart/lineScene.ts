@@ -3,6 +3,7 @@ import type { Size } from "../core/hooks";
 import type { ThemeColors } from "../core/theme";
 import { makeScale, padded, type Range, type Scale, type Tick, ticksOf, type Unit } from "./axis";
 import type { Numbers, StyledLine } from "./lines";
+import { hasFewer } from "./members";
 import { type Box, type Shape, textWidth } from "./shapes";
 
 export type SceneColors = Pick<ThemeColors, "surface" | "grid" | "borderStrong" | "text" | "muted" | "font">;
@@ -107,6 +108,23 @@ function band(line: StyledLine, scene: Pick<LineScene, "x" | "y" | "plot">): Sha
   return [{ kind: "path", points, color, alpha: 0.16 }];
 }
 
+const FEWER = { dash: [2, 3], alpha: 0.55 };
+
+/** A group's line is thin and dotted wherever some of its members have no value, and on the way there. */
+function groupPaths(line: StyledLine, points: Float32Array, width: number): Shape[] {
+  const fewer = (at: number) => hasFewer(line, at >> 1);
+  const whole = points.map((value, at) => (fewer(at) ? Number.NaN : value));
+  const rest: number[] = [];
+  for (let at = 0; at < points.length; at += 2) {
+    if (fewer(at) || fewer(at - 2) || fewer(at + 2)) rest.push(points[at], points[at + 1]);
+    if (rest.length && !fewer(at) && !fewer(at + 2)) rest.push(Number.NaN, Number.NaN);
+  }
+  return [
+    { kind: "path", points: whole, color: line.color, width, dash: line.dash },
+    { kind: "path", points: rest, color: line.color, width: 0.75 * width, ...FEWER },
+  ];
+}
+
 /** A line, with a dot on each point that is alone or far from its neighbours. */
 export function stroke(
   line: StyledLine,
@@ -117,14 +135,17 @@ export function stroke(
   const { color, dash } = line;
   const points = project(line, line.y, scene);
   const alpha = line.faint ? 0.3 : undefined;
-  const shapes: Shape[] = [{ kind: "path", points, color, width, dash, alpha }];
+  const shapes: Shape[] = line.members
+    ? groupPaths(line, points, width)
+    : [{ kind: "path", points, color, width, dash, alpha }];
   const inView = bisectRight(line.x, scene.x.domain[1]) - bisectLeft(line.x, scene.x.domain[0]);
   const sparse = dots && inView * 24 < scene.plot.right - scene.plot.left;
   const missing = (i: number) => Number.isNaN(points[i] + points[i + 1]);
   for (let i = 0; i < points.length; i += 2) {
     const alone = missing(i - 2) && missing(i + 2);
-    if ((sparse || alone) && !missing(i))
-      shapes.push({ kind: "dot", x: points[i], y: points[i + 1], radius: alone ? 2.8 : 2, color, alpha });
+    if (!(sparse || alone) || missing(i)) continue;
+    const faded = hasFewer(line, i / 2) ? FEWER.alpha : alpha;
+    shapes.push({ kind: "dot", x: points[i], y: points[i + 1], radius: alone ? 2.8 : 2, color, alpha: faded });
   }
   return shapes;
 }

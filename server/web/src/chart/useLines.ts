@@ -3,7 +3,7 @@ import { categoryColor } from "../core/palette";
 import { useQuery } from "../core/query";
 import type { MetricsQuantity, MetricsSpec, WireChart } from "../core/wire";
 import { findingsOn } from "../jobs/findings";
-import { groupColor, runColor } from "../runs/groups";
+import { groupColor, groupTitle, runColor } from "../runs/groups";
 import { shownByName } from "../runs/model";
 import { DASHES, decodeLine, type Line, type StyledLine } from "./lines";
 
@@ -14,7 +14,7 @@ export function styleLines(lines: readonly Line[], names: readonly string[], pal
   const variantOf = (line: Line) => `${line.quantity} ${line.label?.replace(/(#\d+) .*/, "$1") ?? ""}`;
   const variants = [...new Set(lines.map(variantOf))];
   return lines.map((line) => {
-    const run = line.members ? line.run : (shownByName.value.get(line.run)?.title ?? line.run);
+    const run = line.members ? groupTitle(line.run) : (shownByName.value.get(line.run)?.title ?? line.run);
     return {
       ...line,
       title: [run, names.length > 1 && names[line.quantity], line.label].filter(Boolean).join(" · "),

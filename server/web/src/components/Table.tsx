@@ -5,6 +5,7 @@ import { useMemo, useRef, useState } from "preact/hooks";
 import { formatNumber, naturalCompare } from "../core/format";
 import { useSize } from "../core/hooks";
 import { Icon } from "./Icon";
+import { Resizer } from "./Resizer";
 import { useVirtual } from "./virtual";
 
 export type CellValue = string | number | boolean | null | undefined;
@@ -16,7 +17,11 @@ export interface Column<Row> {
   /** What the column sorts by, and shows unless it has `render`. Without it the column does not sort. */
   value?: (row: Row) => CellValue;
   render?: (row: Row) => ComponentChildren;
+  /** What a cell says on hover, if that is not its value. */
+  cellHint?: (row: Row) => string | undefined;
   numeric?: boolean;
+  /** Set if a first click sorts a numeric column upwards. */
+  lowestFirst?: boolean;
   /** In pixels; columns share any room that is left in proportion. */
   width?: number;
 }
@@ -62,7 +67,10 @@ export function sortRows<Row>(rows: readonly Row[], value: (row: Row) => CellVal
 function Cell<Row>({ column, row }: { column: Column<Row>; row: Row }) {
   const value = column.value?.(row);
   return (
-    <td class={column.numeric ? "numeric" : ""} title={isMissing(value) ? undefined : String(value)}>
+    <td
+      class={column.numeric ? "numeric" : ""}
+      title={column.cellHint?.(row) ?? (isMissing(value) ? undefined : String(value))}
+    >
       {column.render ? column.render(row) : typeof value === "number" ? formatNumber(value) : String(value ?? "")}
     </td>
   );
@@ -81,7 +89,14 @@ export function Table<Row>(props: TableProps<Row>) {
   );
   const items = useVirtual(ref, { count: rows.length, estimateSize: () => ROW_HEIGHT }).getVirtualItems();
   const above = items[0]?.index ?? 0;
-  const widths = columns.map((column) => column.width ?? (column.numeric ? 96 : 160));
+  const [dragged, setDragged] = useState<ReadonlyMap<string, number>>(new Map());
+  const widths = columns.map((column) => dragged.get(column.id) ?? column.width ?? (column.numeric ? 96 : 160));
+  // The others keep the widths that they have, or the edge would not follow the pointer.
+  const resize = (id: string) => (to?: number) => {
+    const heads = ref.current?.querySelectorAll("th");
+    const now = columns.map((column, at) => [column.id, heads?.[at]?.offsetWidth ?? widths[at]] as const);
+    setDragged(new Map(to === undefined ? [] : [...now, [id, to]]));
+  };
   const { width } = useSize(ref);
   const [scrolled, setScrolled] = useState(0);
   const edges = cumsum(widths);
@@ -89,7 +104,7 @@ export function Table<Row>(props: TableProps<Row>) {
   const drawn = columns.slice(first, bisectLeft(edges, scrolled + width + 2 * SIDE_MARGIN) + 1);
   const header = (column: Column<Row>, index: number) => {
     const active = sort?.id === column.id;
-    const descending = active ? !sort.descending : Boolean(column.numeric);
+    const descending = active ? !sort.descending : Boolean(column.numeric && !column.lowestFirst);
     return (
       <th
         key={column.id}
@@ -107,6 +122,12 @@ export function Table<Row>(props: TableProps<Row>) {
         ) : (
           column.title
         )}
+        <Resizer
+          label={`Width of ${typeof column.title === "string" ? column.title : "the column"}`}
+          least={40}
+          value={dragged.get(column.id)}
+          onChange={resize(column.id)}
+        />
       </th>
     );
   };
@@ -118,7 +139,7 @@ export function Table<Row>(props: TableProps<Row>) {
       tabIndex={0}
       onScroll={({ currentTarget: { scrollLeft } }) => setScrolled(scrollLeft - (scrollLeft % SIDE_MARGIN))}
     >
-      <table aria-label={props.label} style={{ minWidth: `${edges.at(-1)}px` }}>
+      <table aria-label={props.label} style={{ [dragged.size ? "width" : "minWidth"]: `${edges.at(-1)}px` }}>
         <thead>
           <tr>{columns.map(header)}</tr>
         </thead>

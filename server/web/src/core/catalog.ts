@@ -1,5 +1,5 @@
 import { computed } from "@preact/signals";
-import { boardShape } from "./board";
+import { boardShape, offeredJoins } from "./board";
 import { naturalCompare } from "./format";
 import { sharedQuery } from "./query";
 import type { RunsCatalogTag } from "./wire";
@@ -9,10 +9,17 @@ export interface TagInfo extends RunsCatalogTag {
   runs: ReadonlySet<string>;
 }
 
-const query = sharedQuery("board.tags", () => ({}), { refreshOn: () => boardShape.value });
+// It is polled because a constant may begin to change, and settings may come late, while runs and tags stay the same.
+const query = sharedQuery("board.tags", () => ({}), {
+  refreshOn: () => [boardShape.value, ...offeredJoins.value.map(({ name }) => name)].join(),
+  pollMs: 20_000,
+});
 const wire = computed(() => query.value.data);
 
 export const catalogReady = computed(() => wire.value !== undefined);
+
+/** What sets the runs apart: their short names, their families of seeds, and the settings that differ. */
+export const distinctions = computed(() => wire.value?.distinctions);
 
 /** Every tag of every kind that has cards, in natural order. */
 export const allTags = computed<readonly TagInfo[]>(() => {

@@ -15,7 +15,7 @@ import { themeColors } from "../core/theme";
 import type { HparamsMetric, HparamsTrialRow, RunsSpec } from "../core/wire";
 import { runColor } from "../runs/groups";
 import { shownByFolder, specOf } from "../runs/model";
-import { metrics, runsWith } from "./model";
+import { metrics, runsWith, withAliases } from "./model";
 
 /** The run that holds a trial's curve of a metric, as the workspace shows it. */
 function runOf(trial: HparamsTrialRow, metric: HparamsMetric): RunsSpec | undefined {
@@ -46,9 +46,12 @@ function useTrialLines(trials: HparamsTrialRow[], metric: HparamsMetric, range: 
   const runs = [
     ...new Map(whole.flatMap((trial) => runOf(trial, metric) ?? []).map((run) => [run.name, run])).values(),
   ];
-  const chart = useLines({ runs, quantities: [{ tag: metric.tag }], range, width: 600 });
+  const chart = useLines({ runs, quantities: [{ tag: metric.tag }], range, width: 600, ...withAliases() });
   const names = shared.map(({ name }) => name);
-  const stretches = useQuery("hparams.stretches", names.length ? { metric: metric.name, trials: names, range } : null);
+  const stretches = useQuery(
+    "hparams.stretches",
+    names.length ? { metric: metric.name, trials: names, range, ...withAliases() } : null,
+  );
   const lines = useMemo(() => {
     const looks = looksOf(trials, metric);
     const dashes = new Map(whole.map(({ name }) => [looks.get(name)?.run, looks.get(name)?.dash]));

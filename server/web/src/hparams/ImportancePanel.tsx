@@ -6,7 +6,7 @@ import { Popover } from "../components/overlays";
 import { plural } from "../core/format";
 import { type Effect, MIN_EXPLAINED, MIN_TRIALS, type Ranking, rankHParams } from "./importance";
 import { isGrouped, objective, objectiveReady, passing, varying } from "./model";
-import { brushing, goalOf, order, scatterX, scatterY, view } from "./settings";
+import { brushing, goalOf, hasGoal, order, scatterX, scatterY, view } from "./settings";
 
 const SLICE_MS = 12;
 const MAX_LISTED = 100;
@@ -104,7 +104,9 @@ export function useRanking(): Ranking | undefined {
 }
 
 export function ImportancePanel({ ranking }: { ranking?: Ranking }) {
-  const obstacle = obstacleTo(ranking);
+  const metric = objective.value;
+  const aimless = metric && !hasGoal(metric) && `Choose whether the lowest or the highest ${metric.title} is better.`;
+  const obstacle = aimless || obstacleTo(ranking);
   const actions = (
     <>
       <Button

@@ -13,7 +13,7 @@ import { CELL_WIDTH, Matrix } from "./Matrix";
 import { allFields, fieldOf, metricFields, objective, select, shownHParams } from "./model";
 import { AXIS_SPACING, Parallel } from "./Parallel";
 import { frontOf, hasFront, Scatter } from "./Scatter";
-import { colourBy, goalOf, scatterX, scatterY, setGoal, showFront, view } from "./settings";
+import { colourBy, goalOf, hasGoal, scatterX, scatterY, setGoal, showFront, view } from "./settings";
 import type { Field } from "./types";
 
 const MAX_SWATCHES = 4;
@@ -29,12 +29,12 @@ export function GoalPicker({ field }: { field: Field }) {
   return (
     <Segmented
       label={`Better values of ${field.title}`}
-      value={goalOf(field)}
+      value={hasGoal(field) ? goalOf(field) : ""}
       options={[
         ["low", "Lowest"],
         ["high", "Highest"],
       ]}
-      onChange={(goal) => setGoal(field, goal)}
+      onChange={(goal) => goal && setGoal(field, goal)}
     />
   );
 }

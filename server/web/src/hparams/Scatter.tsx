@@ -8,10 +8,10 @@ import { colourOf } from "./colours";
 import { seededRandom } from "./forest";
 import { Layers, type Plot } from "./Layers";
 import { drawDots, fillDot, type Points } from "./marks";
-import { axisOf, passing } from "./model";
+import { axisOf, passing, wentNaN } from "./model";
 import { paretoFront } from "./pareto";
 import type { Axis } from "./scales";
-import { brushing, goalOf, setFilter } from "./settings";
+import { brushing, goalOf, hasGoal, setFilter } from "./settings";
 import type { Field } from "./types";
 
 export const Y_LABELS = 50;
@@ -53,11 +53,19 @@ function layOut(x: Axis, y: Axis, size: Size, left: number, bottom: number) {
   return { box, points, plot };
 }
 
-/** Words have no better end. */
-export const hasFront = (x: Field, y: Field) => x.numeric && y.numeric && x !== y;
+/** Words have no better end, and nor have some metrics. */
+export const hasFront = (x: Field, y: Field) => x.numeric && y.numeric && x !== y && hasGoal(x) && hasGoal(y);
 
 export function frontOf(x: Field, y: Field): number[] {
-  return hasFront(x, y) ? paretoFront(passing.value, x, goalOf(x), y, goalOf(y)) : [];
+  return hasFront(x, y)
+    ? paretoFront(
+        passing.value.filter((row) => !wentNaN(row)),
+        x,
+        goalOf(x),
+        y,
+        goalOf(y),
+      )
+    : [];
 }
 
 function Front({ x, y, points: { xs, ys } }: { x: Field; y: Field; points: Points }) {

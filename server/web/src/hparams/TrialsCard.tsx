@@ -50,12 +50,19 @@ function fieldColumn(field: Field): Column<number> {
 export const sourcesOf = (some: HparamsTrialRow[]) =>
   [...new Set(some.flatMap(({ sources }) => sources.map(({ name }) => name)))].join(", ");
 
+/** A group that is best by only some of its trials says so. */
+function fewerText(row: number): string {
+  const [n, all] = [model.objective.value?.spread?.[row].n, model.rows.value[row].trials.length];
+  return n !== undefined && n < all ? `, by ${n} of ${all}` : "";
+}
+
 function NameCell({ row }: { row: number }) {
   return (
     <span class="row">
       <Swatch color={colourOf(row)} />
       <span class="ellipsis">{model.rows.value[row]?.name}</span>
-      {model.best.value === row && <Badge tone="good">best</Badge>}
+      {model.best.value === row && <Badge tone="good">best{fewerText(row)}</Badge>}
+      {model.rows.value[row] && model.wentNaN(row) && <Badge tone="bad">NaN</Badge>}
     </span>
   );
 }

@@ -79,18 +79,22 @@ export function measureTitle({ metric, statistic, at }: Measure, metrics: readon
   return statistic === "last" ? `${title(metric)}` : `${title(metric)} (${statistic})`;
 }
 
-/** A group's value is the mean of its finite ones, or else the first that is not finite. */
+/** A group's value is the mean of the finite ones that count, or else its first. */
 export function metricField(
   measure: Measure,
   metrics: readonly HparamsMetric[],
   byTrial: readonly (number | undefined)[],
   rows: readonly Row[],
+  counts: (trial: number) => boolean = () => true,
 ): Field {
   const spread: Field["spread"] = rows.some(({ trials }) => trials.length > 1) ? [] : undefined;
   const values = rows.map(({ trials }) => {
     if (!spread) return byTrial[trials[0]];
     const all = trials.flatMap((trial) => byTrial[trial] ?? []);
-    const finite = all.filter(Number.isFinite);
+    const finite = trials
+      .filter(counts)
+      .flatMap((trial) => byTrial[trial] ?? [])
+      .filter(Number.isFinite);
     spread.push({ deviation: deviation(finite) ?? Number.NaN, n: finite.length });
     return mean(finite) ?? all[0];
   });
@@ -131,17 +135,9 @@ function groupName([first, ...others]: HparamsTrialRow[]): string {
   return shared || `${first.name} +${others.length}`;
 }
 
-const BOOKKEEPING =
-  /(^|\/)(epoch|step|global_step|lr|lr-.*|learning_rate|done)$|time|iteration|per_second|grad_norm|flos|learning_rate/i;
-
-/** The likeliest objectives first: those that were declared, measure held-out data, and are in most trials. */
+/** The likeliest objectives first: by the server's priority, and by the share of the trials that have each. */
 export function rankMetrics(metrics: readonly HparamsMetric[], trials: number): HparamsMetric[] {
-  const score = ({ name, declared, dataset, trials: having }: HparamsMetric) =>
-    (4 * having) / trials +
-    Number(declared ?? false) * 2 +
-    Number(dataset === "validation" || /(^|[^a-z])(val|valid|validation|eval|dev)($|[^a-z])/i.test(name)) +
-    Number(/loss|acc|score|reward|return|f1|auc/i.test(name)) / 2 -
-    Number(BOOKKEEPING.test(name)) * 5;
+  const score = ({ priority, trials: having }: HparamsMetric) => (4 * having) / trials + priority;
   return metrics
     .map((metric) => ({ metric, score: score(metric) }))
     .sort((a, b) => b.score - a.score)
@@ -152,6 +148,6 @@ export function rankMetrics(metrics: readonly HparamsMetric[], trials: number): 
 export function keepOrder(ranked: HparamsMetric[], earlier: readonly HparamsMetric[]): HparamsMetric[] {
   const places = new Map(earlier.map(({ name }, index) => [name, index]));
   // One such as "epoch" was only on top for want of anything better.
-  const placeOf = ({ name }: HparamsMetric) => (BOOKKEEPING.test(name) ? undefined : places.get(name)) ?? places.size;
+  const placeOf = ({ name, priority }: HparamsMetric) => (priority < 0 ? undefined : places.get(name)) ?? places.size;
   return ranked.toSorted((a, b) => placeOf(a) - placeOf(b));
 }

@@ -1,5 +1,6 @@
 // What the views share: the rows, their fields, and which rows pass the filters or are selected.
 import { computed, type ReadonlySignal } from "@preact/signals";
+import { aliases } from "../cards/settings";
 import { board, boardShape, boardVersion, runs } from "../core/board";
 import { catalogReady, scalarTags } from "../core/catalog";
 import { matcher } from "../core/format";
@@ -29,10 +30,13 @@ import type { Field, Measure } from "./types";
 /** Side files can change without the board's doing so. */
 const REFRESH = { pollMs: 20_000, restMs: 1000 };
 
+export const withAliases = () => (Object.keys(aliases.value).length ? { aliases: aliases.value } : {});
+
 function choices() {
-  if (!chosenJoins.value.length && !Object.keys(runModes.value).length) return {};
+  if (!chosenJoins.value.length && !Object.keys(runModes.value).length) return withAliases();
   const chosen = shownRuns.value.map(specOf).filter(({ joined, mode }) => joined || mode);
-  return chosen.length ? { runs: chosen.map(({ name, joined, mode }) => ({ name, joined, mode })) } : {};
+  const runs = chosen.map(({ name, joined, mode }) => ({ name, joined, mode }));
+  return { ...withAliases(), ...(runs.length > 0 && { runs }) };
 }
 
 /** Beyond this many runs, the table is asked for when runs or tags come, and not with every point. */
@@ -76,8 +80,10 @@ export const constants = computed(() => hparams.value.filter((field) => !varying
 
 /** The runs of a trial that have a metric. */
 export function runsWith(trial: HparamsTrialRow, { group, tag }: HparamsMetric): string[] {
-  const having = scalarTags.value.get(tag)?.runs;
-  return trial.runs.filter((run) => having?.has(run) && (!group || `/${run}`.endsWith(`/${group}`)));
+  const having = [tag, ...(own(aliases.value, tag) ?? [])].flatMap((name) => scalarTags.value.get(name)?.runs ?? []);
+  return trial.runs.filter(
+    (run) => having.some((runs) => runs.has(run)) && (!group || `/${run}`.endsWith(`/${group}`)),
+  );
 }
 
 /** The metrics of the trials that the search finds, each with the number of those that have it. */
@@ -131,11 +137,20 @@ function follow(measure: Measure) {
     // The answer may be of a later moment than the table, so names match them up.
     const list = answer.value?.[statistic] ?? [];
     const byName = new Map(answer.value?.trials.map((name, index) => [name, list[index]]));
-    const byTrial = trials.value.map(({ name }) => {
+    const goal = table.value?.metrics.find(({ name }) => name === metric)?.goal;
+    const byTrial = trials.value.map(({ name, wentNaN }) => {
       const value = byName.get(name) ?? undefined;
-      return value === undefined ? value : Number(value);
+      if (value === undefined) return value;
+      // The Trainer logs a NaN loss as 0, which would win every plot and every mean.
+      return wentNaN && goal === "min" && value === 0 ? Number.NaN : Number(value);
     });
-    return metricField(measure, table.value?.metrics ?? [], byTrial, rows.value);
+    return metricField(
+      measure,
+      table.value?.metrics ?? [],
+      byTrial,
+      rows.value,
+      (trial) => !trials.value[trial].wentNaN,
+    );
   });
   const followed = measured.get(id) ?? { query, field };
   queries.set(key, query);
@@ -217,13 +232,16 @@ export const passing = computed(() =>
   }, allRows.value),
 );
 
-/** The passing row with the best objective. */
+/** Whether all of a row's trials went NaN. */
+export const wentNaN = (row: number) => rows.value[row].trials.every((trial) => trials.value[trial].wentNaN);
+
+/** The passing row with the best objective. None is best by a metric without a better end, and never one that went NaN. */
 export const best = computed(() => {
   const field = objective.value;
-  if (!field) return undefined;
+  if (!field || !settings.hasGoal(field)) return undefined;
   const sign = settings.goalOf(field) === "low" ? -1 : 1;
   const score = (row: number) => sign * (field.values[row] as number);
-  const scored = passing.value.filter((row) => Number.isFinite(score(row)));
+  const scored = passing.value.filter((row) => Number.isFinite(score(row)) && !wentNaN(row));
   return scored.length ? scored.reduce((a, b) => (score(b) > score(a) ? b : a)) : undefined;
 });
 

@@ -45,12 +45,15 @@ export const brushing = signal(false);
 
 const goalKey = ({ measure, id }: Field) => (measure ? `m:${measure.metric}` : id);
 
-/** A hyperparameter counts as a cost, as a model's size does. */
+/** A hyperparameter counts as a cost, as a model's size does. A metric without a goal is ordered from its highest value. */
 export function goalOf(field: Field): Goal {
   const chosen = own(goals.value, goalKey(field));
   if (chosen === "low" || chosen === "high") return chosen;
-  return field.goal === "max" ? "high" : "low";
+  return field.goal === "min" || !field.measure ? "low" : "high";
 }
+
+/** A metric has a better end if its name tells, or the user has chosen one. */
+export const hasGoal = (field: Field) => !field.measure || Boolean(field.goal || own(goals.value, goalKey(field)));
 
 export function setGoal(field: Field, goal: Goal): void {
   goals.value = { ...goals.value, [goalKey(field)]: goal };

@@ -112,7 +112,7 @@ export function RunName({ run, detail }: { run: ShownRun; detail?: string }) {
   return (
     <span
       class={hoveredRun.value === run.name ? "media-run row hovered" : "media-run row"}
-      title={detail ? `${run.title}\n${detail}` : run.title}
+      title={detail ? `${run.fullTitle}\n${detail}` : run.fullTitle}
       onPointerEnter={() => (hoveredRun.value = run.name)}
       onPointerLeave={() => (hoveredRun.value = null)}
     >

@@ -1,8 +1,9 @@
 import { bisectCenter, bisectLeft, bisectRight } from "d3-array";
 import { useMemo } from "preact/hooks";
 import type { Range } from "../chart/axis";
-import { LineKey, relativeText, stepText, valueAt, wallAt } from "../chart/ChartTooltip";
+import { LineKey, nText, placeOn, relativeText, stepText, valueAt, wallAt } from "../chart/ChartTooltip";
 import type { StyledLine } from "../chart/lines";
+import { endOf } from "../chart/members";
 import { useLines } from "../chart/useLines";
 import { type Column, Table } from "../components/Table";
 import { digitsToTellApart, formatNumber, formatTime } from "../core/format";
@@ -29,7 +30,7 @@ export const valueColumns = viewSetting<string[]>(
 
 interface Row {
   line: StyledLine;
-  /** The point at the end of the chosen steps, or the last. */
+  /** The point at the end of the chosen steps, or else the line's result. */
   index: number;
   min: number;
   max: number;
@@ -39,25 +40,48 @@ interface Row {
 function rowOf(line: StyledLine, steps?: Range | null): Row {
   const ranged = steps && steps[0] < steps[1];
   const [start, end] = ranged ? [bisectLeft(line.x, steps[0]), bisectRight(line.x, steps[1])] : [0, line.x.length];
-  const index = steps && (!ranged || start === end) ? bisectCenter([...line.x], steps[1]) : end - 1;
-  const values = [...(line.raw ?? line.y).subarray(start, end)].filter(Number.isFinite);
+  const last = steps ? end - 1 : endOf(line);
+  const index = steps && (!ranged || start === end) ? bisectCenter([...line.x], steps[1]) : last;
+  // A group's extremes are those of the stretch with as many members as its value has.
+  const isAlike = (at: number) => !line.members || !line.n || line.n[start + at] >= line.n[index];
+  const values = [...(line.raw ?? line.y).subarray(start, end)].filter(
+    (value, at) => Number.isFinite(value) && isAlike(at),
+  );
   const [min, max] = values.length ? [Math.min(...values), Math.max(...values)] : [Number.NaN, Number.NaN];
   return { line, index, min, max, change: valueAt({ line, index }) - valueAt({ line, index: start }) };
 }
 
 /** Each line's exact values: at the chosen step, over the chosen range, or at its end. */
-export function CardTable({ spec, steps }: { spec: MetricsSpec | null; steps?: Range | null }) {
-  // One column that spans the steps holds just the points that are needed.
+export function CardTable({ spec, steps, axis }: { spec: MetricsSpec | null; steps?: Range | null; axis: string }) {
+  // One column that spans the steps holds just the points that are needed. A group's n changes along the way.
+  const width = spec?.runs.some((run) => run.group) ? 200 : 1;
   const { lines } = useLines(
-    spec && { ...spec, logX: false, width: 1, range: steps ? [steps[0] - 0.25, steps[1] + 0.25] : undefined },
+    spec && { ...spec, logX: false, width, range: steps ? [steps[0] - 0.25, steps[1] + 0.25] : undefined },
   );
   const rows = useMemo(() => lines.filter(({ faint }) => !faint).map((line) => rowOf(line, steps)), [lines, steps]);
   const digits = digitsToTellApart(rows.map(valueAt));
   const number = (value: (row: Row) => number) => ({ value, render: (row: Row) => formatNumber(value(row), digits) });
+  const [smoothed, grouped] = [lines.some((line) => line.raw), lines.some((line) => line.members)];
+  const place = placeOn(axis);
   const cells: Record<string, Partial<Column<Row>>> = {
-    smoothed: number(({ line, index }) => line.y[index]),
-    value: number(valueAt),
-    step: { value: ({ line, index }) => Number((line.step ?? line.x)[index]), render: stepText, width: 66 },
+    smoothed: {
+      value: ({ line, index }) => line.raw && line.y[index],
+      render: ({ line, index }) => (line.raw ? formatNumber(line.y[index], digits) : ""),
+    },
+    value: { ...number(valueAt), title: smoothed ? "Raw" : "Value" },
+    step:
+      grouped && axis !== "step"
+        ? {
+            title: place.title,
+            value: ({ line, index }) => line.x[index],
+            render: place.text,
+            width: axis === "wall" ? 124 : 96,
+          }
+        : {
+            value: ({ line, index }) => Number((line.step ?? line.x)[index]),
+            render: (row) => stepText(row, axis),
+            width: 66,
+          },
     min: number((row) => row.min),
     max: number((row) => row.max),
     change: number((row) => row.change),
@@ -74,6 +98,7 @@ export function CardTable({ spec, steps }: { spec: MetricsSpec | null; steps?: R
       title: "Run",
       width: 130,
       value: ({ line }) => line.title,
+      cellHint: ({ line }) => line.run,
       render: ({ line }) => (
         <span class="row">
           <LineKey line={line} />
@@ -81,8 +106,20 @@ export function CardTable({ spec, steps }: { spec: MetricsSpec | null; steps?: R
         </span>
       ),
     },
+    ...(grouped
+      ? [
+          {
+            id: "n",
+            title: "n",
+            numeric: true,
+            width: 56,
+            value: ({ line, index }: Row) => line.n?.[index],
+            render: nText,
+          },
+        ]
+      : []),
     ...Object.entries(VALUE_COLUMNS)
-      .filter(([id]) => valueColumns.value.includes(id) && (id !== "smoothed" || lines.some((line) => line.raw)))
+      .filter(([id]) => valueColumns.value.includes(id) && (id !== "smoothed" || smoothed))
       .map(([id, title]) => ({ id, title, numeric: true, width: 48 + 7 * digits, ...cells[id] })),
   ];
   return (

@@ -1,16 +1,13 @@
 // What a chart's picture does not say by itself.
 import { TriangleAlert } from "lucide";
-import { showRunList } from "../cards/settings";
-import { LineKey } from "../chart/ChartTooltip";
 import type { LineScene } from "../chart/lineScene";
 import type { StyledLine } from "../chart/lines";
 import { Badge, Button, Select } from "../components/controls";
 import { Popover } from "../components/overlays";
 import { formatCount, plural } from "../core/format";
 import { own } from "../core/view";
-import { runModes, shownByName } from "../runs/model";
+import { runModes } from "../runs/model";
 import { RUN_MODES, setRunMode } from "../runs/RunPanel";
-import { hoveredRun } from "../runs/selection";
 
 interface RemarksProps {
   lines: readonly StyledLine[];
@@ -126,48 +123,5 @@ export function ChartRemarks({ lines, scene, notes, onClip }: RemarksProps) {
         </span>
       )}
     </>
-  );
-}
-
-const MAX_LEGEND = 12;
-
-/** Names the tags that the title does not, and the colours that the run list does not: groups', or all while it is closed. */
-export function ChartLegend({
-  lines,
-  names,
-  title,
-}: {
-  lines: readonly StyledLine[];
-  names: readonly string[];
-  title: string;
-}) {
-  const named = names.length > 1 || names[0] !== title;
-  const colors = new Map<string, StyledLine>();
-  const dashes = new Map<string, StyledLine>();
-  for (const line of lines.filter(({ faint }) => !faint)) {
-    const variant = [named && names[line.quantity], line.label].filter(Boolean).join(" · ");
-    if (variant && !dashes.has(variant)) dashes.set(variant, line);
-    if ((line.members || !showRunList.value) && !colors.has(line.run)) colors.set(line.run, line);
-  }
-  const entries = [
-    ...[...dashes].map(([text, { dash }]) => ({ text, run: null, color: "currentColor", dash })),
-    ...[...colors.values()].map(({ run, color, members }) => ({
-      text: members ? `${run} (${members})` : (shownByName.value.get(run)?.title ?? run),
-      run,
-      color,
-      dash: undefined,
-    })),
-  ];
-  if (!entries.length) return null;
-  return (
-    <ul class="chart-legend" onPointerLeave={() => (hoveredRun.value = null)}>
-      {entries.slice(0, MAX_LEGEND).map((entry) => (
-        <li key={entry.text} class="row" onPointerEnter={() => (hoveredRun.value = entry.run)}>
-          <LineKey line={entry} />
-          <span class="ellipsis">{entry.text}</span>
-        </li>
-      ))}
-      {entries.length > MAX_LEGEND && <li class="row">and {entries.length - MAX_LEGEND} more</li>}
-    </ul>
   );
 }

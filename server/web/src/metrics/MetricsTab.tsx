@@ -13,6 +13,7 @@ import { FigureDialog } from "./FigureDialog";
 import { MetricsToolbar } from "./MetricsToolbar";
 import { RunTable } from "./RunTable";
 import { ViewNote } from "./SavedViews";
+import { Verdict } from "./Verdict";
 
 function NoCards() {
   if (!catalogReady.value || (!settled.value && !allTags.value.length)) return <Loading />;
@@ -49,6 +50,7 @@ export function MetricsTab() {
             </Notice>
           ))}
           <ViewNote />
+          <Verdict />
           {sections.value.length > 0 ? <CardGrid /> : <NoCards />}
           {showTable.value && <RunTable />}
         </div>

@@ -51,19 +51,38 @@ const SMOOTHINGS = [
   ["max", "Highest so far"],
 ] as const;
 
+const AUTOMATIC = `Until you choose, dense curves are smoothed by ${settings.DEFAULT_WEIGHT}, and sparse ones not at all`;
+
+function acceptWeight(text: string): void {
+  const weight = Number(text.replace(",", "."));
+  if (!text.trim()) settings.smoothingWeight.value = null;
+  else if (Number.isFinite(weight)) settings.smoothingWeight.value = Math.max(0, Math.min(0.99999, weight));
+}
+
 function Smoothing() {
   const { smoothingKind: kind, smoothingWeight: weight, smoothingWindow: size } = settings;
   return (
     <div class="row toolbar-smoothing">
       <Select bare label="Kind of smoothing" options={SMOOTHINGS} {...bound(kind)} />
       {kind.value === "ema" && (
-        <Slider bare label="Smoothing" max={0.99} step={0.01} {...bound(weight)}>
-          <NumberField
-            bare
-            label="Smoothing weight"
-            setting={weight}
-            fit={(value) => Math.max(0, Math.min(0.99999, value))}
-          />
+        <Slider
+          bare
+          label="Smoothing"
+          max={0.99}
+          step={0.01}
+          value={weight.value ?? settings.DEFAULT_WEIGHT}
+          onChange={bound(weight).onChange}
+        >
+          <span title={weight.value === null ? AUTOMATIC : "Clear this to smooth only dense curves"}>
+            <TextField
+              bare
+              label="Smoothing weight"
+              placeholder="auto"
+              width={50}
+              value={String(weight.value ?? "")}
+              onChange={acceptWeight}
+            />
+          </span>
         </Slider>
       )}
       {kind.value === "mean" && (
@@ -257,7 +276,9 @@ export function MetricsToolbar() {
           title="Table of runs"
           pressed={showTable.value}
           onClick={() => (showTable.value = !showTable.value)}
-        />
+        >
+          Table
+        </Button>
         <SavedViews />
         <MoreSettings />
       </span>

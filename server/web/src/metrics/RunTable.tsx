@@ -1,138 +1,174 @@
 import { Columns3, Download } from "lucide";
-import { useMemo } from "preact/hooks";
-import { aliases, tagFilter } from "../cards/settings";
+import { useMemo, useRef } from "preact/hooks";
+import { countText } from "../chart/members";
 import { Button, Checkbox, Select, Swatch } from "../components/controls";
 import { Notice } from "../components/layout";
 import { Popover } from "../components/overlays";
-import { type Column, sortRows, Table } from "../components/Table";
+import { type Column, Table } from "../components/Table";
 import { TagPicker } from "../components/TagPicker";
 import { scalarTags } from "../core/catalog";
 import { download, toCsv } from "../core/download";
-import { digitsToTellApart, formatNumber, matcher } from "../core/format";
-import { useQuery } from "../core/query";
-import type { Result } from "../core/rpc";
-import { isStringList, own, toggled, viewSetting } from "../core/view";
-import { runColor } from "../runs/groups";
-import { hparamNames, hparamOf } from "../runs/hparams";
-import { type ShownRun, specOf, statusOf } from "../runs/model";
-import { StatusMark } from "../runs/RunList";
+import { digitsToTellApart, formatNumber } from "../core/format";
+import { useSize } from "../core/hooks";
+import { isStringList, toggled, viewSetting } from "../core/view";
+import { groupColor, groupOfRun, runColor } from "../runs/groups";
+import { differingSettings, hparamNames, hparamOf } from "../runs/hparams";
+import { type ShownRun, shownByFolder, shownByName } from "../runs/model";
+import { describeRun, StatusMark } from "../runs/RunList";
 import { openedRun } from "../runs/RunPanel";
 import { hoveredRun, selectedRuns } from "../runs/selection";
-
-const STATISTICS = ["last", "min", "max"] as const;
-type Statistic = (typeof STATISTICS)[number];
+import { type Metric, mainTags, metricsOf, STATISTICS, type Statistic, useSummaries } from "./results";
+import {
+  csvRows,
+  differenceOf,
+  type ResultColumn,
+  type RunRow,
+  resultColumn,
+  rowOfRun,
+  runRows,
+  settingOf,
+  stepOf,
+} from "./runTableModel";
 
 const orAutomatic = (value: string[] | null) => value === null || isStringList(value);
 const tableTags = viewSetting<string[] | null>("tableTags", null, orAutomatic);
 const tableHParams = viewSetting<string[] | null>("tableHParams", null, orAutomatic);
-const tableStatistics = viewSetting<string[]>("tableStatistics", [...STATISTICS], isStringList);
+const tableStatistics = viewSetting<string[] | null>("tableStatistics", null, orAutomatic);
 const baseline = viewSetting<string>("baseline", "");
 const tableSort = viewSetting<{ id: string; descending: boolean }>("tableSort", { id: "run", descending: false });
 
-function commonestTags(): string[] {
-  const matches = matcher(tagFilter.value);
-  const found = [...scalarTags.value.values()].filter(({ tag }) => matches(tag));
-  return found
-    .sort((a, b) => b.runs.size - a.runs.size)
-    .slice(0, 3)
-    .map(({ tag }) => tag);
+const [MAIN_TAGS, MAIN_SETTINGS] = [3, 6];
+
+/** Until the user chooses, a metric has its last value and its better end, or both ends if that is not known. */
+const statisticsOf = ({ goal }: Pick<Metric, "goal">): Statistic[] =>
+  STATISTICS.filter((one) => tableStatistics.value?.includes(one) ?? (one === "last" || !goal || one === goal));
+
+const widthOf = (texts: string[], least: number, most: number, padding = 32) =>
+  Math.min(
+    texts.reduce((width, text) => Math.max(width, padding + 6.5 * text.length), least),
+    most,
+  );
+
+function nameColumn(runs: readonly ShownRun[], room: number): Column<RunRow> {
+  return {
+    id: "run",
+    title: "Run",
+    width: widthOf(
+      runs.map(({ title }) => title),
+      140,
+      Math.max(140, Math.min(320, 0.4 * room)),
+      100,
+    ),
+    value: ({ title }) => title,
+    cellHint: ({ run, name }) => (run ? describeRun(run) : name),
+    render: ({ run, name, title, group }) => (
+      <span class={run && group ? "row table-member" : "row"}>
+        <Swatch color={run ? runColor(name) : groupColor(name)} />
+        {run ? <span class="ellipsis grow">{title}</span> : <b class="ellipsis">{title}</b>}
+        {run && <StatusMark run={run} />}
+      </span>
+    ),
+  };
 }
 
-function metricColumn(
-  data: Result<"metrics.summary"> | undefined,
-  runs: readonly ShownRun[],
-  tag: string,
-  statistic: Statistic,
-): Column<ShownRun> {
-  const statisticOf = (name: string) => {
-    const summary = own(own(data, name), tag);
-    return summary && Number(summary[statistic]);
+function settingColumn(name: string, runs: readonly ShownRun[]): Column<RunRow> {
+  const values = runs.slice(0, 50).map((run) => hparamOf(run, name) ?? "");
+  return {
+    id: `hparam:${name}`,
+    title: name,
+    width: widthOf(
+      [name, ...values.map((value) => (typeof value === "number" ? formatNumber(value) : String(value)))],
+      60,
+      170,
+    ),
+    numeric: values.some((value) => typeof value === "number"),
+    value: (row) => settingOf(row, name),
   };
-  const digits = Math.min(digitsToTellApart(runs.map(({ name }) => statisticOf(name) ?? Number.NaN)), 15);
-  const base = statisticOf(baseline.value);
-  const render = ({ name }: ShownRun) => {
-    const value = statisticOf(name);
+}
+
+/** What does not count sorts last in either direction, so that a NaN that was logged as 0 never leads. */
+function valueColumn(column: ResultColumn, runs: readonly ShownRun[], grouped: boolean, base?: RunRow): Column<RunRow> {
+  const { id, title, read, metric } = column;
+  const digits = Math.min(digitsToTellApart(runs.map((run) => read(rowOfRun(run)).value ?? Number.NaN)), 15);
+  const render = (row: RunRow) => {
+    const { value, n, deviation } = read(row);
     if (value === undefined) return "";
-    const difference = base === undefined || name === baseline.value ? undefined : value - base;
+    const difference = differenceOf(column, row, base);
+    const signed = difference !== undefined && `${difference < 0 ? "" : "+"}${formatNumber(difference, 3)}`;
     return (
       <>
-        {formatNumber(value, digits)}
-        {base !== undefined && (
-          <span class="table-difference">
-            {difference === undefined ? "baseline" : `${difference < 0 ? "" : "+"}${formatNumber(difference, 3)}`}
-          </span>
-        )}
+        {n || !Number.isFinite(value) ? formatNumber(value, digits) : <s>{formatNumber(value, digits)}</s>}
+        {deviation !== undefined && ` ± ${formatNumber(deviation, 2)}`}
+        {!row.run && <span class="muted"> (n = {countText(n, row.runs.length)})</span>}
+        {signed && <span class="table-difference">{row.run === base?.run ? "baseline" : signed}</span>}
       </>
     );
   };
-  const title = `${tag} · ${statistic}`;
-  const width = Math.max(base === undefined ? 96 : 160, Math.min(30 + 6.5 * title.length, 220));
-  return { id: `${statistic}:${tag}`, title, numeric: true, width, value: ({ name }) => statisticOf(name), render };
+  return {
+    id,
+    title,
+    numeric: true,
+    lowestFirst: metric.goal === "min",
+    width: widthOf([title], 96 + (grouped ? 110 : 0) + (base ? 64 : 0), 280),
+    value: (row) => (read(row).n ? read(row).value : undefined),
+    cellHint: (row) =>
+      row.run && !read(row).n && Number.isFinite(read(row).value)
+        ? "The run went NaN, so this does not count"
+        : undefined,
+    render,
+  };
 }
 
-/** The selected runs' last, lowest and highest values, beside their hyperparameters. */
+/** The selected runs' and their groups' results, beside the settings in which they differ. */
 export function RunTable() {
-  const runs = selectedRuns.value;
+  const ref = useRef<HTMLElement>(null);
+  const room = useSize(ref).width || innerWidth;
+  const selected = selectedRuns.value;
+  const baseRun = shownByName.value.get(baseline.value) ?? shownByFolder.value.get(baseline.value);
+  const base = baseRun && rowOfRun(baseRun);
+  // A baseline that the filter excludes keeps a row, and counts in no group.
+  const guest = base && !selected.includes(baseRun) ? [base] : [];
+  const runs = [...guest.flatMap((row) => row.runs), ...selected];
   const allTags = [...scalarTags.value.keys()];
-  const tags = tableTags.value ?? commonestTags();
-  const hparams = tableHParams.value ?? hparamNames.value.varying.slice(0, 3);
-  const { data, error } = useQuery(
-    "metrics.summary",
-    { runs: runs.map(specOf), tags, aliases: aliases.value },
-    { restMs: 1000 },
-  );
-  const statistics = STATISTICS.filter((statistic) => tableStatistics.value.includes(statistic));
-  const columns: Column<ShownRun>[] = [
-    {
-      id: "run",
-      title: "Run",
-      width: Math.min(
-        runs.reduce((most, { title }) => Math.max(most, 90 + 6.5 * title.length), 140),
-        320,
-      ),
-      value: (run) => run.title,
-      render: (run) => (
-        <span class="row">
-          <Swatch color={runColor(run.name)} />
-          <span class="ellipsis grow">{run.title}</span>
-          <StatusMark run={run} />
-        </span>
-      ),
-    },
-    {
-      id: "step",
-      title: "Step",
-      numeric: true,
-      width: 76,
-      value: (run) => Number(statusOf(run).step),
-      render: (run) => statusOf(run).step,
-    },
-    ...hparams.map((name) => ({
-      id: `hparam:${name}`,
-      title: name,
-      width: 90,
-      numeric: runs.some((run) => typeof hparamOf(run, name) === "number"),
-      value: (run: ShownRun) => hparamOf(run, name),
-    })),
-    ...tags.flatMap((tag) => statistics.map((statistic) => metricColumn(data, runs, tag, statistic))),
-  ];
-  const baselines = useMemo(
-    () => [["", "None"] as const, ...runs.map(({ name, title }) => [name, title] as const)],
-    [runs],
-  );
+  const tags =
+    tableTags.value ??
+    mainTags(selected)
+      .slice(0, MAIN_TAGS)
+      .map(({ tag }) => tag);
+  const hparams = tableHParams.value ?? differingSettings(runs).slice(0, MAIN_SETTINGS);
+  const { summaryOf, error } = useSummaries(runs, tags);
+  const metrics = tags.flatMap((tag) => metricsOf(tag, runs));
+  const statistics = metrics.length
+    ? STATISTICS.filter((one) => metrics.some((metric) => statisticsOf(metric).includes(one)))
+    : statisticsOf({});
+  const results = metrics.flatMap((metric) => statisticsOf(metric).map((one) => resultColumn(metric, one, summaryOf)));
+  const grouped = selected.some(({ name }) => groupOfRun.value.has(name));
+  const name = nameColumn(runs, room);
+  const step: Column<RunRow> = {
+    id: "step",
+    title: "Step",
+    numeric: true,
+    width: 70,
+    value: (row) => stepOf(row) && Number(stepOf(row)),
+    render: stepOf,
+  };
+  const described = [step, ...hparams.map((setting) => settingColumn(setting, runs))];
+  const values = results.map((column) => valueColumn(column, runs, grouped, base));
+  // The first result goes ahead of the settings where they would push it out of view.
+  const needed = [name, ...described, ...values.slice(0, 1)].reduce((sum, { width = 0 }) => sum + width, 0);
+  const ahead = Number(needed > room);
+  const columns = [name, ...values.slice(0, ahead), ...described, ...values.slice(ahead)];
   const sortValue = columns.find(({ id }) => id === tableSort.value.id)?.value ?? (() => 0);
-  const exportCsv = () =>
-    download(
-      "runs.csv",
-      toCsv([
-        columns.map(({ title }) => String(title)),
-        ...sortRows(runs, sortValue, tableSort.value.descending).map((run) => columns.map(({ value }) => value?.(run))),
-      ]),
-      "text/csv",
-    );
+  const rows = [...guest, ...runRows(selected, sortValue, tableSort.value.descending)];
+  const baselines = useMemo(() => {
+    const offered = new Set([...(baseRun ? [baseRun] : []), ...selected]);
+    return [["", "None"] as const, ...[...offered].map(({ name, title }) => [name, title] as const)];
+  }, [selected, baseRun]);
+  const exportCsv = () => download("runs.csv", toCsv(csvRows(rows, hparams, results, base)), "text/csv");
   return (
-    <section class="run-table" aria-label="Table of runs">
+    <section ref={ref} class="run-table" aria-label="Table of runs">
       <div class="toolbar">
+        <h2>Table of runs</h2>
         <Popover title="Choose the columns" icon={Columns3} text="Columns">
           <div class="row">
             {STATISTICS.map((statistic) => (
@@ -140,7 +176,7 @@ export function RunTable() {
                 key={statistic}
                 label={statistic}
                 checked={statistics.includes(statistic)}
-                onChange={() => (tableStatistics.value = toggled(tableStatistics.value, statistic))}
+                onChange={() => (tableStatistics.value = toggled(statistics, statistic))}
               />
             ))}
           </div>
@@ -161,7 +197,7 @@ export function RunTable() {
         </Popover>
         <Select
           label="Baseline"
-          value={baseline.value}
+          value={baseRun?.name ?? ""}
           options={baselines}
           onChange={(name) => (baseline.value = name)}
         />
@@ -173,12 +209,13 @@ export function RunTable() {
         label="Runs"
         pinFirst
         columns={columns}
-        rows={runs}
+        rows={rows}
+        sorted
         sort={tableSort.value}
         onSort={(sort) => (tableSort.value = sort)}
-        selected={({ name }) => name === baseline.value}
-        onRowClick={({ folders }) => (openedRun.value = folders[0])}
-        onRowHover={(run) => (hoveredRun.value = run?.name ?? null)}
+        selected={({ run }) => run !== undefined && run === baseRun}
+        onRowClick={({ run }) => (openedRun.value = run?.folders[0] ?? null)}
+        onRowHover={(row) => (hoveredRun.value = row?.name ?? null)}
       />
     </section>
   );

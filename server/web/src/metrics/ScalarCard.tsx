@@ -34,7 +34,8 @@ import type { MetricsSpec } from "../core/wire";
 import { LIGHT_PALETTE } from "../core/wire";
 import { CardTable } from "./CardTable";
 import { editedChart } from "./ChartEditor";
-import { ChartLegend, ChartRemarks } from "./ChartRemarks";
+import { ChartLegend } from "./ChartLegend";
+import { ChartRemarks } from "./ChartRemarks";
 import { axisOf, describeSpec, selectedSpecs, workspaceSpec } from "./chartSpec";
 import { editedFigure } from "./FigureDialog";
 import { copyFigureCommand, downloadFigure, figureRequest } from "./figureRequest";
@@ -52,7 +53,7 @@ async function saveFigure(card: CardSpec, spec: MetricsSpec, axes: Axes, format:
     title: card.title,
     x: lines.every((line) => line.arrival) ? "Order of arrival" : axisInfo(axisOf(card.quantities)).title,
     y: names.length === 1 ? names[0] : "Value",
-    caption: describeSpec(spec),
+    caption: describeSpec(spec, lines),
   });
   download(`${card.title}.${format}`, format === "svg" ? svg : await svgToPng(svg, 4), "image/svg+xml");
 }
@@ -164,6 +165,7 @@ export function ScalarCard({ card, expanded }: CardProps) {
   );
 
   const byStep = axis === "step" && !lines.some((line) => line.arrival);
+  const shownAxis = byStep || axis !== "step" ? axis : "arrival";
   const steps = byStep ? (linked.value ? linkedSteps.value : options.steps) : undefined;
   const setSteps = (next?: Range) => {
     if (linked.value) linkedSteps.value = next ?? null;
@@ -221,14 +223,14 @@ export function ScalarCard({ card, expanded }: CardProps) {
         {ready && !lines.length && (
           <EmptyState title="No points">{remarks.join(" ") || "Select a run that has this tag."}</EmptyState>
         )}
-        {bars && size.width > 0 && <BarChart label={card.title} lines={lines} size={size} />}
+        {bars && size.width > 0 && <BarChart label={card.title} lines={lines} size={size} axis={axis} />}
         {scene && (
           <LineChart
             label={card.title}
             lines={lines}
             scene={scene}
             size={size}
-            axis={byStep || axis !== "step" ? axis : "arrival"}
+            axis={shownAxis}
             marked={steps}
             onZoom={onZoom}
             onPick={byStep ? onPick : undefined}
@@ -236,9 +238,9 @@ export function ScalarCard({ card, expanded }: CardProps) {
         )}
       </div>
       {!bars && !options.table && (
-        <ChartLegend lines={lines} names={card.quantities.map(quantityName)} title={card.title} />
+        <ChartLegend lines={lines} names={card.quantities.map(quantityName)} title={card.title} width={size.width} />
       )}
-      {options.table && <CardTable spec={active ? spec : null} steps={steps} />}
+      {options.table && <CardTable spec={active ? spec : null} steps={steps} axis={shownAxis} />}
     </CardFrame>
   );
 }

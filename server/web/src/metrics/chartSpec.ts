@@ -1,4 +1,6 @@
 import { aliases, axisInfo, logX, smoothing, xAxis } from "../cards/settings";
+import type { Line } from "../chart/lines";
+import { hasFewer } from "../chart/members";
 import { scalarTags } from "../core/catalog";
 import type { MetricsQuantity, MetricsSpec, RunsSpec } from "../core/wire";
 import { groupBand, groupCenter, groupOfRun } from "../runs/groups";
@@ -42,13 +44,19 @@ export const BANDS = [
 ] as const;
 
 /** How the curves were made, for a figure's caption. */
-export function describeSpec({ smoothing: how, center, band }: MetricsSpec): string {
+export function describeSpec({ smoothing: how, center, band }: MetricsSpec, lines: readonly Line[]): string {
+  const sparse = lines.filter((line) => !line.faint && !line.smoothed).length;
   const smoothed = {
-    ema: how?.weight && `Smoothed with weight ${how.weight}.`,
+    ema:
+      lines.some((line) => line.smoothed) &&
+      `${sparse ? "Dense curves are smoothed" : "Smoothed"} with weight ${how?.weight}.`,
     mean: (how?.window ?? 0) > 1 && `Running mean of ${how?.window} points.`,
     min: "Lowest value so far.",
     max: "Highest value so far.",
   }[how?.kind ?? ""];
   const banded = band !== "none" && BANDS.find(([id]) => id === band)?.[1].toLowerCase();
-  return [smoothed, center && `Lines: ${center} of runs.`, banded && `Bands: ${banded}.`].filter(Boolean).join(" ");
+  const fewer = lines.some((line) => line.x.some((_, index) => hasFewer(line, index))) && "Dotted: fewer runs.";
+  return [smoothed, center && `Lines: ${center} of runs.`, banded && `Bands: ${banded}.`, fewer]
+    .filter(Boolean)
+    .join(" ");
 }

@@ -53,6 +53,13 @@ function smootherOf({ kind, weight = 0, window = 0 }: NonNullable<MetricsSpec["s
   };
 }
 
+const DENSE_POINTS = 200;
+
+/** The smoothing of a curve of so many points, if it changes anything. */
+export function smoothingOf(how: MetricsSpec["smoothing"], points: number): MetricsSpec["smoothing"] {
+  return how && smootherOf(how) && !(how.onlyDense && points < DENSE_POINTS) ? how : undefined;
+}
+
 export function smooth(rows: Row[], how: MetricsSpec["smoothing"]): void {
   const take = how && smootherOf(how);
   if (!take) return;
@@ -103,7 +110,11 @@ export function reduce(rows: readonly Row[], { range, width, logX }: MetricsSpec
     for (const column = columnOf(rows[first]); end < rows.length && columnOf(rows[end]) === column; ) end++;
     const inColumn = rows.slice(first, end);
     const finite = inColumn.filter((row) => Number.isFinite(row.raw));
+    const fullest = inColumn.reduce((most, { n }) => Math.max(most, n), 0);
     const chosen = new Set([
+      inColumn.find(({ n }) => n === fullest),
+      inColumn.findLast(({ n }) => n === fullest),
+      inColumn.reduce((fewest, row) => (row.n < fewest.n ? row : fewest)),
       rows[first],
       rows[end - 1],
       ...scores.map((score) => finite.reduce((best, row) => (score(row) > score(best) ? row : best), finite[0])),

@@ -4,7 +4,7 @@ import { plural } from "../core/format";
 import type { Result } from "../core/rpc";
 import { own } from "../core/view";
 import type { MetricsQuantity, MetricsSpec, ReportContents, RunsSpec, WireChart, WireLine } from "../core/wire";
-import { combine, reduce, smooth, valueAt } from "./arithmetic";
+import { combine, reduce, smooth, smoothingOf, valueAt } from "./arithmetic";
 import type { Curve, Curves, Row } from "./contents";
 
 type Aliases = MetricsSpec["aliases"];
@@ -89,8 +89,9 @@ export class Charts {
   private addMargins(curve: Curve, run: RunsSpec, { low, high }: MetricsQuantity, spec: MetricsSpec): void {
     const [lows, highs] = [low, high].map((tag) => this.countedRows(run, tag, spec.aliases));
     if (!lows || !highs || curve.identity.faint) return;
-    for (const rows of [lows, highs]) smooth(rows, spec.smoothing);
-    curve.identity.banded = true;
+    const smoothing = smoothingOf(spec.smoothing, curve.identity.count);
+    for (const rows of [lows, highs]) smooth(rows, smoothing);
+    Object.assign(curve.identity, { banded: true, smoothedBand: Boolean(smoothing) });
     curve.rows = curve.rows.flatMap((row) => {
       const [low, high] = [valueAt(lows, row.x, "y"), valueAt(highs, row.x, "y")];
       return low === undefined || high === undefined ? [] : [{ ...row, low, high }];
@@ -104,7 +105,9 @@ export class Charts {
       this.find(run, quantity, spec.aliases).flatMap((curve) => {
         if (curve.identity.faint && owner.group) return [];
         if (quantity.low) this.addMargins(curve, run, quantity, spec);
-        if (!curve.identity.faint) smooth(curve.rows, spec.smoothing);
+        const smoothing = curve.identity.faint ? undefined : smoothingOf(spec.smoothing, curve.identity.count);
+        smooth(curve.rows, smoothing);
+        curve.identity.smoothed = Boolean(smoothing);
         const restarts = curve.identity.restarts?.flatMap(
           (x, at) => place({ x, step: BigInt(x), wall: curve.restartWalls?.[at] ?? Number.NaN }) ?? [],
         );
@@ -165,6 +168,7 @@ export class Charts {
       const all = members.map(({ rows }) => rows);
       line.rows = combine(all, spec);
       line.identity.members = members.length;
+      line.identity.smoothed = line.identity.smoothedBand = members.some(({ identity }) => identity.smoothed);
       line.identity.count = Math.max(...members.map(({ identity }) => identity.count));
       line.identity.diverged = all.flatMap((rows) => rows.find(({ raw }) => !Number.isFinite(raw))?.x ?? []);
     }

@@ -1,8 +1,12 @@
-import { Checkbox } from "../components/controls";
-import { offeredJoins } from "../core/board";
+import { Link2 } from "lucide";
+import { Badge, Button, Checkbox } from "../components/controls";
+import { Icon } from "../components/Icon";
+import { offeredJoins, runs as serverRuns } from "../core/board";
 import { plural } from "../core/format";
+import { connection } from "../core/rpc";
 import type { RunsJoin } from "../core/wire";
-import { isJoined, setJoined } from "./joins";
+import { chosenJoins, isJoined, joinByHand, setJoined } from "./joins";
+import { selectedRuns, selectOnly } from "./selection";
 
 const MOST_LISTED = 50;
 const MOST_NAMED = 8;
@@ -12,6 +16,24 @@ export function describeJoin({ proven, evidence, runs }: RunsJoin): string {
   const more = runs.length > MOST_NAMED ? [`and ${runs.length - MOST_NAMED} more`] : [];
   const claim = proven ? "One job, requeued." : "These may be separate jobs.";
   return [`${claim} ${evidence}`, ...runs.slice(0, MOST_NAMED), ...more].join("\n");
+}
+
+/** A join without a proof is the user's claim, and looks it. */
+export function JoinMark({ join }: { join: RunsJoin }) {
+  if (!join.proven) return <Badge tone="warn">joined</Badge>;
+  return (
+    <span class="row muted" role="img" aria-label={`${plural(join.runs.length, "attempt")}, joined`}>
+      <Icon icon={Link2} size={12} />
+    </span>
+  );
+}
+
+function joinSelected(): void {
+  const startOf = (name: string) => serverRuns.value.get(name)?.start ?? 0;
+  const folders = selectedRuns.value.flatMap((run) => run.folders).sort((a, b) => startOf(a) - startOf(b));
+  joinByHand(folders);
+  const name = chosenJoins.value.find(({ runs }) => runs[0] === folders[0])?.name ?? "";
+  if (!selectedRuns.value.some((run) => run.name === name)) selectOnly([name]);
 }
 
 export function JoinChoice({ join, label }: { join: RunsJoin; label: string }) {
@@ -43,11 +65,22 @@ function JoinList({ title, joins, withAll }: { title: string; joins: RunsJoin[];
 
 /** Every join on offer. An unproven one is a claim of the user's own, so each takes its own tick. */
 export function JoinChoices() {
-  const all = offeredJoins.value;
+  const [all, count] = [offeredJoins.value, selectedRuns.value.length];
   return (
     <>
       <JoinList title="Join requeues as one run" joins={all.filter(({ proven }) => proven)} withAll />
       <JoinList title="Join with no sign of a resume" joins={all.filter(({ proven }) => !proven)} />
+      <JoinList title="Joined by hand" joins={chosenJoins.value.filter(({ pattern }) => !pattern)} />
+      {connection.value !== "offline" && (
+        <Button
+          icon={Link2}
+          title="Show the ticked runs as attempts of one job: where their steps overlap, the later one counts"
+          disabled={count < 2 || count > MOST_LISTED}
+          onClick={joinSelected}
+        >
+          Join the ticked runs
+        </Button>
+      )}
     </>
   );
 }

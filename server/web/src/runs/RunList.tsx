@@ -1,17 +1,19 @@
 import { computed, signal } from "@preact/signals";
-import { ChevronDown, ChevronRight, EyeOff, Focus, Info, ListFilter, StickyNote } from "lucide";
+import { ChevronDown, ChevronRight, EyeOff, Focus, Info, ListFilter, StickyNote, Unlink } from "lucide";
 import { useEffect, useReducer, useRef } from "preact/hooks";
+import { runListWidth } from "../cards/settings";
 import { Badge, Button, Checkbox, SearchBox } from "../components/controls";
 import { Icon } from "../components/Icon";
 import { Popover } from "../components/overlays";
+import { Resizer } from "../components/Resizer";
 import { useVirtual } from "../components/virtual";
 import { formatAge, formatCount, formatDuration, plural } from "../core/format";
 import { px } from "../core/hooks";
 import { toggled } from "../core/view";
 import { endedBadly, FindingMark, OutcomeMark } from "../jobs/outcome";
 import { runColor } from "./groups";
-import { describeJoin, JoinChoices } from "./JoinChoices";
-import { chosenJoins } from "./joins";
+import { describeJoin, JoinChoices, JoinMark } from "./JoinChoices";
+import { chosenJoins, setJoined } from "./joins";
 import { foldRuns, type ShownRun, shownRuns, statusOf } from "./model";
 import { openedRun } from "./RunPanel";
 import {
@@ -31,6 +33,12 @@ import { type TreeRow, treeRows } from "./tree";
 const ROW_HEIGHT = 26;
 const collapsed = signal<string[]>([]);
 const rows = computed(() => treeRows(listedRuns.value, new Set(collapsed.value)));
+
+/** A run's full name and all that was said of it, for a hover. */
+export function describeRun({ name, fullTitle, labels, partLabels, join }: ShownRun): string {
+  const lines = [fullTitle, labels.name && name, labels.note, ...partLabels, join && describeJoin(join)];
+  return lines.filter(Boolean).join("\n");
+}
 
 export function StatusMark({ run }: { run: ShownRun }) {
   const { outcome, reason, findings, age, step, notFinite } = statusOf(run);
@@ -90,12 +98,10 @@ function Row({ row, top }: { row: TreeRow; top: number }) {
     >
       {run ? (
         // biome-ignore lint/a11y/noLabelWithoutControl: Tick is the control
-        <label
-          class="run-name"
-          title={[run.title, run.labels.note, run.join && describeJoin(run.join)].filter(Boolean).join("\n")}
-        >
-          <Tick label={run.title} names={names} color={runColor(run.name)} />
+        <label class="run-name" title={describeRun(run)}>
+          <Tick label={run.fullTitle} names={names} color={runColor(run.name)} />
           <span class="ellipsis">{row.text}</span>
+          {run.join && <JoinMark join={run.join} />}
           {run.labels.note && <Icon icon={StickyNote} size={12} />}
           {run.labels.hidden && <Icon icon={EyeOff} size={12} />}
         </label>
@@ -116,9 +122,20 @@ function Row({ row, top }: { row: TreeRow; top: number }) {
       )}
       <span class="run-marks">{run ? <StatusMark run={run} /> : <span class="run-age">{names.length}</span>}</span>
       <span class="run-actions">
+        {run?.join && (
+          <Button
+            icon={Unlink}
+            title={`Undo the join of ${row.text}`}
+            onClick={() => run.join && setJoined([run.join], false)}
+          />
+        )}
         <Button icon={Focus} title={`Show only ${row.text}`} onClick={() => solo(names)} />
         {run && (
-          <Button icon={Info} title={`Details of ${run.title}`} onClick={() => (openedRun.value = run.folders[0])} />
+          <Button
+            icon={Info}
+            title={`Details of ${run.fullTitle}`}
+            onClick={() => (openedRun.value = run.folders[0])}
+          />
         )}
       </span>
     </li>
@@ -157,7 +174,12 @@ export function RunList() {
     return () => clearInterval(timer);
   }, []);
   return (
-    <aside class="side runs" aria-label="Runs" data-minute={minute}>
+    <aside
+      class="side runs"
+      aria-label="Runs"
+      data-minute={minute}
+      style={runListWidth.value ? px({ width: runListWidth.value }) : undefined}
+    >
       <div class="runs-head">
         <SearchBox label="Filter runs" value={runFilter.value} onChange={(text) => (runFilter.value = text)} />
         <ListOptions />
@@ -179,6 +201,12 @@ export function RunList() {
         </ul>
         {rows.value.length === 0 && <p class="muted runs-none">No run matches.</p>}
       </div>
+      <Resizer
+        label="Width of the run list"
+        least={140}
+        value={runListWidth.value || undefined}
+        onChange={(width) => (runListWidth.value = width ?? 0)}
+      />
     </aside>
   );
 }

@@ -119,11 +119,15 @@ function FileText({ excerpt, tail }: { excerpt: MetricsExcerpt; tail?: boolean }
 function Panel({ run }: { run: ShownRun }) {
   const { data, error } = useQuery("metrics.run", specOf(run), { pollMs: 3000, restMs: 1000 });
   const { outcome, reason, job, findings, age, step, notFinite } = statusOf(run);
-  const joins = offeredJoins.value.filter(({ runs }) => runs.some((name) => run.folders.includes(name)));
+  const offered = offeredJoins.value.filter(({ runs }) => runs.some((name) => run.folders.includes(name)));
+  const joins = run.join && !run.join.pattern ? [run.join, ...offered] : offered;
   const hparams = Object.entries(hparamsOf(run));
   return (
-    <Dialog title={run.title} size="large" onClose={() => (openedRun.value = null)}>
+    <Dialog title={run.fullTitle} size="large" onClose={() => (openedRun.value = null)}>
       <Labels run={run} />
+      {run.partLabels.map((text) => (
+        <Notice key={text}>{text}</Notice>
+      ))}
       {error && <Notice tone="bad">{error}</Notice>}
       <dl class="facts">
         <dt>State</dt>

@@ -1,7 +1,8 @@
 import { computed } from "@preact/signals";
+import { distinctions } from "../core/catalog";
 import { naturalCompare } from "../core/format";
 import { categoryColor } from "../core/palette";
-import { currentView, viewChoice, viewSetting } from "../core/view";
+import { currentView, own, viewChoice, viewSetting } from "../core/view";
 import { hparamOf, hparamsReady } from "./hparams";
 import { type ShownRun, shownByName, shownRuns } from "./model";
 import { settled } from "./selection";
@@ -16,7 +17,7 @@ export const groupBand = viewChoice("groupBand", ["std", "sem", "minmax", "none"
 const { runColorGroup = "", groupBy: ownRule } = currentView();
 if (runColorGroup.startsWith("regex:") && !ownRule) [groupBy.value, groupCenter.value] = [runColorGroup, "none"];
 
-/** Whether names like lr=0.5/seed=3 make groups of seeds. */
+/** Whether some runs differ only in a seed. */
 export const hasSeeds = computed(() => shownRuns.value.filter(({ seedFamily }) => seedFamily).length > 1);
 
 function grouper(rule: string): (run: ShownRun) => string {
@@ -42,6 +43,10 @@ export const groupOfRun = computed(() => {
   const groupOf = grouper(groupBy.value);
   return new Map(shownRuns.value.map((run) => [run.name, groupOf(run)] as const).filter(([, group]) => group));
 });
+
+/** What is shown for a group. */
+export const groupTitle = (group: string) =>
+  (groupBy.value === "seed" && own(distinctions.value?.shortFamily, group)) || group;
 
 export const groupNames = computed(() => [...new Set(groupOfRun.value.values())].sort(naturalCompare));
 

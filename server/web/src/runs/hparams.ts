@@ -1,6 +1,7 @@
 // Hyperparameters as columns, filters, colours and groups of runs.
 import { computed } from "@preact/signals";
 import { board, boardShape } from "../core/board";
+import { distinctions } from "../core/catalog";
 import { naturalCompare } from "../core/format";
 import { sharedQuery } from "../core/query";
 import { own } from "../core/view";
@@ -31,6 +32,14 @@ const values = computed(
 
 export const hparamsOf = (run: ShownRun): Values => values.value.get(run.name) ?? {};
 export const hparamOf = (run: ShownRun, name: string): SettingValue | undefined => own(hparamsOf(run), name);
+
+/** The settings in which some runs differ, the most telling first. */
+export function differingSettings(among: readonly ShownRun[]): string[] {
+  const described = among.filter((run) => Object.keys(hparamsOf(run)).length > 0);
+  return (distinctions.value?.settings ?? []).filter((name) =>
+    described.some((run) => hparamOf(run, name) !== hparamOf(described[0], name)),
+  );
+}
 
 /** The names of all hyperparameters, and of those that differ between runs. */
 export const hparamNames = computed(() => {

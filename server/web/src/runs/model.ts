@@ -1,6 +1,7 @@
 // Runs as the user sees them: with split-off runs folded in, requeues joined, and their labels.
 import { computed } from "@preact/signals";
 import { board, runNames, runs, serverNow } from "../core/board";
+import { distinctions } from "../core/catalog";
 import { naturalCompare } from "../core/format";
 import { store, storedValues } from "../core/stored";
 import { own, viewSetting } from "../core/view";
@@ -9,8 +10,10 @@ import { chosenJoins } from "./joins";
 
 export interface ShownRun {
   name: string;
-  /** The user's name for it, or else its own. */
+  /** The user's name for it, or else what sets it apart. */
   title: string;
+  /** The user's name for it, or else its own in full. */
+  fullTitle: string;
   /** The server's runs that make it up: several if it is joined. */
   folders: string[];
   folded: string[];
@@ -20,6 +23,8 @@ export interface ShownRun {
   seedFamily?: string;
   start: number;
   labels: Labels;
+  /** The names and notes of a joined run's parts that `labels` does not hold. */
+  partLabels: string[];
 }
 
 export interface Labels {
@@ -39,8 +44,8 @@ export const foldRuns = viewSetting("foldRuns", true);
 const identities = computed(() =>
   JSON.stringify(
     runNames.value.map((name) => {
-      const { key, start, parent, otherNames, seedFamily } = runs.value.get(name) as WorkspaceRunState;
-      return [name, key, start, parent, otherNames, seedFamily];
+      const { key, start, parent, otherNames } = runs.value.get(name) as WorkspaceRunState;
+      return [name, key, start, parent, otherNames];
     }),
   ),
 );
@@ -68,8 +73,27 @@ function labelsOf(name: string): Labels {
   return { name: text("name"), note: text("note"), color, hidden: read("hidden") === true, job: text("job"), total };
 }
 
-export function setLabel<K extends keyof Labels>(run: ShownRun, field: K, value: Labels[K]): Promise<void> {
-  const keys = labelKeys(run.folders[0]);
+/** A joined run has each label of the first of its parts that has it. */
+function joinedLabels(folders: readonly string[]): Pick<ShownRun, "labels" | "partLabels"> {
+  const parts = folders.map(labelsOf);
+  const first = (field: "name" | "note" | "color") => parts.find((part) => part[field])?.[field];
+  const labels = { ...parts[0], name: first("name"), note: first("note"), color: first("color") };
+  const partLabels = parts.flatMap(({ name, note }, at) => {
+    const others = [name !== labels.name && name, note !== labels.note && note].filter(Boolean);
+    return others.length ? [`${folders[at]}: ${others.join(". ")}`] : [];
+  });
+  return { labels, partLabels };
+}
+
+/** Of a joined run, it changes the part that the label came from. All its parts are hidden together. */
+export async function setLabel<K extends keyof Labels>(run: ShownRun, field: K, value: Labels[K]): Promise<void> {
+  const isOwn = (folder: string) => ["name", "note", "color"].includes(field) && labelsOf(folder)[field];
+  const folders = field === "hidden" ? run.folders : [run.folders.find(isOwn) ?? run.folders[0]];
+  await Promise.all(folders.map((folder) => setLabelOf(folder, field, value)));
+}
+
+function setLabelOf<K extends keyof Labels>(folder: string, field: K, value: Labels[K]): Promise<void> {
+  const keys = labelKeys(folder);
   const [ownKey, sharedKey] = [`${keys.own}/${field}`, `${keys.shared}/${field}`];
   if (keys.copied) return store({ [ownKey]: value ?? "" });
   return store({ [sharedKey]: value || null, ...(ownKey in storedValues.peek() && { [ownKey]: null }) });
@@ -83,12 +107,29 @@ export const shownRuns = computed<readonly ShownRun[]>(() => {
   const listed = runNames.peek().map((name) => all.get(name) as WorkspaceRunState);
   const foldsInto = ({ parent }: WorkspaceRunState) =>
     foldRuns.value && parent && all.has(parent) && !all.get(parent)?.parent && parent;
+  const { short, seedFamily: families } = distinctions.value ?? {};
   const byFolder = new Map<string, ShownRun>();
   const add = (first: WorkspaceRunState, join?: RunsJoin) => {
-    const [{ name, seedFamily }, labels] = [join ?? first, labelsOf(first.name)];
-    const title = labels.name ?? (name === "." ? rootName.value : name.replace(/\/\.$/, ""));
+    const { name } = join ?? first;
     const [folders, otherNames] = join ? [join.runs, []] : [[name], first.otherNames ?? []];
-    const run = { name, title, folders, folded: [], join, otherNames, seedFamily, start: first.start, labels };
+    const { labels, partLabels } = joinedLabels(folders);
+    const fullTitle = labels.name ?? (name === "." ? rootName.value : name.replace(/\/\.$/, ""));
+    const ofFirst = join && !join.proven && own(short, first.name);
+    const title = labels.name ?? (ofFirst ? `${ofFirst} +${folders.length - 1}` : (own(short, name) ?? fullTitle));
+    const [seedFamily, { start }] = [own(families, first.name), first];
+    const run = {
+      name,
+      title,
+      fullTitle,
+      folders,
+      folded: [],
+      join,
+      otherNames,
+      seedFamily,
+      start,
+      labels,
+      partLabels,
+    };
     for (const folder of folders) byFolder.set(folder, run);
   };
   for (const join of chosenJoins.value) {
@@ -131,6 +172,8 @@ export interface RunStatus {
   age?: number;
   step: string;
   notFinite?: string;
+  /** The loss or gradient norm that ends as NaN. Such a run is never the best. */
+  wentNaN?: string;
 }
 
 export function statusOf(run: ShownRun): RunStatus {
@@ -144,5 +187,6 @@ export function statusOf(run: ShownRun): RunStatus {
     age,
     step: newest?.step ?? "0",
     notFinite: newest?.notFinite,
+    wentNaN: newest?.wentNaN,
   };
 }

@@ -44,7 +44,7 @@ test("a run that is checked under another of its names can be unchecked", () => 
   expect(selected()).toEqual(["b"]);
 });
 
-test("ticking a join displaces those that overlap it, and unticking one leaves the rest of its pattern", () => {
+test("ticking a join displaces those that overlap it, and stores its runs, not a name that may come to mean others", () => {
   const join = (name: string, runs: string[], proven = true) => ({ name, pattern: "v*", runs, proven, evidence: "" });
   const [all, first, second] = [
     join("w*", ["v1", "v2", "v3"], false),
@@ -52,11 +52,13 @@ test("ticking a join displaces those that overlap it, and unticking one leaves t
     join("v3+", ["v3", "v4"]),
   ];
   show(["v0", "v1", "v2", "v3", "v4"], [first, second, all]);
-  applyView({ joins: JSON.stringify(["v*", "unread_*"]) });
+  applyView({});
   expect(selected()).toEqual(["v0+", "v2", "v3+"]);
   setJoined([first], false);
   expect(selected()).toEqual(["v0", "v1", "v2", "v3+"]);
   setJoined([all], true);
   expect(selected()).toEqual(["v0", "v4", "w*"]);
-  expect(JSON.parse(currentView().joins)).toEqual(["unread_*", "w*"]);
+  expect(JSON.parse(currentView().joined)).toEqual([["v1", "v2", "v3"]]);
+  show(["v0", "v1", "v2", "v3", "v4", "v5"], [first, second, join("w*", ["v1", "v2", "v3", "v5"], false)]);
+  expect(selected()).toEqual(["v0", "v1 +2", "v4", "v5"]);
 });

@@ -49,7 +49,7 @@ function parseFilter(filter: string): (run: ShownRun) => boolean {
     return false;
   });
   const matches = matcher(words.join(" ").trim());
-  return (run) => [run.name, run.title, ...run.otherNames].some(matches) && conditions.every((holds) => holds(run));
+  return (run) => [run.name, run.fullTitle, ...run.otherNames].some(matches) && conditions.every((holds) => holds(run));
 }
 
 /** The runs in the list. */
@@ -79,8 +79,11 @@ const leftOut = computed<ReadonlySet<string>>(() => {
   return names;
 });
 
-/** A stored choice may know a run by another of its paths. */
-const allNamesOf = (name: string) => [name, ...(shownByName.value.get(name)?.otherNames ?? [])];
+/** A stored choice may know a run by another of its paths, and a proven join by the name that it had beside other folders. */
+function allNamesOf(name: string): string[] {
+  const { otherNames = [], join } = shownByName.value.get(name) ?? {};
+  return [name, ...otherNames, ...(join?.proven ? [join.pattern, `${join.runs[0]}+`] : [])];
+}
 
 export const isChecked = computed(() => {
   const { base } = selection.value;

@@ -15,12 +15,18 @@ interface Item {
   parts: string[];
 }
 
+/** A short name without the beginning that the folders above it have shown. */
+function below(title: string, folders: readonly string[]): string {
+  const [, first, rest] = /^([^/ ]*)[/ ](.+)$/.exec(title) ?? [];
+  return rest && folders.includes(first) ? below(rest, folders) : title;
+}
+
 /** Nests runs by folder. A folder with one run is not a row, and a chain of folders is one. */
 export function treeRows(runs: readonly ShownRun[], collapsed: ReadonlySet<string>): TreeRow[] {
   const rows: TreeRow[] = [];
   const addRun = ({ run, parts }: Item, level: number, depth: number) => {
-    const text =
-      run.labels.name ?? (run.name === "." ? run.title : parts.slice(Math.min(level, parts.length - 1)).join("/"));
+    const rest = run.name === "." ? run.title : parts.slice(Math.min(level, parts.length - 1)).join("/");
+    const text = run.labels.name ?? (run.title === run.fullTitle ? rest : below(run.title, parts.slice(0, level)));
     rows.push({ id: `run ${run.name}`, text, depth, run, names: [run.name] });
   };
   const add = (items: Item[], level: number, depth: number) => {

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path"
+	"strings"
+
+	"tbgo/internal/export/listing"
+	"tbgo/internal/format"
+	"tbgo/internal/launch/flags"
+	"tbgo/internal/runs"
+	"tbgo/internal/workspace"
+)
+
+func runDiff(ctx context.Context, args []string) error {
+	set := flags.New("tbgo diff A B [--logdir DIR] [--tags REGEX] [--all] [--json]",
+		"Sets two runs' settings and last values side by side. A and B are the runs' folders or, with --logdir, their names in tbgo ls.")
+	var engine flags.Engine
+	var logdir, tags string
+	var all, asJSON bool
+	engine.Register(set)
+	set.StringVar(&logdir, "logdir", "", "take A and B as names of runs in `DIR`")
+	set.StringVar(&tags, "tags", "", "compare the tags that match `REGEX` (default: all but counters, timings and system metrics)")
+	set.BoolVar(&all, "all", false, "list equal settings, counters and timings too")
+	set.BoolVar(&asJSON, "json", false, "print one JSON object")
+	names, err := set.ParseBetween(args, 2, 2)
+	if err != nil {
+		return err
+	}
+	wanted := workspace.Matcher(tags)
+	if tags == "" && !all {
+		wanted = func(tag string) bool {
+			return runs.MeaningOf(tag).Role != runs.Bookkeeping && !strings.HasPrefix(tag, format.SystemPrefix)
+		}
+	}
+	return withRun(ctx, engine, logdir, names[0], func(a listing.Compared) error {
+		return withRun(ctx, engine, logdir, names[1], func(b listing.Compared) error {
+			diff, err := listing.Compare([2]listing.Compared{a, b}, wanted, all)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				encoder := json.NewEncoder(os.Stdout)
+				encoder.SetIndent("", "  ")
+				return encoder.Encode(diff)
+			}
+			_, err = fmt.Println(strings.Join(diff.Lines(screenStyle()), "\n"))
+			return err
+		})
+	})
+}
+
+// withRun reads the one run that is in a folder, or that has a name in a log directory.
+func withRun(ctx context.Context, engine flags.Engine, logdir, name string, use func(listing.Compared) error) error {
+	dir, below := logdir, path.Clean(name)
+	if logdir == "" {
+		dir, below = name, "."
+	}
+	return withSnapshot(ctx, engine, []string{dir}, func(snapshot *runs.Snapshot) error {
+		if err := requireLogs(snapshot); err != nil {
+			return err
+		}
+		warnOfEach("tbgo diff", snapshot.Problems)
+		compared, err := listing.Find(withStates(ctx, snapshot), below)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		if compared.Name = name; logdir == "" {
+			compared.InPath = runs.SettingsInPath(name)
+		}
+		return use(compared)
+	})
+}

@@ -1,0 +1,198 @@
+package workspace
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"tbgo/internal/format"
+	"tbgo/internal/runs"
+)
+
+// This file owns the order of cards, for the page, the notebook's snapshot, figures and reports.
+
+// The sections that are not named for the text before a tag's first slash. Views hold these ids.
+const (
+	resultsSection     = "results"
+	generalSection     = "general"
+	bookkeepingSection = "bookkeeping"
+	systemSection      = "system"
+)
+
+// mostResults bounds the first section. Further losses and scores, such as one for each class, stay with their prefixes.
+const mostResults = 12
+
+// configurationTag matches a text that holds a run's settings.
+var configurationTag = regexp.MustCompile(
+	`(?i)(^|[^a-z])(args|arguments|argv|config|configs|configuration|cfg|hparams|hyper_?parameters|hyper_?params|settings|flags|options|opts|command)` +
+		`(/text_summary)?$`)
+
+// placed is a tag on its way to its place.
+type placed struct {
+	*runs.CatalogTag
+	runs.Meaning
+	// isCurve is unset if no run has more than one point.
+	isCurve bool
+}
+
+// Arrange gives each tag of a catalog its section and rank, and the catalog what sets its runs apart.
+func Arrange(snapshot *runs.Snapshot, catalog *runs.Catalog) *runs.Catalog {
+	rank(snapshot, catalog)
+	catalog.Distinctions = snapshot.Distinctions()
+	return catalog
+}
+
+// rank puts losses and scores first, then the other tags by their prefixes, then bookkeeping and system metrics.
+func rank(snapshot *runs.Snapshot, catalog *runs.Catalog) {
+	var results, rest []*placed
+	for i := range catalog.Tags {
+		if tag := classify(snapshot, &catalog.Tags[i], catalog.Sets[catalog.Tags[i].Set]); tag.Section == resultsSection {
+			results = append(results, tag)
+		} else {
+			rest = append(rest, tag)
+		}
+	}
+	results, excess := orderResults(results)
+	for _, tag := range excess {
+		tag.Section, rest = "", append(rest, tag)
+	}
+	for at, tag := range slices.Concat(results, orderByPrefix(rest)) {
+		tag.Rank = at
+	}
+}
+
+func classify(snapshot *runs.Snapshot, tag *runs.CatalogTag, having []int) *placed {
+	p := &placed{CatalogTag: tag}
+	if tag.Kind != format.Scalars {
+		if tag.Kind == format.Text && configurationTag.MatchString(tag.Tag) {
+			tag.Section = bookkeepingSection
+		}
+		return p
+	}
+	p.Meaning = runs.MeaningOf(tag.Tag)
+	seriesOf := func(run int) *runs.Series { return snapshot.Runs[run].Find(format.Scalars, tag.Tag) }
+	switch {
+	case tag.System:
+		tag.Section, p.Meaning.Role = systemSection, runs.Bookkeeping
+	case p.Meaning.Role == runs.Result:
+		tag.Section = resultsSection
+		p.isCurve = slices.ContainsFunc(having, func(run int) bool { return seriesOf(run).Written().Len() > 1 })
+	case p.Meaning.Role == runs.Bookkeeping || isConstant(having, seriesOf):
+		tag.Section, p.Meaning.Role = bookkeepingSection, runs.Bookkeeping
+	}
+	tag.Goal, tag.Role, tag.Priority = p.Meaning.Goal, p.Meaning.Role, p.Meaning.Priority()
+	return p
+}
+
+// isConstant reports whether a tag is a placeholder, or changes in no run although one has logged it often.
+func isConstant(having []int, seriesOf func(run int) *runs.Series) bool {
+	const often = 5
+	evident := false
+	for _, run := range having {
+		found := seriesOf(run)
+		written, value := found.Written(), found.Newest().Value
+		for _, span := range written.Spans {
+			if span.Column.First().Value != value {
+				return false
+			}
+			for n := range span.Column.Chunks() {
+				if chunk := span.Column.Chunk(n); !chunk.Plain() || chunk.Low.Value != value || chunk.High.Value != value {
+					return false
+				}
+			}
+		}
+		evident = evident || written.Len() >= often || runs.IsPlaceholder(found.Tag, found.Newest())
+	}
+	return evident
+}
+
+// orderResults starts with each quantity's curves on training and on held-out data, side by side. Their other curves follow,
+// and then those that were logged once.
+func orderResults(all []*placed) (first, excess []*placed) {
+	slices.SortFunc(all, func(a, b *placed) int {
+		return cmp.Or(
+			firstIf(a.isCurve)-firstIf(b.isCurve),
+			strings.Count(a.Quantity, " ")-strings.Count(b.Quantity, " "),
+			firstIf(a.IsLoss)-firstIf(b.IsLoss),
+			naturalCompare(a.Quantity, b.Quantity),
+			phaseOrder[a.Phase]-phaseOrder[b.Phase],
+			naturalCompare(a.Tag, b.Tag))
+	})
+	var later []*placed
+	for i, tag := range all {
+		sameAsBefore := i > 0 && all[i-1].Quantity == tag.Quantity
+		switch {
+		case !tag.isCurve || sameAsBefore && (phaseOrder[tag.Phase] < phaseOrder[runs.Validation] || phaseOrder[first[len(first)-1].Phase] >= phaseOrder[runs.Validation]):
+			later = append(later, tag)
+		case sameAsBefore:
+			first[len(first)-1].BesideNext, first = true, append(first, tag)
+		default:
+			first = append(first, tag)
+		}
+	}
+	first, count := append(first, later...), min(len(all), mostResults)
+	if count > 0 && first[count-1].BesideNext {
+		count++
+	}
+	for _, tag := range first[count:] {
+		tag.BesideNext = false
+	}
+	return first[:count], first[count:]
+}
+
+// firstIf is a sort key.
+func firstIf(is bool) int {
+	if is {
+		return 0
+	}
+	return 1
+}
+
+var phaseOrder = map[runs.Phase]int{runs.Training: 0, "": 1, runs.Validation: 2, runs.Testing: 3}
+
+// orderByPrefix gives the tags without a section that of their prefix. Those that are alone there share one.
+func orderByPrefix(all []*placed) []*placed {
+	prefixOf := func(tag *placed) string {
+		prefix, _, _ := strings.Cut(tag.Tag, "/")
+		return prefix
+	}
+	sizes, isOuter := map[string]int{}, map[string]bool{}
+	for _, tag := range all {
+		if tag.Section == "" {
+			sizes[prefixOf(tag)]++
+			isOuter[prefixOf(tag)] = isOuter[prefixOf(tag)] || runs.MeaningOf(tag.Tag).Role != runs.Internal
+		}
+	}
+	tiers := map[*placed]int{}
+	for _, tag := range all {
+		switch prefix := prefixOf(tag); {
+		case tag.Section == systemSection:
+			tiers[tag] = 7
+		case tag.Section == bookkeepingSection && tag.Kind != format.Scalars:
+			tiers[tag] = 6
+		case tag.Section == bookkeepingSection:
+			tiers[tag] = 5
+		case sizes[prefix] > 1 && isOuter[prefix]:
+			tag.Section, tiers[tag] = "tag:"+prefix, 3
+		case sizes[prefix] > 1:
+			tag.Section, tiers[tag] = "tag:"+prefix, 4
+		case tag.Kind != format.Scalars: // Curves come first, or a dozen images would bury them.
+			tag.Section, tiers[tag] = generalSection, 2
+		case !isOuter[prefix]:
+			tag.Section, tiers[tag] = generalSection, 1
+		default:
+			tag.Section = generalSection
+		}
+	}
+	slices.SortFunc(all, func(a, b *placed) int {
+		if tiers[a] != tiers[b] {
+			return tiers[a] - tiers[b]
+		}
+		if a.Section != b.Section {
+			return naturalCompare(a.Section, b.Section)
+		}
+		return cmp.Or(naturalCompare(a.Tag, b.Tag), cmp.Compare(a.Kind, b.Kind))
+	})
+	return all
+}

@@ -1,0 +1,163 @@
+// What the first screen says without a click: which run is best, how the runs differ, and which went wrong.
+import { groups } from "d3-array";
+import type { ComponentChildren } from "preact";
+import { showTable } from "../cards/settings";
+import { countText } from "../chart/members";
+import { Swatch } from "../components/controls";
+import { sortRows } from "../components/Table";
+import { runs as serverRuns } from "../core/board";
+import { digitsToTellApart, formatCount, formatNumber, plural } from "../core/format";
+import { endedBadly } from "../jobs/outcome";
+import { groupCenter, groupColor, groupOfRun, groupTitle, runColor } from "../runs/groups";
+import { differingSettings, hparamOf } from "../runs/hparams";
+import { type ShownRun, statusOf } from "../runs/model";
+import { describeRun } from "../runs/RunList";
+import { openedRun } from "../runs/RunPanel";
+import { hoveredRun, selectedRuns } from "../runs/selection";
+import { type Metric, mainTags, metricsOf, readingOf, useSummaries } from "./results";
+
+const [MOST_SETTINGS, MOST_VALUES, MOST_FAULTS] = [3, 3, 2];
+
+function Part({ label, tone = "", children }: { label: string; tone?: string; children: ComponentChildren }) {
+  return (
+    <p class={`verdict-part ${tone}`} data-part={label}>
+      <span class="verdict-label">{label}</span> {children}
+    </p>
+  );
+}
+
+function RunName({ run }: { run: ShownRun }) {
+  return (
+    <button
+      type="button"
+      class="verdict-run"
+      title={describeRun(run)}
+      onClick={() => (openedRun.value = run.folders[0])}
+      onPointerEnter={() => (hoveredRun.value = run.name)}
+      onPointerLeave={() => (hoveredRun.value = null)}
+    >
+      <Swatch color={runColor(run.name)} />
+      <span class="ellipsis">{run.title}</span>
+    </button>
+  );
+}
+
+function More({ count, title }: { count: number; title: string }) {
+  if (count <= 0) return null;
+  return (
+    <button type="button" class="verdict-run muted" title={title} onClick={() => (showTable.value = true)}>
+      and {formatCount(count)} more
+    </button>
+  );
+}
+
+/** Where Keras keeps training and validation in runs of their own, only the latter compete. */
+function competitors(runs: readonly ShownRun[]): readonly ShownRun[] {
+  const phaseOf = (run: ShownRun) => serverRuns.peek().get(run.folders[0])?.phase;
+  return runs.some((run) => phaseOf(run) === "validation") ? runs.filter((run) => phaseOf(run) !== "train") : runs;
+}
+
+/** Runs and groups go by their last values, as in the table. */
+function Best({ runs, metric }: { runs: readonly ShownRun[]; metric: Metric }) {
+  const { summaryOf, ready } = useSummaries(runs, [metric.tag]);
+  const groupOf = (run: ShownRun) => (groupCenter.value === "none" ? undefined : groupOfRun.value.get(run.name));
+  const lastOf = (run: ShownRun) => Number(summaryOf(run, metric)?.last);
+  const entries = groups(runs, (run) => groupOf(run) ?? run).map(([, members]) => ({
+    members,
+    group: groupOf(members[0]),
+    ...readingOf(members, lastOf),
+  }));
+  const ranked = sortRows(entries, ({ value }) => value, metric.goal === "max").filter(({ n }) => n > 0);
+  const [best] = ranked;
+  if (!best) return <Part label="Best">{ready ? `none: no run ends with a sound ${metric.title}` : "…"}</Part>;
+  const { value = 0, group, members, n } = best;
+  const ties = ranked.filter((entry) => entry.value === value).length - 1;
+  const steps = new Set(
+    ranked.flatMap((entry) => entry.members.flatMap((run) => summaryOf(run, metric)?.lastStep ?? [])),
+  );
+  const remarks = [
+    group && `n = ${countText(n, members.length)}`,
+    !group && steps.size > 1 && `at step ${summaryOf(members[0], metric)?.lastStep}`,
+    ties > 0 && `tied with ${ties} more`,
+    ranked.length < entries.length && `of ${ranked.length} that count`,
+  ].filter(Boolean);
+  const rule =
+    `The ${metric.goal === "max" ? "highest" : "lowest"} last value of ${metric.title}, unsmoothed` +
+    `${group ? `, as the ${groupCenter.value} of each group's runs` : ""}. ` +
+    "Runs that lack it or went NaN do not count. Filter the tags to judge by another.";
+  const digits = digitsToTellApart(ranked.slice(0, 2).map((entry) => entry.value ?? 0));
+  return (
+    <Part label="Best">
+      {group ? (
+        <span class="verdict-run" title={group}>
+          <Swatch color={groupColor(group)} />
+          <span class="ellipsis">{groupTitle(group)}</span>
+        </span>
+      ) : (
+        <RunName run={members[0]} />
+      )}{" "}
+      <span title={rule}>
+        last {metric.title} <b class="number">{formatNumber(value, digits)}</b>
+        {remarks.length > 0 && <span class="muted"> ({remarks.join(", ")})</span>}
+      </span>
+    </Part>
+  );
+}
+
+function Differences({ runs }: { runs: readonly ShownRun[] }) {
+  const names = differingSettings(runs);
+  if (!names.length) return null;
+  const valuesOf = (name: string) => {
+    const values = sortRows([...new Set(runs.map((run) => hparamOf(run, name)))], (value) => value, false);
+    const texts = values.map((value) => (typeof value === "number" ? formatNumber(value) : String(value ?? "unset")));
+    if (texts.length <= MOST_VALUES && texts.join().length <= 30) return texts.join(", ");
+    const numbers = values.every((value) => typeof value === "number");
+    return numbers ? `${texts[0]} to ${texts.at(-1)}` : plural(texts.length, "value");
+  };
+  return (
+    <Part label="Differ in">
+      {names.slice(0, MOST_SETTINGS).map((name) => (
+        <span key={name} class="verdict-item">
+          {name} <span class="muted">({valuesOf(name)})</span>{" "}
+        </span>
+      ))}
+      <More count={names.length - MOST_SETTINGS} title={names.slice(MOST_SETTINGS, 40).join("\n")} />
+    </Part>
+  );
+}
+
+/** What went wrong with a run, in a few words and in full. */
+function faultOf(run: ShownRun) {
+  const { outcome, reason, findings, wentNaN } = statusOf(run);
+  const lasting = findings.filter(({ kind }) => (kind === "not finite" ? wentNaN : kind !== "slow-down"));
+  const found = lasting.map(({ kind, step }) => `${kind === "not finite" ? "NaN" : kind} at step ${step}`);
+  const text = [...(wentNaN && !found.length ? ["went NaN"] : found.slice(0, 1)), endedBadly(outcome) && outcome]
+    .filter(Boolean)
+    .join(", ");
+  const details = [...lasting.map((finding) => finding.text), reason].filter(Boolean).join("\n");
+  return text ? [{ run, text, details }] : [];
+}
+
+export function Verdict() {
+  const all = selectedRuns.value;
+  const runs = competitors(all);
+  const judged = runs.length > 1 && mainTags(runs).find(({ goal, role }) => goal && role !== "bookkeeping");
+  const faults = all.flatMap(faultOf);
+  const others = faults.slice(MOST_FAULTS, 40).map(({ run, text }) => `${run.title}: ${text}`);
+  return (
+    <section class="verdict" aria-label="Summary of the selected runs">
+      {judged && <Best runs={runs} metric={metricsOf(judged.tag, runs)[0]} />}
+      <Differences runs={all} />
+      {faults.length > 0 && (
+        <Part label="Went wrong" tone="bad">
+          {faults.slice(0, MOST_FAULTS).map(({ run, text, details }) => (
+            <span key={run.name} class="verdict-item">
+              <RunName run={run} /> <span title={details}>{text}</span>{" "}
+            </span>
+          ))}
+          <More count={faults.length - MOST_FAULTS} title={others.join("\n")} />
+        </Part>
+      )}
+    </section>
+  );
+}
