@@ -111,7 +111,8 @@ func nameFamilies(families []family, keys []string) []string {
 		for n, told := range tellApart(rows, keys) {
 			f := families[alike[n]]
 			// A name that differs from the others' only in its seed says all by itself.
-			if own := SeedFamily(f.members[0].name); own != "" && !slices.ContainsFunc(f.members, func(s *subject) bool { return SeedFamily(s.name) != own }) {
+			own := SeedFamily(f.members[0].name)
+			if own != "" && !clockInName.MatchString(own) && !slices.ContainsFunc(f.members, func(s *subject) bool { return SeedFamily(s.name) != own }) {
 				f.stem = own
 			}
 			names[alike[n]] = cmp.Or(strings.TrimSpace(strings.TrimPrefix(f.stem, allSeeds)+" "+told), allSeeds)

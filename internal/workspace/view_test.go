@@ -19,6 +19,10 @@ func load(t *testing.T, names ...string) Source {
 		eventtest.Write(t, filepath.Join(dir, run, fmt.Sprint("events.out.tfevents.", i)),
 			eventtest.Scalar("lr", 0, float64(1000+i), 1), eventtest.Scalar("loss", 0, float64(1000+i), 1))
 	}
+	return loadDir(t, dir)
+}
+
+func loadDir(t *testing.T, dir string) Source {
 	library := watch.NewLibrary(watch.Options{Once: true})
 	t.Cleanup(library.Close)
 	snapshot, err := library.Open(runs.Root{Path: dir}).Loaded(t.Context())

@@ -21,7 +21,7 @@ func TestRealSweeps(t *testing.T) {
 	expect(t, "trials", len(table.Trials), 18)
 	expect(t, "first", valuesByTrial(table)["tf/run-000"], setting.Values{"dropout": 0.1, "num_units": 32.0, "optimizer": "adam"})
 	expect(t, "domains", []any{*table.Columns[0].Interval, table.Columns[1].Choices}, []any{[2]float64{0.1, 0.5}, []setting.Value{32.0, 64.0, 128.0}})
-	expect(t, "metrics", table.Metrics, []Metric{{Name: "accuracy", Tag: "accuracy", DisplayName: "Validation Accuracy", Declared: true, Goal: runs.Maximize, Trials: 18}})
+	expect(t, "metrics", table.Metrics, []Metric{{Name: "accuracy", Tag: "accuracy", DisplayName: "Validation Accuracy", Declared: true, Goal: runs.Maximize, Priority: 3.5, Trials: 18}})
 
 	table = Read(load(t, runs.Root{Path: absolute(t, "torch-hparams")}), nil, nil)
 	warmup := table.Columns[len(table.Columns)-1]
@@ -87,7 +87,7 @@ func TestValueAtAnotherMetricsBestStep(t *testing.T) {
 
 func TestLightningsPlaceholderIsNoMetric(t *testing.T) {
 	files := tree{"version_0/": join(et.HParams(1, "x", 1.0), points("hp_metric", 1, -1), points("val_loss", 2, 3))}
-	expect(t, "metrics", Read(files.load(t), nil, nil).Metrics, []Metric{{Name: "val_loss", Tag: "val_loss", Goal: runs.Minimize, Trials: 1}})
+	expect(t, "metrics", Read(files.load(t), nil, nil).Metrics, []Metric{{Name: "val_loss", Tag: "val_loss", Goal: runs.Minimize, Priority: 2.5, Trials: 1}})
 	files["version_1/"] = join(et.HParams(1, "x", 2.0), points("hp_metric", 1, -1, 2, 3))
 	expect(t, "hp_metric", measured(t, Read(files.load(t), nil, nil), "hp_metric", ""), map[string]string{"version_0": "", "version_1": "3 2 3"})
 }

@@ -150,7 +150,10 @@ func TestJoinedCurvesFollowTheRestartRule(t *testing.T) {
 	expect(t, "the joined validation", report.values("version_*", "val", false), []float64{50})
 	expect(t, "the first folder's own validation", report.values("version_0", "val", false), []float64{50, 40})
 
-	report = open(t, Options{Source: source, Runs: func(w *workspace.Workspace) func(*workspace.Run) bool { return w.RunFilter("version_1") }})
+	report = open(t, Options{
+		Source: source, Settings: workspace.Settings{"runFilter": "version_1"},
+		Runs: func(w *workspace.Workspace) func(*workspace.Run) bool { return w.RunFilter("version_1") },
+	})
 	drawn := map[string]bool{}
 	for _, curve := range report.Curves {
 		drawn[curve.Run] = true

@@ -82,6 +82,13 @@ function yExtent(lines: readonly StyledLine[], [from, to]: Range, axes: Axes): {
   return { range: [low, high], notPositive };
 }
 
+/** The range of the other lines, if runs that went NaN would leave them under a twentieth of the height. */
+function withoutDiverged(lines: readonly StyledLine[], whole: Range, xDomain: Range, axes: Axes): Range {
+  const sound = lines.filter(({ wentNaN }) => !wentNaN);
+  const range = sound.length < lines.length ? yExtent(sound, xDomain, axes).range : whole;
+  return range[0] < range[1] && 20 * (range[1] - range[0]) < whole[1] - whole[0] ? range : whole;
+}
+
 function project(line: StyledLine, values: Numbers, { x, y }: Pick<LineScene, "x" | "y">): Float32Array {
   const points = new Float32Array(2 * values.length);
   for (let i = 0; i < values.length; i++) {
@@ -252,7 +259,8 @@ export function lineScene(lines: readonly StyledLine[], axes: Axes, size: Size, 
   const [first, last] = xExtent(lines, logX);
   const xDomain =
     zoomed ?? (first === last && !logX ? ([first - 1, last + 1] as const) : padded([first, last], 0, logX));
-  const { range, notPositive } = yExtent(lines, xDomain, axes);
+  const { range: whole, notPositive } = yExtent(lines, xDomain, axes);
+  const range = logY ? whole : withoutDiverged(lines, whole, xDomain, axes);
   const fitted = padded(range, 0.06, logY);
   const wanted = [0, 1].map((end) => axes.yRange?.[end] ?? fitted[end]) as [number, number];
   const yDomain = wanted[0] < wanted[1] && (!logY || wanted[0] > 0) ? wanted : fitted;
@@ -285,7 +293,7 @@ export function lineScene(lines: readonly StyledLine[], axes: Axes, size: Size, 
     ...(crowded ? [] : lines.flatMap((line) => restarts(line, frame))),
     ...lines.flatMap((line) => stroke(line, frame, widthOf(line), !crowded)),
   ];
-  const limited = Boolean(axes.clipOutliers || axes.yRange);
+  const limited = Boolean(axes.clipOutliers || axes.yRange || range !== whole);
   const [lowest, highest] = limited ? yExtent(lines, xDomain, { ...axes, clipOutliers: false }).range : range;
   const [least, most] = limited || logY ? range : fences(lines, xDomain);
   return {

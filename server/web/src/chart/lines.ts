@@ -50,6 +50,8 @@ export interface StyledLine extends Line {
   title: string;
   color: string;
   dash?: readonly number[];
+  /** Set if its run did. Its way there must not flatten the others. */
+  wentNaN?: boolean;
   findings?: readonly { x: number; kind: string; text: string }[];
 }
 

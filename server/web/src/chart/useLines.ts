@@ -1,13 +1,19 @@
-import { useComputed, useSignal } from "@preact/signals";
+import { computed, useComputed, useSignal } from "@preact/signals";
 import { categoryColor } from "../core/palette";
 import { useQuery } from "../core/query";
 import type { MetricsQuantity, MetricsSpec, WireChart } from "../core/wire";
 import { findingsOn } from "../jobs/findings";
 import { groupColor, groupTitle, runColor } from "../runs/groups";
-import { shownByName } from "../runs/model";
+import { shownByName, shownRuns, statusOf } from "../runs/model";
 import { DASHES, decodeLine, type Line, type StyledLine } from "./lines";
 
 export const quantityName = ({ tag, expression }: MetricsQuantity) => tag ?? expression ?? "";
+
+// As text, so that no chart is redrawn until it changes.
+const wentNaNNames = computed(() =>
+  JSON.stringify(shownRuns.value.flatMap((run) => (statusOf(run).wentNaN ? run.name : []))),
+);
+const wentNaN = computed(() => new Set<string>(JSON.parse(wentNaNNames.value)));
 
 /** Colour tells runs apart, and dashes a run's tags and attempts. */
 export function styleLines(lines: readonly Line[], names: readonly string[], palette = categoryColor): StyledLine[] {
@@ -19,6 +25,7 @@ export function styleLines(lines: readonly Line[], names: readonly string[], pal
       ...line,
       title: [run, names.length > 1 && names[line.quantity], line.label].filter(Boolean).join(" · "),
       color: line.members ? groupColor(line.run, palette) : runColor(line.run, palette),
+      wentNaN: !line.members && wentNaN.value.has(line.run),
       findings: findingsOn(line, names[line.quantity]),
       dash: DASHES[variants.indexOf(variantOf(line)) % DASHES.length],
     };

@@ -18,6 +18,8 @@ const wire = computed(() => query.value.data);
 
 export const catalogReady = computed(() => wire.value !== undefined);
 
+export const cataloguedRuns = computed(() => wire.value?.runs.length);
+
 /** What sets the runs apart: their short names, their families of seeds, and the settings that differ. */
 export const distinctions = computed(() => wire.value?.distinctions);
 

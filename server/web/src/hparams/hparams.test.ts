@@ -77,11 +77,12 @@ test("scales and the objective are guessed", () => {
       [0, 1, 1000],
     ].map((values) => guessScale(fieldOf(values))),
   ).toEqual(["log", "linear", "linear"]);
-  const metrics = ["epoch", "train_loss", "val_loss", "eval/runtime"].map((name) => ({
+  const metrics = ["epoch", "train_loss", "val_loss", "eval/runtime"].map((name, at) => ({
     name,
     tag: name,
     group: "",
     goal: "min" as const,
+    priority: [-5, 1.5, 2.5, -5][at],
     trials: 3,
   }));
   expect(
@@ -92,7 +93,7 @@ test("scales and the objective are guessed", () => {
 });
 
 test("a metric's better end is the server's, until the user chooses the other", () => {
-  const metrics = [{ name: "loss", tag: "loss", group: "", trials: 1, goal: "max" as const }];
+  const metrics = [{ name: "loss", tag: "loss", group: "", trials: 1, goal: "max" as const, priority: 0 }];
   const field = metricField({ metric: "loss", statistic: "last" }, metrics, [], []);
   expect(goalOf(field)).toBe("high");
   setGoal(field, "low");
@@ -141,7 +142,7 @@ test("values that differ read differently", () => {
   expect(toLatex([["x"], [0.98761], [0.98764]])).toContain("0.98764");
 });
 
-const metricNamed = (name: string) => ({ name, tag: name, group: "", goal: "min" as const, trials: 1 });
+const metricNamed = (name: string) => ({ name, tag: name, group: "", goal: "min" as const, priority: 0, trials: 1 });
 
 test("a filter's id leads back to its measure", () => {
   const metrics = ["recall", "recall@10", "loss"].map(metricNamed);
@@ -155,7 +156,10 @@ test("a filter's id leads back to its measure", () => {
 });
 
 test("the guessed objective stays when a likelier metric arrives, unless it was only bookkeeping", () => {
-  const [epoch, loss, held] = ["epoch", "loss", "val_loss"].map(metricNamed);
+  const [epoch, loss, held] = ["epoch", "loss", "val_loss"].map((name, at) => ({
+    ...metricNamed(name),
+    priority: [-5, 1.5, 2.5][at],
+  }));
   expect(keepOrder([held, loss, epoch], [loss, epoch])).toEqual([loss, held, epoch]);
   expect(keepOrder([held, epoch], [epoch])).toEqual([held, epoch]);
 });

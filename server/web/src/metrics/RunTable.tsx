@@ -15,6 +15,7 @@ import { groupColor, groupOfRun, runColor } from "../runs/groups";
 import { differingSettings, hparamNames, hparamOf } from "../runs/hparams";
 import { type ShownRun, shownByFolder, shownByName } from "../runs/model";
 import { describeRun, StatusMark } from "../runs/RunList";
+import { RunName } from "../runs/RunName";
 import { openedRun } from "../runs/RunPanel";
 import { hoveredRun, selectedRuns } from "../runs/selection";
 import { type Metric, mainTags, metricsOf, STATISTICS, type Statistic, useSummaries } from "./results";
@@ -57,14 +58,14 @@ function nameColumn(runs: readonly ShownRun[], room: number): Column<RunRow> {
       runs.map(({ title }) => title),
       140,
       Math.max(140, Math.min(320, 0.4 * room)),
-      100,
+      120,
     ),
     value: ({ title }) => title,
     cellHint: ({ run, name }) => (run ? describeRun(run) : name),
     render: ({ run, name, title, group }) => (
       <span class={run && group ? "row table-member" : "row"}>
         <Swatch color={run ? runColor(name) : groupColor(name)} />
-        {run ? <span class="ellipsis grow">{title}</span> : <b class="ellipsis">{title}</b>}
+        {run ? <RunName text={title} /> : <b class="ellipsis">{title}</b>}
         {run && <StatusMark run={run} />}
       </span>
     ),

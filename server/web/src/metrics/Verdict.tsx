@@ -26,7 +26,7 @@ function Part({ label, tone = "", children }: { label: string; tone?: string; ch
   );
 }
 
-function RunName({ run }: { run: ShownRun }) {
+function RunLink({ run }: { run: ShownRun }) {
   return (
     <button
       type="button"
@@ -94,7 +94,7 @@ function Best({ runs, metric }: { runs: readonly ShownRun[]; metric: Metric }) {
           <span class="ellipsis">{groupTitle(group)}</span>
         </span>
       ) : (
-        <RunName run={members[0]} />
+        <RunLink run={members[0]} />
       )}{" "}
       <span title={rule}>
         last {metric.title} <b class="number">{formatNumber(value, digits)}</b>
@@ -152,7 +152,7 @@ export function Verdict() {
         <Part label="Went wrong" tone="bad">
           {faults.slice(0, MOST_FAULTS).map(({ run, text, details }) => (
             <span key={run.name} class="verdict-item">
-              <RunName run={run} /> <span title={details}>{text}</span>{" "}
+              <RunLink run={run} /> <span title={details}>{text}</span>{" "}
             </span>
           ))}
           <More count={faults.length - MOST_FAULTS} title={others.join("\n")} />

@@ -15,6 +15,7 @@ import { runColor } from "./groups";
 import { describeJoin, JoinChoices, JoinMark } from "./JoinChoices";
 import { chosenJoins, setJoined } from "./joins";
 import { foldRuns, type ShownRun, shownRuns, statusOf } from "./model";
+import { RunName } from "./RunName";
 import { openedRun } from "./RunPanel";
 import {
   hoveredRun,
@@ -100,7 +101,7 @@ function Row({ row, top }: { row: TreeRow; top: number }) {
         // biome-ignore lint/a11y/noLabelWithoutControl: Tick is the control
         <label class="run-name" title={describeRun(run)}>
           <Tick label={run.fullTitle} names={names} color={runColor(run.name)} />
-          <span class="ellipsis">{row.text}</span>
+          <RunName text={row.text} />
           {run.join && <JoinMark join={run.join} />}
           {run.labels.note && <Icon icon={StickyNote} size={12} />}
           {run.labels.hidden && <Icon icon={EyeOff} size={12} />}

@@ -1,5 +1,6 @@
 import { computed } from "@preact/signals";
-import { distinctions } from "../core/catalog";
+import { runNames } from "../core/board";
+import { cataloguedRuns, distinctions } from "../core/catalog";
 import { naturalCompare } from "../core/format";
 import { categoryColor } from "../core/palette";
 import { currentView, own, viewChoice, viewSetting } from "../core/view";
@@ -54,6 +55,9 @@ export const groupNames = computed(() => [...new Set(groupOfRun.value.values())]
 // a new run changes no other's, now or after a reload.
 const slotsByRule = new Map<string, Map<string, number>>();
 
+/** The catalog, which has the families of seeds, may be of an earlier moment than the list of runs. */
+const seedsKnown = () => cataloguedRuns.value === runNames.value.length;
+
 const slots = computed(() => {
   const assigned = new Map(slotsByRule.get(groupBy.value));
   const inOrder = [...shownRuns.value].sort((a, b) => (a.start || Infinity) - (b.start || Infinity) || 0);
@@ -62,8 +66,8 @@ const slots = computed(() => {
     const key = group ? `group ${group}` : `run ${name}`;
     if (!assigned.has(key)) assigned.set(key, assigned.size);
   }
-  if (settled.value && (!groupBy.value.startsWith("hparam:") || hparamsReady.value))
-    slotsByRule.set(groupBy.value, assigned);
+  const known = groupBy.value === "seed" ? seedsKnown() : !groupBy.value.startsWith("hparam:") || hparamsReady.value;
+  if (settled.value && known) slotsByRule.set(groupBy.value, assigned);
   return assigned;
 });
 

@@ -1,0 +1,44 @@
+package runs_test
+
+import (
+	"math"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	et "tbgo/internal/format/tfevent/eventtest"
+	"tbgo/internal/runs"
+)
+
+func TestWhatAMetricsNameSays(t *testing.T) {
+	for want, tags := range map[string]string{
+		"result min":      "loss train/loss Loss/train val_loss_epoch losses/value_loss eval/wer valPPL test/top1_error logloss RMSE epoch_loss",
+		"result max":      "acc val/top5 eval/accuracy metrics/mAP50 val/mIoU IoU f1 r2 charts/episodic_return rollout/ep_rew_mean eval/rougeL pass@1",
+		"bookkeeping ":    "epoch train/epoch global_step trainer/global_step total_flos num_input_tokens_seen time/total_timesteps",
+		"bookkeeping min": "eval/runtime step_time time/data latency_ms peak_memory",
+		"bookkeeping max": "eval/samples_per_second tokens_per_sec charts/SPS throughput",
+		"internal ":       "grad_norm train/gradNorm grad_accum lr lr-Adam learning_rate layer3/weight_std loss_weight",
+		" ":               "loss_scale reward_std entropy temperature hp_metric top f acceptance episode_length",
+	} {
+		for tag := range strings.FieldsSeq(tags) {
+			if m := runs.MeaningOf(tag); string(m.Role)+" "+string(m.Goal) != want {
+				t.Errorf("%s is %+v, want %q", tag, m, want)
+			}
+		}
+	}
+}
+
+func TestARunWentNaNByItsLossOrGradient(t *testing.T) {
+	nan, inf := float32(math.NaN()), float32(math.Inf(1))
+	for _, c := range []struct {
+		tag  string
+		last float32
+		want string
+	}{{"loss", nan, "loss"}, {"loss", inf, "loss"}, {"grad_norm", nan, "grad_norm"}, {"grad_norm", inf, ""}, {"precision/cat", nan, ""}, {"loss", 0, ""}} {
+		dir := t.TempDir()
+		et.Write(t, filepath.Join(dir, et.FileName), et.Scalar(c.tag, 0, et.Epoch, nan), et.Scalar(c.tag, 1, et.Epoch+1, c.last))
+		if got := load(t, dir).Runs[0].Status().WentNaN; got != c.want {
+			t.Errorf("%s ending as %v gives %q", c.tag, c.last, got)
+		}
+	}
+}

@@ -1,0 +1,204 @@
+// What the page says without a click, and numbers that could mislead.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Page } from "puppeteer-core";
+import { expect, test } from "vitest";
+import { BLUE, card, cardTitles, fragment, inkOf, rowsOf, tooltipAt } from "./charts";
+import { append, EPOCH, scalar } from "./events";
+import { choose, downloadOf, fill, openPage, press, scratchDir, startServer, texts } from "./harness";
+
+/** Writes curves that have a point every ten steps. */
+function write(dir: string, curves: Record<string, number[]>, config?: object, { from = 0, start = 0 } = {}) {
+  const records = Object.entries(curves).flatMap(([tag, values]) =>
+    values.map((value, i) => scalar(tag, from + 10 * i, value, EPOCH + start + i)),
+  );
+  append(dir, records);
+  if (config) writeFileSync(join(dir, "config.json"), JSON.stringify(config));
+}
+
+const verdict = (page: Page) => texts(page, ".verdict-part");
+const runNames = (page: Page) => texts(page, ".run-row:not(.folder) .run-words");
+const boxOf = (page: Page, selector: string) => page.$eval(selector, (one) => one.getBoundingClientRect().toJSON());
+const csvOf = async (page: Page, action: () => Promise<unknown>) =>
+  (await downloadOf(page, action)).toString().trim().split(/\r?\n/);
+const go = (page: Page, view: string) => page.evaluate((hash) => (location.hash = hash), view);
+
+async function widen(page: Page, label: string, by: number) {
+  const { x, y } = await boxOf(page, `[aria-label="${label}"]`);
+  await page.mouse.move(x + 3, y + 10);
+  await page.mouse.down();
+  await page.mouse.move(x + 3 + by, y + 10, { steps: 2 });
+  await page.mouse.up();
+}
+
+test("a small frame says which run is best, how they differ and which went wrong, and so do its tables", async () => {
+  const dir = scratchDir();
+  const settings = (lr: number) => ({
+    lr,
+    batch: 8,
+    warmup_ratio: lr / 2,
+    scheduler_type: `s${lr}`,
+    output_dir: `o${lr}`,
+  });
+  const usual = { epoch: [0, 1, 2], "eval/runtime": [1, 2, 1] };
+  write(
+    join(dir, "version_0"),
+    { ...usual, "train/loss": [3, 2, 1], "eval/loss": [3, 2, 1.5], grad_norm: [1, 1, 3] },
+    settings(0.1),
+  );
+  write(
+    join(dir, "version_1"),
+    { ...usual, "train/loss": [3, 1, 0.5], "eval/loss": [3, 1, 0.75], grad_norm: [1, 1, 2] },
+    settings(0.2),
+  );
+  write(
+    join(dir, "version_2"),
+    { ...usual, "train/loss": [1e9, 0, 0], "eval/loss": [3, 0, 0], grad_norm: [1, Number.NaN, Number.NaN] },
+    settings(9),
+  );
+  const page = await openPage(await startServer(dir), { size: [700, 600] });
+  await expect
+    .poll(() => verdict(page))
+    .toEqual([
+      "Best lr=0.2 last eval/loss 0.75 (of 2 that count)",
+      expect.stringMatching(/^Differ in lr \(0.1, 0.2, 9\) scheduler_type .* warmup_ratio \([^)]*\)$/),
+      "Went wrong lr=9 NaN at step 10",
+    ]);
+  expect(await runNames(page)).toEqual(["lr=0.1", "lr=0.2", "lr=9"]);
+  expect(await page.$eval("label.run-name", (name) => name.title)).toBe("version_0");
+  expect((await cardTitles(page)).slice(0, 2)).toEqual(["train/loss", "eval/loss"]);
+  expect((await boxOf(page, card("train/loss"))).y).toBe((await boxOf(page, card("eval/loss"))).y);
+  expect(await page.$(card("epoch"))).toBeNull();
+  await expect
+    .poll(async () => (await inkOf(page, card("train/loss"), BLUE)).top, { message: "not flattened" })
+    .toBeLessThan(0.2);
+
+  await press(page, "Table");
+  await press(page, "eval/loss · last", ".run-table");
+  const results = async () => (await rowsOf(page, ".run-table")).map(([name, value]) => `${name.slice(0, 4)} ${value}`);
+  await expect.poll(results).toEqual(["lr=0 0.75", "lr=0 1.5", "lr=9 0"]);
+  expect((await boxOf(page, ".run-table th:nth-child(2)")).right).toBeLessThan(700);
+  expect(await texts(page, ".run-table h2")).toEqual(["Table of runs"]);
+  await choose(page, "Baseline", "version_0");
+  await fill(page, "Filter runs", "version_1");
+  await expect.poll(results).toEqual(["lr=0 1.5baseline", "lr=0 0.75-0.75"]);
+  const [head, , row] = await csvOf(page, () => press(page, "Download the table as CSV"));
+  expect(head).toContain(
+    "Run,Shown as,State,Step,lr,scheduler_type,warmup_ratio,eval/loss · last,eval/loss · last − version_0",
+  );
+  expect(row).toMatch(/^version_1,lr=0.2,\w+,20,0.2,s0.2,0.1,0.75,-0.75,/);
+
+  for (const [label, selector] of [
+    ["Width of Run", ".run-table th"],
+    ["Width of the run list", ".side.runs"],
+  ]) {
+    const { width } = await boxOf(page, selector);
+    await widen(page, label, 60);
+    await expect.poll(async () => (await boxOf(page, selector)).width).toBeCloseTo(width + 60, -1);
+  }
+
+  const best = async () => (await rowsOf(page, ".hparams-trials")).map(([name]) => name);
+  await go(page, "#hparams&hparams.view=table");
+  await expect.poll(best).toEqual(["version_1best", "version_0", "version_2NaN"]);
+  await go(page, `#hparams&hparams.view=table&hparams.metric={"metric":"grad_norm","statistic":"last"}`);
+  await expect.poll(best).toEqual(["version_0", "version_1", "version_2NaN"]);
+  await go(page, `#hparams&hparams.view=table&aliases={"held_out/loss":["eval/loss"]}`);
+  await expect.poll(() => texts(page, ".hparams-trials th")).toContain("held_out/loss");
+  expect(await texts(page, ".hparams-trials th")).not.toContain("eval/loss");
+});
+
+test("a group says its n wherever it gives a value, on any axis", async () => {
+  const dir = scratchDir();
+  for (const [seed, [points, value]] of [
+    [101, 0.875],
+    [101, 0.75],
+    [102, 0.25],
+  ].entries())
+    write(join(dir, `2026-01-0${seed + 1}_12-00-00`), { loss: [1, ...Array(points - 1).fill(value)] }, { lr: 1, seed });
+  write(join(dir, "lone0"), { loss: [1, 0.5] }, { lr: 2, seed: 0 });
+  write(join(dir, "lone1"), { loss: [1, Number.NaN] }, { lr: 2, seed: 1 });
+  const view = { groupBy: "seed", table: true, cards: { "scalars:loss": { table: true } } };
+  const page = await openPage(await startServer(dir), { view: fragment(view) });
+  const chart = card("loss");
+  await expect
+    .poll(async () => (await rowsOf(page, ".card-table"))[0]?.slice(0, 4))
+    .toEqual(["lr=1", "3", "0.625", "1,000"]);
+  await expect.poll(async () => (await verdict(page))[0]).toBe("Best lr=2 last loss 0.5 (n = 1 of 2)");
+  await expect.poll(async () => (await rowsOf(page, ".run-table"))[0]).toContain("0.625 ± 0.33 (n = 3)");
+  await expect
+    .poll(async () => (await tooltipAt(page, chart, 0.995, 0.9)).find(([name]) => name === "lr=1"))
+    .toContain("1 of 3");
+  const save = async (item: string) => {
+    await press(page, "Card menu", chart);
+    return csvOf(page, () => press(page, item));
+  };
+  await go(page, fragment({ ...view, x: "wall", smoothing: 0.5 }));
+  await expect
+    .poll(() => texts(page, ".card-table th"))
+    .toEqual(["Run", "n", "Smoothed", "Raw", "Wall time", "Min", "Max"]);
+  expect((await rowsOf(page, ".card-table"))[0][4]).toMatch(/^Nov 1\d, 2023, /);
+  const [head, first, second] = await save("Download CSV");
+  expect(head).toBe("run,tag,step,wall_time,value,smoothed,x,low,high,n,smoothed_low,smoothed_high");
+  expect(first).toBe("lr=1,loss,,1700000000,1,1,1700000000,1,1,3,1,1");
+  const [, , , , raw, smoothed, , low, high, , smoothedLow, smoothedHigh] = second.split(",").map(Number);
+  expect([raw, (low + high) / 2, smoothed, (smoothedLow + smoothedHigh) / 2]).toEqual(
+    [0.625, 0.625, 0.75, 0.75].map((value) => expect.closeTo(value, 9)),
+  );
+
+  await go(page, fragment({ groupBy: "seed" }));
+  await expect.poll(() => texts(page, ".chart-legend li")).toEqual(["lr=1 (n = 1 to 3)", "lr=2 (n = 1 to 2)"]);
+});
+
+test("sparse curves are smoothed only by choice, add_scalars has values, and a cut legend counts the rest", async () => {
+  const dir = scratchDir();
+  const names = Array.from({ length: 12 }, (_, i) => `experiment${i}`);
+  for (const name of names) write(join(dir, name), { other: [1, 0.5] });
+  write(join(dir, "experiment0", "loss_train"), { loss: [4, 1] });
+  write(join(dir, "experiment0", "loss_val"), { loss: [4, 2] });
+  const view = { runList: false, table: true, tableTags: ["loss"], tableStatistics: ["last"] };
+  const page = await openPage(await startServer(dir), { view: fragment(view), size: [500, 900] });
+  await expect.poll(async () => (await rowsOf(page, ".run-table"))[0]?.slice(-2)).toEqual(["2", "1"]);
+  expect((await texts(page, ".run-table th")).slice(-2)).toEqual(["loss (val) · last", "loss (train) · last"]);
+
+  const legend = `${card("other")} .chart-legend`;
+  await expect.poll(async () => (await texts(page, `${legend} li`)).at(-1)).toMatch(/^and \d+ more$/);
+  const entries = await texts(page, `${legend} li`);
+  expect(entries.at(-1)).toBe(`and ${13 - entries.length} more`);
+  expect((await boxOf(page, `${legend} li:last-child`)).bottom).toBeLessThanOrEqual((await boxOf(page, legend)).bottom);
+
+  const headings = async () => {
+    await tooltipAt(page, card("loss"), 0.9);
+    return (await texts(page, ".chart-tooltip th")).slice(1, 3);
+  };
+  await expect.poll(headings).toEqual(["Value", "Step"]);
+  await fill(page, "Smoothing weight", "0.6");
+  await expect.poll(headings).toEqual(["Smoothed", "Raw"]);
+});
+
+test("a proven requeue is joined by itself with its labels, a join can be undone, and any runs can be joined", async () => {
+  const dir = scratchDir();
+  const loss = Array.from({ length: 10 }, (_, i) => 10 - i);
+  write(join(dir, "job/version_0"), { loss });
+  write(join(dir, "job/version_1"), { loss }, undefined, { from: 80, start: 100 });
+  write(join(dir, "other"), { loss }, undefined, { from: 200, start: 200 });
+  const server = await startServer(dir);
+  const { runs } = await server.call<{ runs: { key: string }[] }>("board.state");
+  const labels = [`${runs[0].key}/note`, `${runs[1].key}/note`, `${runs[1].key}/name`];
+  await server.call(
+    "views.write",
+    Object.fromEntries(labels.map((key, at) => [`run/${key}`, ["killed", "went on", "mine"][at]])),
+  );
+  const page = await openPage(server);
+  await expect.poll(() => runNames(page)).toEqual(["mine", "other"]);
+  expect(await page.$eval("label.run-name", (name) => name.title)).toMatch(
+    /job\/version_\*\nkilled\njob\/version_1: went on/,
+  );
+  await press(page, "Undo the join of mine");
+  await expect.poll(() => runNames(page)).toEqual(["version_0", "mine", "other"]);
+
+  await page.click('.run-tick[aria-label="job/version_0"]');
+  await press(page, "Run list options");
+  await press(page, "Join the ticked runs");
+  await expect.poll(() => texts(page, "label.run-name")).toEqual(["version_0", "minejoined"]);
+  await expect.poll(() => decodeURIComponent(page.url())).toContain('joined=[["job/version_1","other"]]');
+});
