@@ -3,7 +3,6 @@ package workspace
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -95,16 +94,11 @@ func (w *Workspace) ownCards(tags []string) (cards []Card) {
 func (w *Workspace) Cards() []Card {
 	tags, aliases := w.Tags(w.Selected()), w.View.Aliases
 	all := w.ownCards(tags)
-	aliased := slices.Concat(slices.Collect(maps.Values(aliases))...)
+	// A tag with aliases stands where the first of its names does.
+	listed := map[string]bool{}
 	for _, tag := range tags {
-		// A tag that the runs have only under its other names has its card all the same.
-		for _, name := range slices.Sorted(maps.Keys(aliases)) {
-			if slices.Contains(aliases[name], tag) && !slices.Contains(tags, name) && !slices.ContainsFunc(all, func(c Card) bool { return c.ID == "scalars:"+name }) {
-				all = append(all, Card{ID: "scalars:" + name, Title: name, Quantities: []metrics.Quantity{{Tag: name}}})
-			}
-		}
-		if !slices.Contains(aliased, tag) {
-			all = append(all, cardOfTag(tag))
+		if tag = aliases.NameOf(tag); !listed[tag] {
+			all, listed[tag] = append(all, Card{ID: "scalars:" + tag, Title: tag, Quantities: []metrics.Quantity{{Tag: tag}}}), true
 		}
 	}
 	pins, matches := w.View.Pins, Matcher(w.View.TagFilter)

@@ -115,7 +115,7 @@ test("a growing sweep is grouped, measured at the best step, compared and export
   const [header, first] = (await saved("Download CSV")).split("\r\n");
   expect(header).toMatch(/,Status,Source$/);
   expect(header).toMatch(/^trial,lr,note,test_acc at min val_loss,.* std,.* n,/);
-  expect(first).toMatch(/^t-1-0 \+1,1,'=cmd\|<b>_x,16,7\.07\d+,2,/);
+  expect(first).toMatch(/^lr=1,1,'=cmd\|<b>_x,16,7\.07\d+,2,/);
   expect(await saved("Download LaTeX")).toContain(String.raw`=cmd\textbar{}\textless{}b\textgreater{}\_x & $16$`);
   expect(JSON.parse(await saved("Download JSON")).rows[1].slice(1, 4)).toEqual([0.5, 5, 10.5]);
 });
@@ -149,15 +149,15 @@ test("values from side files reach the workspace, and a malformed file is a prob
   await press(page, "Open in Metrics");
   await expect.poll(() => texts(page, ".run-name:has(:checked)")).toEqual(["b", "c"]);
 
-  await press(page, "Table of runs");
-  await expect.poll(() => texts(page, "table th")).toEqual(expect.arrayContaining(["net", "opt.lr"]));
-  await expect.poll(() => texts(page, "table td")).toEqual(expect.arrayContaining(["cnn", "0.3"]));
+  await press(page, "Table");
+  await expect.poll(() => texts(page, "table th")).toEqual(["Run", "Step", "net", "loss · last", "loss · min"]);
+  await expect.poll(() => texts(page, "table td")).toContain("cnn");
   await press(page, "Details of c");
   await expect.poll(() => texts(page, ".run-file dd")).toEqual(["cnn", "0.3"]);
   await page.keyboard.press("Escape");
   await press(page, "Group");
   await choose(page, "Group by", "hparam:opt.lr");
-  await expect.poll(() => texts(page, ".chart-legend li")).toEqual(["opt.lr=0.3 (2)"]);
+  await expect.poll(() => texts(page, ".chart-legend li")).toEqual(["opt.lr=0.3 (n = 2)"]);
   const colours = await page.$$eval(".run-name .run-tick", (ticks) => ticks.map((tick) => tick.getAttribute("style")));
   expect([colours[0] === colours[1], colours[1] === colours[2]]).toEqual([false, true]);
   await fill(page, "Filter runs", "opt.lr>0.2 net=mlp");

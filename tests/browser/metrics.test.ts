@@ -102,8 +102,10 @@ describe.each(BROWSERS)("in %s", (browser) => {
     const page = await openPage(server, { browser, view: RAW });
     const chart = card("train/loss");
     await press(page, "Group seeds");
-    await expect.poll(() => texts(page, ".chart-legend li")).toEqual(["lr=0.05 (4)", "lr=0.5 (4)"]);
-    await expect.poll(async () => (await tooltipAt(page, chart, 0.9)).map((row) => row[3])).toEqual(["2", "2"]);
+    await expect.poll(() => texts(page, ".chart-legend li")).toEqual(["lr=0.05 (n = 1 to 4)", "lr=0.5 (n = 1 to 4)"]);
+    await expect
+      .poll(async () => (await tooltipAt(page, chart, 0.9)).map((row) => row[3]))
+      .toEqual(["2 of 4", "2 of 4"]);
 
     const save = async (item: string) => {
       await press(page, "Card menu", chart);
@@ -169,9 +171,9 @@ test("odd series are drawn for what they are", async () => {
   const page = await openPage(await startServer(dir));
   await expect.poll(() => texts(page, `${card("nan")} .badge`)).toEqual(["NaN / ∞"]);
   expect(await texts(page, ".run-marks .badge")).toEqual(["NaN"]);
-  await expect.poll(async () => (await tooltipAt(page, card("nan"), 0.54))[0]?.[2]).toBe("∞");
+  await expect.poll(async () => (await tooltipAt(page, card("nan"), 0.54))[0]?.[1]).toBe("∞");
   await expect.poll(() => texts(page, `${card("stuck")} .badge`)).toEqual(["in order of arrival"]);
-  await expect.poll(async () => (await tooltipAt(page, card("huge"), 0.99))[0]?.[3]).toBe("4,611,686,018,427,392,001");
+  await expect.poll(async () => (await tooltipAt(page, card("huge"), 0.99))[0]?.[2]).toBe("4,611,686,018,427,392,001");
   const flat = await inkOf(page, card("constant"), BLUE);
   expect(flat.bottom - flat.top).toBeLessThan(0.02);
   expect(flat.right - flat.left).toBeGreaterThan(0.7);
@@ -216,7 +218,8 @@ test("restarts, ranks and requeues follow the user's choice, in charts and the t
       curve("loss", [rank, 2 + rank, 4 + 2 * rank], 200 + rank / 10),
       `events.out.tfevents.1.node0${rank}`,
     );
-  const page = await openPage(await startServer(dir), { view: fragment({ smoothing: 0, table: true }) });
+  const view = { table: true, tableStatistics: ["last", "min", "max"], requeues: { "job/version_0": false } };
+  const page = await openPage(await startServer(dir), { view: fragment(view) });
   const last = async () => (await rowsOf(page, ".run-table")).map((row) => row.slice(2));
   await expect.poll(last).toEqual([
     ["5", "0", "6"],
@@ -252,7 +255,7 @@ test("the run list offers joins with their evidence", async () => {
   append(join(dir, "job/version_1"), curve("loss", steps(10), 100, 8));
   for (const n of [0, 1]) append(join(dir, `rerun/version_${n}`), curve("loss", steps(10), 100 * n));
   const page = await openPage(await startServer(dir), { view: fragment({ table: true }) });
-  const names = () => texts(page, ".run-table tbody .ellipsis.grow");
+  const names = () => texts(page, ".run-table .run-words");
   await press(page, "Run list options");
   const offers = () =>
     page.$$eval("label.checkbox[title]", (all) => all.map((one) => `${one.textContent}: ${one.title}`));
@@ -262,8 +265,9 @@ test("the run list offers joins with their evidence", async () => {
       expect.stringMatching(/^job.version_\* \(2 runs\): One job, requeued.*at step 8/),
       expect.stringMatching(/^rerun.version_\* \(2 runs\): These may be separate jobs/),
     ]);
-  await tick(page, "job/version_* (2 runs)");
-  await expect.poll(names).toEqual(["job/version_*", "rerun/version_0", "rerun/version_1"]);
+  await expect.poll(names).toEqual(["job", "rerun version_0", "rerun version_1"]);
+  await tick(page, "rerun/version_* (2 runs)");
+  await expect.poll(names).toEqual(["job", "rerun version_0 +1"]);
 });
 
 test("a tag that a restart superseded whole is drawn faint, and one with a single step keeps every value", async () => {
@@ -303,7 +307,7 @@ test("own charts, aliases, other axes and the chosen step", async () => {
   await choose(page, "Tag", "train/loss");
   await tick(page, "Loss/train");
   await press(page, "Close");
-  await expect.poll(() => cardTitles(page)).toEqual(["epoch", "train/loss", "val/loss"]);
+  await expect.poll(() => cardTitles(page)).toEqual(["train/loss", "val/loss"]);
 
   await press(page, "New chart");
   await fill(page, "Also matching", "^(train|val)/");
@@ -366,7 +370,7 @@ test("labels, pins and views follow the user to another port, and a run that mov
   renameSync(join(dir, "a"), join(dir, "moved"));
   page = await openPage(await startServer(dir, { home: first.home }));
   await expect.poll(() => texts(page, ".run-name")).toEqual(["<i>best</i>"]);
-  await expect.poll(() => cardTitles(page)).toEqual(["loss", "acc", "loss"]);
+  await expect.poll(() => cardTitles(page)).toEqual(["loss", "loss", "acc"]);
   await press(page, "Saved views");
   await press(page, "Figure 1");
   await expect.poll(() => cardTitles(page)).toEqual(["loss", "acc"]);
@@ -380,11 +384,14 @@ test("labels, pins and views follow the user to another port, and a run that mov
 });
 
 test("real logs: add_scalars folds into its parent, and the writer's layout is drawn", async () => {
-  const page = await openPage(await startServer(testdata("torch-everything")), { view: fragment({ kind: "scalars" }) });
+  const page = await openPage(await startServer(testdata("torch-everything")), {
+    view: fragment({ kind: "scalars" }),
+    size: [1400, 1800],
+  });
   await expect.poll(() => texts(page, ".run-name")).toEqual(["torch-everything"]);
   await expect.poll(() => texts(page, `${card("trig")} .chart-legend li`)).toEqual(["cos", "sin"]);
-  await expect.poll(async () => (await tooltipAt(page, card("precise"), 0.99))[0]?.[2]).toBe("1.000000000004");
-  await expect.poll(async () => (await tooltipAt(page, '[data-card="layout:bands/loss"]', 0.5))[0]?.[3]).toMatch(/ – /);
+  await expect.poll(async () => (await tooltipAt(page, card("precise"), 0.99))[0]?.[1]).toBe("1.000000000004");
+  await expect.poll(async () => (await tooltipAt(page, '[data-card="layout:bands/loss"]', 0.5))[0]?.[2]).toMatch(/ – /);
 });
 
 test("a layout's patterns read as Python's do, and its faults are named", async () => {

@@ -202,7 +202,7 @@ describe.each(BROWSERS)("in %s", (browser) => {
     await dragAcross(page, card("train/loss"), 0.3, 0.6);
     await expect.poll(() => page.evaluate("location.hash")).toContain("zoom=");
     await fill(page, "Filter runs", "trial-2");
-    await expect.poll(async () => (await rowsOf(page, table)).map(([run]) => run)).toEqual(["torch-hparams/trial-2"]);
+    await expect.poll(async () => (await rowsOf(page, table)).map(([run]) => run)).toEqual(["torch-hparams lr=0.5"]);
     if (browser === "chromium") expect(await accessibilityFaults(page)).toEqual([]);
 
     await fill(page, "Filter runs", "");

@@ -44,3 +44,10 @@ func TestSparseCurvesAreSmoothedOnlyByChoice(t *testing.T) {
 	expect(t, lines[1], yOf, 1, 4, 10)
 	expect(t, draw(t, snapshot, Spec{Smoothing: Smoothing{Kind: "ema", Weight: 0.5}}).Lines[1], yOf, 1, 3, 7)
 }
+
+func TestANaNLoggedAsZeroIsNotInAGroupsMean(t *testing.T) {
+	diverged := slices.Concat(every("loss", 1, 0, 3, 0), every("grad_norm", 1, 0, 1, math.NaN()))
+	line := draw(t, load(t, logs{"a": every("loss", 1, 0, 3, 2), "b": every("loss", 1, 0, 3, 0), "c": diverged}), Spec{Runs: threeSeeds}).Lines[0]
+	expect(t, line, yOf, 3, 1)
+	expect(t, line, nOf, 3, 2)
+}

@@ -3,6 +3,7 @@ package metrics
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"path"
 	"slices"
 	"strconv"
@@ -295,6 +296,13 @@ func (s origin) add(track series.Track) (err error) {
 	if line.Writers {
 		c = c.meanOfWriters()
 	}
+	if s.hidesNaNAsZero() {
+		c = c.each(func(row *Row) {
+			if row.Raw == 0 {
+				row.Raw, row.Y = math.NaN(), math.NaN()
+			}
+		})
+	}
 	if c, err = s.derive(c, line); c == nil {
 		return err
 	}
@@ -310,12 +318,21 @@ func (s origin) add(track series.Track) (err error) {
 		return err
 	}
 	line.placed = s.X == "tag" || s.partlyTimed
-	line.plain = !line.Banded && !line.Arrival && !smoothing.Active() && s.formula.evaluate == nil && !line.placed
+	line.plain = !s.hidesNaNAsZero() && !line.Banded && !line.Arrival && !smoothing.Active() && s.formula.evaluate == nil && !line.placed
 	s.plans = append(s.plans, line)
 	if len(s.plans) > MaxLines {
 		return fmt.Errorf("the chart has more than the limit of %d lines", MaxLines)
 	}
 	return nil
+}
+
+// hidesNaNAsZero reports whether a group's member went NaN, so that a loss of 0 is the Trainer's word for NaN and must not pull the mean down.
+func (s origin) hidesNaNAsZero() bool {
+	if s.owner.Group == "" || runs.GoalOf(s.Quantities[s.identity.Quantity].Tag) != runs.Minimize {
+		return false
+	}
+	run := s.owner.Resolve(s.snapshot)
+	return run != nil && run.Status().WentNaN != ""
 }
 
 // derive applies the quantity's expression and margins. It returns nil if the run lacks a tag of the expression.

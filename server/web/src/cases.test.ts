@@ -14,7 +14,7 @@ import { combine, smooth } from "./report/arithmetic";
 import type { Row } from "./report/contents";
 import { groupOfRun, runColor } from "./runs/groups";
 import { hparamsOf } from "./runs/hparams";
-import { shownByName, specOf } from "./runs/model";
+import { shownByFolder, specOf } from "./runs/model";
 import { selectedRuns } from "./runs/selection";
 
 interface Board {
@@ -43,7 +43,7 @@ async function serve({ about, runs, joins = [], tags = ["loss"] }: Board) {
   const state = { shape: about, runs: states, runCount: runs.length, joins, loading: true, roots: [], now: 0 };
   acceptState(state as unknown as WorkspaceBoardState, true);
   const arrived = () => {
-    const first = shownByName.value.get(runs[0].name);
+    const first = shownByFolder.value.get(runs[0].name);
     return [first && hparamsOf(first), allTags.value.map(({ tag }) => tag).sort(), allTags.value[0]?.runs];
   };
   onTestFinished(effect(() => void arrived()));

@@ -34,20 +34,18 @@ const MAX_QUANTITIES = 50;
 
 const aliased = computed(() => new Set(Object.values(aliases.value).flat()));
 
-/** The tags with their aliases' runs. One that no run has under its own name stands in the place of an alias. */
+/** The tags in the server's order. One with aliases has their runs too, and stands where the first of its names does. */
 export const aliasedTags = computed((): TagInfo[] => {
-  const standIns = Object.entries(aliases.value).flatMap(([tag, others]) => {
-    const found = scalarTags.value.has(tag) ? undefined : others.flatMap((name) => scalarTags.value.get(name) ?? [])[0];
-    return found ? [{ ...found, tag }] : [];
+  const byRank = (a: TagInfo, b: TagInfo) => (a.rank ?? 0) - (b.rank ?? 0);
+  const merged = Object.entries(aliases.value).flatMap(([tag, others]) => {
+    const found = [tag, ...others].flatMap((name) => scalarTags.value.get(name) ?? []);
+    if (!found.length || aliased.value.has(tag)) return [];
+    const { rank, section, besideNext } = found.toSorted(byRank)[0];
+    return [{ ...found[0], tag, rank, section, besideNext, runs: new Set(found.flatMap(({ runs }) => [...runs])) }];
   });
-  return [...allTags.value, ...standIns]
-    .filter(({ kind, tag }) => kind !== "scalars" || !aliased.value.has(tag))
-    .map((info) => {
-      const others = info.kind === "scalars" ? (own(aliases.value, info.tag) ?? []) : [];
-      const sets = others.flatMap((tag) => [...(scalarTags.value.get(tag)?.runs ?? [])]);
-      return others.length ? { ...info, runs: new Set([...info.runs, ...sets]) } : info;
-    })
-    .sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0));
+  const isPlain = ({ kind, tag }: TagInfo) =>
+    kind !== "scalars" || !(aliased.value.has(tag) || own(aliases.value, tag));
+  return [...allTags.value.filter(isPlain), ...merged].sort(byRank);
 });
 
 const tagCards = computed(() =>

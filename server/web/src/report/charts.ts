@@ -98,12 +98,21 @@ export class Charts {
     });
   }
 
+  /** As in plan.go: a loss of 0 in a group's member that went NaN is the Trainer's word for NaN. */
+  private hidesNaNAsZero({ name, joined = [name], group }: RunsSpec, { tag }: MetricsQuantity): boolean {
+    const { "board.state": state, "board.tags": catalog } = this.contents.answers;
+    if (!group || !state?.runs.find((run) => run.name === joined.at(-1))?.wentNaN) return false;
+    return catalog?.tags.find((info) => info.tag === tag && info.kind === "scalars")?.goal === "min";
+  }
+
   private linesOf(owner: RunsSpec, index: number, spec: MetricsSpec): Curve[] {
     const quantity = spec.quantities[index];
     const place = this.axis(owner, spec);
     return [owner, ...(owner.folded ?? []).map((name) => ({ name }))].flatMap((run) =>
       this.find(run, quantity, spec.aliases).flatMap((curve) => {
         if (curve.identity.faint && owner.group) return [];
+        if (this.hidesNaNAsZero(owner, quantity))
+          for (const row of curve.rows) if (row.raw === 0) row.raw = row.y = Number.NaN;
         if (quantity.low) this.addMargins(curve, run, quantity, spec);
         const smoothing = curve.identity.faint ? undefined : smoothingOf(spec.smoothing, curve.identity.count);
         smooth(curve.rows, smoothing);
