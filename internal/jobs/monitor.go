@@ -40,14 +40,32 @@ func NewMonitor(stateDir string, choices func(*runs.Snapshot) Choices) *Monitor 
 
 // Survey judges a loaded snapshot once.
 func (m *Monitor) Survey(ctx context.Context, snapshot *runs.Snapshot) *Report {
-	return m.survey(ctx, snapshot, new(finder), new(memo))
+	// A Tracker learns this from its samples.
+	held := map[string]int{}
+	for _, writer := range usage.FindWriters(logsOf(snapshot)) {
+		for _, log := range writer.Logs {
+			if !isKernel(writer.Command) {
+				held[log] = writer.PID
+			}
+		}
+	}
+	return m.survey(ctx, snapshot, new(finder), new(memo), held)
+}
+
+func logsOf(snapshot *runs.Snapshot) (realPaths []string) {
+	for _, run := range snapshot.Runs {
+		for _, log := range run.Logs {
+			realPaths = append(realPaths, log.File.RealPath)
+		}
+	}
+	return realPaths
 }
 
 // survey waits for the scheduler only until ctx ends.
-func (m *Monitor) survey(ctx context.Context, snapshot *runs.Snapshot, files *finder, memo *memo) *Report {
+func (m *Monitor) survey(ctx context.Context, snapshot *runs.Snapshot, files *finder, memo *memo, held map[string]int) *Report {
 	now := m.Now()
 	memo.turn()
-	s := &survey{snapshot: snapshot, anchors: anchorsOf(snapshot), answer: m.Slurm.Ask(ctx, now, earliestStart(snapshot, now)), now: now, memo: memo}
+	s := &survey{snapshot: snapshot, anchors: anchorsOf(snapshot), answer: m.Slurm.Ask(ctx, now, earliestStart(snapshot, now)), now: now, memo: memo, held: held}
 	var choices Choices
 	if m.choices != nil && len(snapshot.Runs) > 0 {
 		choices = m.choices(snapshot)

@@ -211,8 +211,12 @@ func (s *survey) infer(d *dossier, said said, own verdict) verdict {
 	if own.outcome != "" {
 		return own
 	}
-	if t := d.lastTraining(); t != nil && t.job() == d && s.isActive(t) && !said.trainerDone() {
-		return verdict{outcome: joblog.Running, evidence: "its run logged a moment ago"}
+	if t := d.lastTraining(); t != nil && t.job() == d && !said.trainerDone() {
+		if alive, _ := s.writerAlive(t); alive {
+			return verdict{outcome: joblog.Running, evidence: "its process is alive"}
+		} else if s.isActive(t) {
+			return verdict{outcome: joblog.Running, evidence: "its run logged a moment ago"}
+		}
 	}
 	if v := cmp.Or(said.done, said.complaint); v.outcome != "" {
 		return v

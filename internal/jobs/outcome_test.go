@@ -171,3 +171,16 @@ func TestACopyOfAJobThatTimedOutShowsNoStall(t *testing.T) {
 		equal(t, len(rowAt(t, l.survey("."), "50000").Findings), want)
 	}
 }
+
+func TestOfASweepInOneProcessOnlyTheLatestRunCanStall(t *testing.T) {
+	l := newLab(t)
+	l.train("first", 100, morning-5000)
+	l.train("second", 100, morning-3000)
+	snapshot, held := l.snapshot("."), map[string]int{}
+	for _, log := range logsOf(snapshot) {
+		held[log] = 7
+	}
+	report := l.monitor.survey(t.Context(), snapshot, new(finder), new(memo), held)
+	first, second := report.Annotations["first"].State, report.Annotations["second"].State
+	equal(t, fmt.Sprint(first.Outcome, " ", len(first.Findings), " ", second.Outcome, " ", len(second.Findings)), "unknown 0 running 1")
+}

@@ -145,7 +145,7 @@ func newSamples(t *training, records []*usage.Record) *runs.Samples {
 	var writers []map[string][]series.Point
 	for _, record := range records {
 		samples := record.Samples()
-		if isKernel(record) { // It writes one run after another.
+		if isKernel(record.Command) { // It writes one run after another.
 			samples = slices.DeleteFunc(samples, func(s usage.Sample) bool { return s.Time < t.start || s.Time > t.latest+t.health.Patience() })
 		}
 		if len(samples) > 0 {

@@ -134,7 +134,9 @@ func (s *survey) addTrainings(d *dossier, row *Job) {
 			}
 		}
 		if d.scheduled == nil && len(last.jobs) == 1 && last.start > 0 {
-			row.Start = cmp.Or(row.Start, d.trainings[0].start)
+			// A server's samples begin only when it finds the process.
+			first := cmp.Or(d.trainings[0].start, last.start)
+			row.Start = min(cmp.Or(row.Start, first), first)
 		}
 		// A new attempt needs time to load before it logs again.
 		if _, gone := s.writerAlive(last); row.Start > last.latest || gone && row.Outcome == joblog.Running {

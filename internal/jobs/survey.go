@@ -42,6 +42,8 @@ type survey struct {
 	answer   *slurm.Answer
 	now      time.Time
 	memo     *memo
+	// held gives the process that writes a log, by the log's real path, if it is alive on this node.
+	held map[string]int
 
 	dossiers map[string]*dossier
 	// byID holds them under raw ids too.
@@ -175,7 +177,7 @@ func (s *survey) addRecords(records []*usage.Record) {
 	for _, record := range records {
 		var d *dossier
 		switch {
-		case record.Job != "" && (record.Wrapped || !isKernel(record)):
+		case record.Job != "" && (record.Wrapped || !isKernel(record.Command)):
 			d = s.dossierOf(record.Job)
 		case record.Wrapped:
 			d = s.dossierAt(recordKey(record), "")
@@ -190,8 +192,8 @@ func (s *survey) addRecords(records []*usage.Record) {
 func recordKey(record *usage.Record) string { return "command:" + path.Base(record.Path) }
 
 // isKernel is true of a notebook's process, which lives on after training.
-func isKernel(record *usage.Record) bool {
-	return slices.ContainsFunc(record.Command, func(word string) bool {
+func isKernel(command []string) bool {
+	return slices.ContainsFunc(command, func(word string) bool {
 		return strings.Contains(word, "ipykernel") || strings.Contains(word, "IRkernel")
 	})
 }
@@ -223,6 +225,7 @@ func (s *survey) report(outputs []*output, records []*usage.Record, choices Choi
 	s.addRecords(records)
 	s.addArchived()
 	s.trainings = s.trainingsOf(records, choices)
+	s.markLeftBehind()
 	s.tie()
 
 	report := &Report{Listing: Listing{Jobs: []*Job{}}, Annotations: map[string]runs.Annotation{}, Complete: s.answer.Jobs != nil}

@@ -86,7 +86,7 @@ func (s *survey) tieByRecords(t *training) {
 		}
 	}
 	for _, record := range t.records {
-		if d := cmp.Or(s.byID[record.Job], s.dossiers[recordKey(record)]); d != nil && isKernel(record) {
+		if d := cmp.Or(s.byID[record.Job], s.dossiers[recordKey(record)]); d != nil && isKernel(record.Command) {
 			t.session = d
 		} else if d != nil {
 			join(t, d, "tbgo saw the job's process write the run")

@@ -151,7 +151,7 @@ func (t *Tracker) look(ctx context.Context, snapshot *runs.Snapshot) (rest time.
 	t.monitor.Slurm.Ask(wait, t.monitor.Now(), earliestStart(snapshot, t.monitor.Now()))
 	cancel()
 	began := time.Now()
-	report := t.monitor.survey(wait, snapshot, &t.finder, &t.memo)
+	report := t.monitor.survey(wait, snapshot, &t.finder, &t.memo, nil)
 	if report.Complete && !snapshot.Loading {
 		report.News = t.news.read(report, t.monitor.Now())
 	}
@@ -167,18 +167,20 @@ func (t *Tracker) look(ctx context.Context, snapshot *runs.Snapshot) (rest time.
 	return min(max(refreshAfter, restFactor*time.Since(began)), longestRest)
 }
 
+// sampleWriters looks for the writers of quiet logs too, since one may hang. The first look finds those.
 func (t *Tracker) sampleWriters(ctx context.Context, snapshot *runs.Snapshot) {
-	var logs []string
+	var recent []string
 	now := t.monitor.Now()
 	for _, run := range snapshot.Runs {
 		for _, each := range run.Logs {
 			if seconds(now)-each.Latest < recentLog || each.Clockless && now.Sub(each.File.ModTime).Seconds() < recentLog {
-				logs = append(logs, each.File.RealPath)
+				recent = append(recent, each.File.RealPath)
 			}
 		}
 	}
-	if len(logs) > 0 && (!slices.Equal(logs, t.logs) || now.Sub(t.loggedAt) > findWriters) {
-		t.logs, t.loggedAt = logs, now
-		t.monitor.follower.Follow(ctx, logs)
+	first := t.loggedAt.IsZero() && !snapshot.Loading
+	if first || len(recent) > 0 && (!slices.Equal(recent, t.logs) || now.Sub(t.loggedAt) > findWriters) {
+		t.logs, t.loggedAt = recent, now
+		t.monitor.follower.Follow(ctx, logsOf(snapshot))
 	}
 }

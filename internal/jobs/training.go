@@ -38,6 +38,8 @@ type training struct {
 	choice          Choice
 	records         []*usage.Record
 	plan            health.Plan
+	// leftBehind is set if its process has begun another run since it last logged, as a sweep does.
+	leftBehind bool
 
 	// jobs are those tied to it, the latest last. Without any, candidates are those that could be.
 	jobs, candidates []*dossier
@@ -203,13 +205,39 @@ func (t *training) ownEnd() verdict {
 	return verdict{outcome: joblog.Finished, evidence: "it reached its last step, by " + t.plan.From}
 }
 
+// writersOf returns the records and the ids of the processes that write a run.
+func (s *survey) writersOf(t *training) (writers []any) {
+	for _, record := range t.records {
+		writers = append(writers, record)
+	}
+	for _, log := range t.runs[0].Logs {
+		if pid := s.held[log.File.RealPath]; pid != 0 {
+			writers = append(writers, pid)
+		}
+	}
+	return writers
+}
+
+func (s *survey) markLeftBehind() {
+	lastBegun := map[any]float64{}
+	for _, t := range s.trainings {
+		for _, writer := range s.writersOf(t) {
+			lastBegun[writer] = max(lastBegun[writer], t.start)
+		}
+	}
+	for _, t := range s.trainings {
+		t.leftBehind = slices.ContainsFunc(s.writersOf(t), func(writer any) bool { return lastBegun[writer] > t.latest })
+	}
+}
+
 // writerAlive reports what tbgo has seen of the process that writes the run.
 func (s *survey) writerAlive(t *training) (alive, gone bool) {
+	alive = slices.ContainsFunc(t.runs[0].Logs, func(log *runs.Log) bool { return s.held[log.File.RealPath] != 0 })
 	for _, record := range t.records {
-		alive = alive || record.Alive(s.now) && !isKernel(record)
+		alive = alive || record.Alive(s.now) && !isKernel(record.Command)
 		gone = gone || record.End >= t.latest
 	}
-	return alive, gone && !alive
+	return alive && !t.leftBehind, gone && !alive
 }
 
 // isActive reports whether the run has logged as recently as its rhythm leads one to expect.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -13,6 +14,8 @@ import pytest
 
 import tbgo
 from support import ROOT, TIMEOUT, Account, fetch_json, free_port, log_run, wait_for
+
+NIGHT = ROOT / "internal/jobs/testdata/night/lab"
 
 COUNTER = """
 import signal, sys, time
@@ -78,6 +81,24 @@ def test_the_server_finds_a_writer_and_samples_it(account: Account) -> None:
     assert list(log.parent.iterdir()) == [log]
 
 
+def test_a_writer_that_hung_long_ago_is_running_and_stalled(account: Account) -> None:
+    (log,) = shutil.copytree(NIGHT / "runs/stuck", account.home / "logs/stuck").iterdir()
+    assert jobs(account)[0]["outcome"] == "unknown"
+    _, output = account.start(sys.executable, "-c", WRITER, log, SLURM_JOB_ID="50000")
+    wait_for(lambda: "ready" in output.read_text(), "the writer")
+    (job,) = jobs(account)
+    assert (job["outcome"], job["findings"][0]["kind"]) == ("running", "stall")
+
+    port = free_port()
+    account.start(account.binary, "--logdir", "logs", "--port", port, TBGO_TOKEN="t")
+
+    def stalled() -> bool:
+        row = fetch_json(f"http://127.0.0.1:{port}/api/call/jobs.list", "t", {})["jobs"][0]
+        return bool(row["job"] == "50000" and row["outcome"] == "running" and row.get("findings"))
+
+    wait_for(stalled, "the server to find the writer")
+
+
 def test_watch_tells_once_and_keeps_text_out_of_the_command(account: Account) -> None:
     stop = "slurmstepd: error: *** JOB {} ON n1 CANCELLED AT now DUE TO TIME LIMIT $(touch spliced) ***\n"
     (account.home / "slurm-50000.out").write_text(stop.format(50000))
@@ -94,7 +115,7 @@ def test_watch_tells_once_and_keeps_text_out_of_the_command(account: Account) ->
 def test_jobs_as_a_data_frame(account: Account, monkeypatch: pytest.MonkeyPatch) -> None:
     for name, value in account.env.items():
         monkeypatch.setenv(name, value)
-    frame = tbgo.jobs(ROOT / "internal/jobs/testdata/night/lab")
+    frame = tbgo.jobs(NIGHT)
     assert "4 failed, 3 timed out, 1 out of memory" in repr(frame).splitlines()[0]
     row = frame.set_index("job").loc["48223"]
     assert (row.outcome, row.runs, row.step, row.total) == ("out of memory", ["runs/big-batch"], 39, 150)

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -52,13 +53,19 @@ type Follower struct {
 	following sync.Map // from a process.Process
 }
 
-// Follow looks for the writers of some logs, which are given by their real paths.
-func (f *Follower) Follow(ctx context.Context, logs []string) {
+// LiveWriter is a process of the user's on this node, with the real paths of the logs that it writes.
+type LiveWriter struct {
+	PID           int
+	Command, Logs []string
+}
+
+// FindWriters looks for the writers of some logs, which are given by their real paths.
+func FindWriters(logs []string) (found []LiveWriter) {
 	all, _ := procfs.AllProcs() // Without /proc there is nothing to find.
 	host, wanted, named := thisHost(), map[string]bool{}, map[int][]string{}
 	for _, file := range logs {
 		// PyTorch opens its file for each write, so only the name tells.
-		if wanted[file] = true; WriterOf(file).Host == host {
+		if wanted[file] = true; strings.Contains(path.Base(file), host) && WriterOf(file).Host == host {
 			named[WriterOf(file).PID] = append(named[WriterOf(file).PID], file)
 		}
 	}
@@ -83,14 +90,24 @@ func (f *Follower) Follow(ctx context.Context, logs []string) {
 			writers[each.PID], written[each.PID] = stat, own
 		}
 	}
-	count := 0
-	f.following.Range(func(_, _ any) bool { count++; return true })
 	for pid, stat := range writers {
 		// Forked loaders inherit their parent's descriptors.
-		if _, inherited := writers[stat.PPID]; !inherited && count < mostFollowed {
-			count++
-			f.start(ctx, pid, written[pid])
+		_, inherited := writers[stat.PPID]
+		if details, err := procfs.NewProc(pid); err == nil && !inherited && stat.State != "Z" {
+			command, _ := details.CmdLine() // It may have just ended.
+			found = append(found, LiveWriter{PID: pid, Command: command, Logs: written[pid]})
 		}
+	}
+	return found
+}
+
+// Follow starts to sample the writers of some logs.
+func (f *Follower) Follow(ctx context.Context, logs []string) {
+	count := 0
+	f.following.Range(func(_, _ any) bool { count++; return true })
+	writers := FindWriters(logs)
+	for _, writer := range writers[:min(len(writers), max(mostFollowed-count, 0))] {
+		f.start(ctx, writer.PID, writer.Logs)
 	}
 }
 
