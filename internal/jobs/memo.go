@@ -1,12 +1,14 @@
 package jobs
 
 import (
+	"runtime"
 	"slices"
 
 	"tbgo/internal/format/joblog"
 	"tbgo/internal/jobs/health"
 	"tbgo/internal/jobs/usage"
 	"tbgo/internal/runs"
+	"tbgo/internal/util/parallel"
 )
 
 // kept holds results for as long as each survey asks for them again.
@@ -42,6 +44,16 @@ func (m *memo) turn() {
 	m.verdicts.turn()
 	m.outputs.turn()
 	m.digests.turn()
+}
+
+// examine works out, on all cores, the health of the runs that have changed.
+func (m *memo) examine(all []*runs.Run) {
+	changed := slices.DeleteFunc(slices.Clone(all), func(run *runs.Run) bool { return m.healths.previous[run.Logged()] != nil })
+	examined := make([]*health.Health, len(changed))
+	err := parallel.Each(len(changed), runtime.GOMAXPROCS(0), func(i int) error { examined[i] = health.Of(changed[i].Logged()); return nil })
+	for i := 0; i < len(changed) && err == nil; i++ {
+		m.healths.current[changed[i].Logged()] = examined[i]
+	}
 }
 
 func (m *memo) healthOf(run *runs.Run) *health.Health {

@@ -50,6 +50,7 @@ type training struct {
 
 func (s *survey) trainingsOf(records []*usage.Record, choices Choices) (all []*training) {
 	byPlace, writers := map[string]*training{}, indexRecords(records)
+	s.memo.examine(s.snapshot.Runs)
 	for _, run := range s.snapshot.Runs {
 		main := cmp.Or(s.snapshot.Parent(run), run)
 		place, dir := path.Clean(main.Name), realPathOf(main)

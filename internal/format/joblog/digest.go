@@ -85,16 +85,23 @@ func readEnds(file source.File, tail int64) (*Digest, error) {
 }
 
 func readText(file source.File, offset, size int64) (string, error) {
-	var text strings.Builder
-	text.Grow(int(size))
-	_, err := io.Copy(&text, io.NewSectionReader(file, offset, size))
-	return text.String(), err
+	text := make([]byte, size)
+	n, err := file.ReadAt(text, offset)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return string(text[:n]), err
 }
 
 // linesOf leaves out blank lines.
 func linesOf(text string, offset int64) []line {
 	lines := make([]line, 0, strings.Count(text, "\n")+1)
+	plain := !containsAny(text, "\r", "\x1b", "\x00")
 	for whole := range strings.SplitSeq(text, "\n") {
+		if plain && whole != "" && whole[len(whole)-1] > ' ' { // Most lines need no cleaning.
+			lines, offset = append(lines, line{text: whole, offset: offset}), offset+int64(len(whole))+1
+			continue
+		}
 		for part := range strings.SplitSeq(whole, "\r") {
 			if shown := strings.TrimRight(strings.TrimLeft(withoutEscapes(part), "\x00"), " \t"); shown != "" {
 				lines = append(lines, line{text: shown, offset: offset})

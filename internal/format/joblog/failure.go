@@ -131,7 +131,7 @@ func failureAt(lines []line, at int) *Ending {
 // mayTellOfFailure spares most lines the patterns. Each of them needs one of these words.
 func mayTellOfFailure(text string) bool {
 	for i := 0; i+4 <= len(text); i++ {
-		if !startsFailureWord[text[i]] {
+		if !startsFailureWord[text[i]] || text[i+1] <= ' ' {
 			continue
 		}
 		switch text[i : i+4] {

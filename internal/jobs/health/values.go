@@ -148,9 +148,13 @@ func blowUpIn(points []series.Point, mayRise bool) (at int, before, after float6
 			continue
 		}
 		// Go back to where it left the old level.
-		for at = (k+1)*size - 1; at > k*size && values[at] < after; at-- {
+		at = (k+1)*size - 1
+		for at > k*size && values[at] < after {
+			at--
 		}
-		for limit := before + min(before, (after-before)/2); at > base*size && values[at-1] > limit; at-- {
+		limit := before + min(before, (after-before)/2)
+		for at > base*size && values[at-1] > limit {
+			at--
 		}
 		return at, before, levels[len(levels)-1]
 	}

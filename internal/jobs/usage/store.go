@@ -90,6 +90,9 @@ func readLines(path string, visit func([]byte) (more bool)) {
 	defer file.Close()
 	lines := bufio.NewScanner(file)
 	lines.Buffer(nil, longestLine)
-	for lines.Scan() && visit(lines.Bytes()) {
+	for lines.Scan() {
+		if !visit(lines.Bytes()) {
+			return
+		}
 	}
 }
