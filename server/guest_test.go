@@ -163,3 +163,24 @@ func TestAnAnswerBeyondTheProxysLimitSaysWhatToDo(t *testing.T) {
 		t.Errorf("got %d and %d bytes", status, len(answer))
 	}
 }
+
+func TestAGuestGetsNoConsoleOutputAndNoSecretsOfTrackers(t *testing.T) {
+	n := newNotebook(t, isolate(t))
+	handler := n.app.router(n.guard, "")
+	board := must(n.app.boards.show([]runs.Root{{Path: must(filepath.Abs("../tests/testdata/trackers"))}}))
+	must(board.Loaded(t.Context()))
+	guest, on := n.guard.readOnlyToken(board.ID()), "?board="+board.ID()
+	for _, c := range []struct{ method, body, private string }{
+		{"hparams.table", "{}", "PRIVATE-2"},
+		{"hparams.byRun", "{}", "PRIVATE-4"},
+		{"metrics.run", `{"name":"wandb/wandb/first"}`, "first start"},
+		{"jobs.output", `{"key":"run:wandb/wandb/first","file":"wandb/wandb/offline-run-20261229_045847-abc123/files/output.log"}`, "second start"},
+	} {
+		if _, answer := send(handler, testToken, "/api/call/"+c.method+on, c.body); !strings.Contains(answer, c.private) {
+			t.Errorf("the owner's %s has nothing to hide: %s", c.method, answer)
+		}
+		if _, answer := send(handler, guest, "/api/call/"+c.method+on, c.body); strings.Contains(answer, c.private) || strings.Contains(answer, "PRIVATE") {
+			t.Errorf("a guest's %s is %s", c.method, answer)
+		}
+	}
+}
