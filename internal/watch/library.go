@@ -112,7 +112,7 @@ func spillDirs(cacheDir string) []string {
 	return append(slices.DeleteFunc(slices.Clone(dirs), isInMemory), dirs...)
 }
 
-// Close stops following, and gives the cache up to a second to be written.
+// Close stops following, and gives the cache a second to be written, or more after reading large logs once.
 // Snapshots must not be read afterwards.
 func (l *Library) Close() {
 	if l.ctx.Err() != nil {

@@ -15,6 +15,8 @@ const (
 	savePause = 5 * time.Minute
 	// closeGrace is how long Close waits for the cache.
 	closeGrace = time.Second
+	// bytesPerGrace is how much of the logs earns a command another closeGrace.
+	bytesPerGrace = 100 << 20
 )
 
 // saver decides when the cache is written.
@@ -42,14 +44,27 @@ func (s *saver) saveSoon() {
 		if s.ctx.Err() == nil {
 			ctx, cancel := context.WithCancel(context.Background())
 			defer cancel()
-			defer context.AfterFunc(s.ctx, func() { time.AfterFunc(closeGrace, cancel) })()
+			defer context.AfterFunc(s.ctx, func() { time.AfterFunc(s.grace(), cancel) })()
 			s.save(ctx)
 		}
 	})
 }
 
+// grace is longer for a command that reads once. It has no other time to save, so large logs would never be cached.
+func (s *saver) grace() time.Duration {
+	var size int64
+	if s.tree.Once {
+		_, indexes := s.tree.uncached()
+		for _, indexed := range indexes {
+			size += indexed.Size
+		}
+	}
+	return closeGrace * time.Duration(1+size/bytesPerGrace)
+}
+
 func (s *saver) saveBeforeClose() {
-	ctx, cancel := context.WithTimeout(context.Background(), closeGrace)
+	grace := s.grace()
+	ctx, cancel := context.WithTimeout(context.Background(), grace)
 	defer cancel()
 	done := make(chan struct{})
 	go func() {
@@ -58,7 +73,7 @@ func (s *saver) saveBeforeClose() {
 	}()
 	select {
 	case <-done:
-	case <-time.After(closeGrace + closeGrace/5): // the home directory hangs
+	case <-time.After(grace + closeGrace/5): // the home directory hangs
 	}
 }
 
