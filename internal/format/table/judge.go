@@ -105,6 +105,7 @@ func (s *sample) judge(file string, found *layout) (whyNot string) {
 		return name != step && found.roleOf(name) <= isValue && len(s.numbers(name)) > 0
 	}
 	hasMetric := s.hasName(func(name string) bool { return metricName.MatchString(name) && len(s.numbers(name)) > 0 })
+	isUsualLog := isOwnName(file) && hasMetric
 	falls, rises := countTurns(steps, hasMetric && isNamedAsLog(file))
 	takesTurns := s.hasName(func(name string) bool { return found.roleOf(name) == isRun || found.roleOf(name) == isPrefix }) || isValidatedByEpoch(file)
 	switch {
@@ -114,9 +115,9 @@ func (s *sample) judge(file string, found *layout) (whyNot string) {
 		return oneObject
 	case step == "epoch" && steps[0] >= 1e9:
 		return "Its epoch column holds times, as a data set's does."
-	case falls > 1 && 2*falls > rises && !takesTurns, rises == 0 && len(steps) == sampleRows && !(isOwnName(file) && hasMetric):
+	case falls > 1 && 2*falls > rises && !takesTurns, rises == 0 && len(steps) == sampleRows && !isUsualLog:
 		return "Its steps do not rise."
-	case !(isOwnName(file) && hasMetric) && s.hasName(sampleName.MatchString):
+	case !isUsualLog && s.hasName(sampleName.MatchString):
 		return "It has a row for each sample, as data and predictions do."
 	case !isNamedAsLog(file) && !hasMetric:
 		return "Neither its name nor its columns are those of a log. To show it, put \"metrics\" or \"log\" in its name."
@@ -129,7 +130,7 @@ func countTurns(steps []float64, mayRestart bool) (falls, rises int) {
 	for i := 1; i < len(steps); i++ {
 		if steps[i] > steps[i-1] {
 			rises++
-		} else if steps[i] < steps[i-1] && !(mayRestart && steps[i] == steps[0]) {
+		} else if restarts := mayRestart && steps[i] == steps[0]; steps[i] < steps[i-1] && !restarts {
 			falls++
 		}
 	}

@@ -56,7 +56,7 @@ func (TrainerState) NewReader(file format.Input, _ format.Position, sink format.
 			return nil
 		case err != nil || !pyjson.Is(fields["log_history"], '['):
 			position.AddProblem(format.Problem{Path: file.Path, Cause: "The state is not shown: it is no JSON with a log_history.", Remedy: "Restore it from a checkpoint."})
-			return nil
+			return nil //nolint:nilerr // The file's fault is a problem, and not worth another try.
 		}
 		// At the same step, the output folder's copy has the closing row too.
 		place, revision := ".", 2*wholeNumber(fields["global_step"])+2

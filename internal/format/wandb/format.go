@@ -107,7 +107,7 @@ func (Metadata) Claim(dir, name string) format.Claim {
 func (Metadata) Examine(format.Input, []byte) (string, error) { return "", nil }
 
 // NewReader implements format.Log.
-func (Metadata) NewReader(file format.Input, from format.Position, sink format.Sink) format.Reader {
+func (Metadata) NewReader(file format.Input, _ format.Position, sink format.Sink) format.Reader {
 	return format.AtOnce(file, func(*format.Position) error {
 		const maxSize = 4 << 20
 		data, err := file.ReadAll(maxSize)

@@ -100,7 +100,8 @@ const (
 func (r *row) parse(message []byte) error {
 	*r = row{items: r.items[:0], media: r.media[:0], keys: r.keys[:0]}
 	var f field
-	for ok := true; len(message) > 0; {
+	var ok bool
+	for len(message) > 0 {
 		if leaf, length := plainItem(message); length > 0 {
 			r.items, message = append(r.items, leaf), message[length:]
 			continue
