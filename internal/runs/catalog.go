@@ -16,6 +16,8 @@ type Catalog struct {
 	// Sets hold indexes into Runs.
 	Sets [][]int      `json:"sets"`
 	Tags []CatalogTag `json:"tags"`
+	// Loading is set while more tags may be found in what the logs already hold.
+	Loading bool `json:"loading,omitempty"`
 	// Distinctions come with the catalog because both change when runs come or go.
 	Distinctions *Distinctions `json:"distinctions,omitempty"`
 }
@@ -49,7 +51,7 @@ func (s *Snapshot) Catalog(kinds ...format.Kind) *Catalog {
 		tag  string
 		kind format.Kind
 	}
-	catalog := &Catalog{Runs: make([]string, len(s.Runs)), Sets: [][]int{}, Tags: []CatalogTag{}}
+	catalog := &Catalog{Runs: make([]string, len(s.Runs)), Sets: [][]int{}, Tags: []CatalogTag{}, Loading: s.Loading}
 	places := map[key]int{}
 	for i, run := range s.Runs {
 		catalog.Runs[i] = run.Name

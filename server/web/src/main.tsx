@@ -1,5 +1,6 @@
 import { render } from "preact";
 import { followBoard } from "./core/board";
+import { followCatalog } from "./core/catalog";
 import { messageOf, setTransport } from "./core/rpc";
 import { openSocket } from "./core/socket";
 import { followStored } from "./core/stored";
@@ -25,6 +26,7 @@ if (document.getElementById("report-contents")) {
 } else {
   setTransport(openSocket());
   followBoard();
+  followCatalog();
   followNews();
   tellNotebook();
   start();

@@ -1,14 +1,16 @@
 // Which cards there are, and in which sections.
+
 import { computed } from "@preact/signals";
 import { groups, rollup } from "d3-array";
-import { allTags, scalarTags, type TagInfo } from "../core/catalog";
+import { allTags, catalogSettled, scalarTags, type TagInfo } from "../core/catalog";
 import { matcher } from "../core/format";
 import { sharedQuery } from "../core/query";
-import { own } from "../core/view";
+import { currentView, own } from "../core/view";
 import type { FormatLayoutChart, MetricsQuantity } from "../core/wire";
 import { selectedRuns } from "../runs/selection";
 import { MEDIA_KINDS } from "./kinds";
 import { aliases, cardOrder, flippedSections, kindFilter, type OwnChart, ownCharts, pins, tagFilter } from "./settings";
+import { holdingOrder } from "./steady";
 
 export interface CardSpec {
   /** "kind:tag", "own:id" or "layout:category/title". Links hold these. */
@@ -165,7 +167,7 @@ function inOrder({ id, cards }: Draft): CardSpec[] {
   return order ? [...cards].sort((a, b) => rank(a) - rank(b) || 0) : cards;
 }
 
-export const sections = computed((): Section[] => {
+const arranged = computed((): Section[] => {
   const matches = matcher(tagFilter.value);
   const wanted = ({ kind, title, quantities }: CardSpec) =>
     (!kindFilter.value || kind === kindFilter.value) &&
@@ -194,6 +196,15 @@ export const sections = computed((): Section[] => {
       open: Boolean(draft.closed) === flippedSections.value.includes(draft.id),
     }));
 });
+
+const hold = holdingOrder<Section>();
+/** Changes when the user chooses other cards or runs, and not as they look closer. It is null while tags first arrive. */
+const choice = computed(() => {
+  const { zoom, steps, cards, ...chosen } = currentView();
+  return catalogSettled.value ? JSON.stringify([chosen, layout.value !== undefined]) : null;
+});
+
+export const sections = computed(() => hold(arranged.value, choice.value));
 
 /** Moves a card to another's place in their section. */
 export function moveCard(sectionId: string, id: string, to: number): void {

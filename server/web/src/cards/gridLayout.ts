@@ -98,3 +98,14 @@ export function layOut(
   }
   return rows;
 }
+
+/** How far down each card begins, by its section and id, from the top down. */
+export function topsOf(rows: readonly GridRow[]): Map<string, number> {
+  const tops = new Map<string, number>();
+  let top = 0;
+  for (const { slots, height } of rows) {
+    for (const { section, card } of slots) tops.set(`${section} ${card.id}`, top);
+    top += height;
+  }
+  return tops;
+}

@@ -32,6 +32,8 @@ export interface LineChartProps {
   onZoom(zoom: Zoom | null): void;
   /** A click on a point; `extend` is set with Shift. */
   onPick?(x: number, extend: boolean): void;
+  /** Takes back the picks that the two clicks of a double click made. */
+  onUnpick?(marked: Range | undefined): void;
 }
 
 export function isHighlighted(line: StyledLine, name: string | null): boolean {
@@ -92,6 +94,7 @@ export function LineChart(props: LineChartProps) {
   const overlay = useRef<HTMLCanvasElement>(null);
   const pointer = useSignal<[number, number] | null>(null);
   const drag = useSignal<Drag | null>(null);
+  const markedBeforeClick = useRef<Range | undefined>(undefined);
   const latest = useSignal(props);
   latest.value = props;
 
@@ -175,7 +178,13 @@ export function LineChart(props: LineChartProps) {
         onPointerCancel={() => (drag.value = null)}
         onPointerLeave={() => (pointer.value = null)}
         onBlur={() => (pointer.value = null)}
-        onDblClick={() => onZoom(null)}
+        onMouseDown={({ detail }) => {
+          if (detail === 1) markedBeforeClick.current = props.marked ?? undefined;
+        }}
+        onDblClick={() => {
+          props.onUnpick?.(markedBeforeClick.current);
+          onZoom(null);
+        }}
         onKeyDown={onKeyDown}
         onWheel={(event) => {
           if (!event.altKey && !event.ctrlKey) return;

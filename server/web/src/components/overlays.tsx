@@ -68,7 +68,11 @@ export function Popover({ title, icon, text, pressed, children }: PopoverProps) 
     };
     const listening = new AbortController();
     for (const type of ["pointerdown", "keydown", "focusin"]) document.addEventListener(type, dismiss, listening);
-    element.addEventListener("menu-done", () => setOpen(false), listening);
+    const done = () => {
+      button.querySelector("button")?.focus({ preventScroll: true });
+      setOpen(false);
+    };
+    element.addEventListener("menu-done", done, listening);
     return () => {
       resizing.disconnect();
       listening.abort();

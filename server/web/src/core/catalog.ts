@@ -1,5 +1,5 @@
 import { computed } from "@preact/signals";
-import { boardShape, offeredJoins } from "./board";
+import { board, boardShape, offeredJoins } from "./board";
 import { naturalCompare } from "./format";
 import { sharedQuery } from "./query";
 import type { RunsCatalogTag } from "./wire";
@@ -11,12 +11,19 @@ export interface TagInfo extends RunsCatalogTag {
 
 // It is polled because a constant may begin to change, and settings may come late, while runs and tags stay the same.
 const query = sharedQuery("board.tags", () => ({}), {
-  refreshOn: () => [boardShape.value, ...offeredJoins.value.map(({ name }) => name)].join(),
+  refreshOn: () => [boardShape.value, board.value?.loading, ...offeredJoins.value.map(({ name }) => name)].join(),
   pollMs: 20_000,
 });
 const wire = computed(() => query.value.data);
 
 export const catalogReady = computed(() => wire.value !== undefined);
+/** True once the tags that the logs held at the start are all known. */
+export const catalogSettled = computed(() => catalogReady.value && !wire.value?.loading);
+
+/** Asks for the tags together with the board's state, which spares the first chart a round trip. */
+export function followCatalog(): void {
+  catalogReady.subscribe(() => {});
+}
 
 export const cataloguedRuns = computed(() => wire.value?.runs.length);
 

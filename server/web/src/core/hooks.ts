@@ -6,16 +6,34 @@ export interface Size {
   height: number;
 }
 
+function innerSize(element: HTMLElement): Size {
+  const [box, style] = [element.getBoundingClientRect(), getComputedStyle(element)];
+  const padding = (...sides: string[]) => sides.reduce((sum, side) => sum + (Number.parseFloat(side) || 0), 0);
+  return {
+    width: Math.max(
+      0,
+      box.width - element.offsetWidth + element.clientWidth - padding(style.paddingLeft, style.paddingRight),
+    ),
+    height: Math.max(
+      0,
+      box.height - element.offsetHeight + element.clientHeight - padding(style.paddingTop, style.paddingBottom),
+    ),
+  };
+}
+
 /** The element's inner size in CSS pixels; zero before it is laid out. */
 export function useSize(ref: RefObject<HTMLElement | null>): Size {
   const [size, setSize] = useState<Size>({ width: 0, height: 0 });
   useLayoutEffect(() => {
     const element = ref.current;
     if (!element) return;
-    const observer = new ResizeObserver(([{ contentRect }]) => {
-      const [width, height] = [Math.floor(contentRect.width), Math.floor(contentRect.height)];
+    const take = (exact: Size) => {
+      const [width, height] = [Math.floor(exact.width), Math.floor(exact.height)];
       setSize((old) => (old.width === width && old.height === height ? old : { width, height }));
-    });
+    };
+    // An observer first reports in the next frame, and each nested component would wait for one more.
+    take(innerSize(element));
+    const observer = new ResizeObserver(([{ contentRect }]) => take(contentRect));
     observer.observe(element);
     return () => observer.disconnect();
   }, [ref]);

@@ -1,7 +1,7 @@
 import { computed, effect, type ReadonlySignal, signal, untracked } from "@preact/signals";
-import { useEffect, useMemo } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
 import { boardVersion, pageVisible } from "./board";
-import { ConnectionLost, connectionCount, type Method, messageOf, type Params, type Result, send } from "./rpc";
+import { ConnectionLost, type Method, messageOf, type Params, type Result, reconnections, send } from "./rpc";
 
 export interface QueryState<T> {
   /** The latest result. It stays while the next is on its way. */
@@ -43,7 +43,7 @@ class Query<T> {
     this.state.value = { ...this.state.peek(), loading: true };
     const trigger = computed(() => (this.options.refreshOn ?? (() => boardVersion.value))());
     this.unwatch = effect(() => {
-      void [trigger.value, connectionCount.value];
+      void [trigger.value, reconnections.value];
       this.outdated = true;
       if (pageVisible.value) untracked(() => void this.run());
     });
@@ -94,7 +94,7 @@ export function useQuery<M extends Method>(
   options?: QueryOptions,
 ): QueryState<Result<M>> {
   const query = useMemo(() => new Query<Result<M>>(), []);
-  useEffect(() => query.set(method, params, options));
+  useLayoutEffect(() => query.set(method, params, options)); // The request need not wait for the frame to be painted.
   useEffect(() => () => query.stop(), [query]);
   return query.state.value;
 }

@@ -18,8 +18,8 @@ export type Connection = "connecting" | "live" | "lost" | "denied" | "offline";
 /** "offline" is a saved report, which has no server. */
 export const connection = signal<Connection>("connecting");
 
-/** Counts the connections made, so that what failed with the last one is asked again. */
-export const connectionCount = signal(0);
+/** Counts the connections after the first, so that what failed with the last one is asked again. */
+export const reconnections = signal(0);
 
 export interface Request {
   method: string;

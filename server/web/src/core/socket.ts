@@ -1,6 +1,6 @@
 import { effect } from "@preact/signals";
 import { authHeaders, signedOut, socketProtocols, token } from "./auth";
-import { type Answer, ConnectionLost, connection, connectionCount, Refusal, type Request, type Transport } from "./rpc";
+import { type Answer, ConnectionLost, connection, Refusal, type Request, reconnections, type Transport } from "./rpc";
 
 // The wire format is described in internal/api/socket.go.
 const MORE = 1;
@@ -59,6 +59,7 @@ class Link {
   private nextId = 1;
   private failures = 0;
   private byPost = false;
+  private isReconnecting = false;
   private retry?: number;
   private watchdog?: number;
 
@@ -71,7 +72,7 @@ class Link {
     socket.binaryType = "arraybuffer";
     socket.onopen = () => {
       this.byPost = false;
-      connectionCount.value++;
+      if (this.isReconnecting) reconnections.value++;
       this.flush();
     };
     socket.onmessage = (event: MessageEvent<ArrayBuffer>) => this.receive(event.data);
@@ -144,6 +145,7 @@ class Link {
     if (this.socket) {
       this.socket.onopen = this.socket.onmessage = this.socket.onclose = null;
       this.socket.close();
+      this.isReconnecting = true;
       this.socket = undefined;
     }
     clearTimeout(this.watchdog);
@@ -174,7 +176,7 @@ class Link {
       if (!this.byPost) {
         this.byPost = true;
         this.failPending(() => true);
-        connectionCount.value++;
+        reconnections.value++;
       }
       connection.value = "live";
     } else if (!reachable) {

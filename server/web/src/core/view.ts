@@ -26,7 +26,7 @@ const readers = new Set<() => void>();
 
 export const currentView = (): View => view.value;
 
-export function applyView(next: View): void {
+function applyView(next: View): void {
   batch(() => {
     view.value = next;
     for (const read of readers) read();
@@ -70,18 +70,62 @@ export function viewChoice<const T extends string>(key: string, choices: readonl
 /** "" until the user picks a tab. */
 export const tab = viewSetting<string>("tab", "");
 
-export function viewUrl(): string {
-  return location.href.split("#")[0] + (Object.keys(view.peek()).length ? formatFragment(view.peek()) : "");
+function urlOf(of: View): string {
+  return location.href.split("#")[0] + (Object.keys(of).length ? formatFragment(of) : "");
 }
 
-// Browsers refuse frequent history changes, which a slider would cause.
+export const viewUrl = (): string => urlOf(view.peek());
+
+const placeKeys = new Set(["tab"]);
+
+/** A viewChoice between pages, which Back and Forward move between as they do between tabs. */
+export function viewPlace<const T extends string>(key: string, choices: readonly T[]): Signal<T> {
+  placeKeys.add(key);
+  return viewChoice(key, choices);
+}
+
+/** The view as the user's latest action left it. */
+let recorded = view.peek();
+let opened = false;
 let timer: number | undefined;
+
+/** Shows another view in a way that Back undoes. */
+export function openView(next: View): void {
+  opened = true;
+  applyView(next);
+}
+
+/** Shows a view that needs no place of its own in the history. */
+export function replaceView(next: View): void {
+  applyView(next);
+  recorded = view.peek();
+}
+
+function record(): void {
+  const [before, now] = [recorded, view.peek()];
+  const moved = opened || [...placeKeys].some((key) => before[key] !== now[key]);
+  [recorded, opened] = [now, false];
+  clearTimeout(timer);
+  if (moved && urlOf(before) !== urlOf(now)) {
+    history.replaceState(null, "", urlOf(before));
+    history.pushState(null, "", urlOf(now));
+  } else {
+    // Browsers refuse frequent history changes, which a slider would cause.
+    timer = window.setTimeout(() => history.replaceState(null, "", viewUrl()), 150);
+  }
+}
+
+// A jump changes several settings, and they make one step.
 effect(() => {
   void view.value;
-  clearTimeout(timer);
-  timer = window.setTimeout(() => history.replaceState(null, "", viewUrl()), 150);
+  queueMicrotask(record);
 });
-addEventListener("hashchange", () => applyView(parseFragment(location.hash)));
+addEventListener("hashchange", ({ newURL }) => {
+  const next = parseFragment(location.hash);
+  const onlySignsIn = !Object.keys(next).length && /[#&](token|ticket)=/.test(newURL);
+  if (onlySignsIn) history.replaceState(null, "", viewUrl());
+  else replaceView(next);
+});
 
 export const isStringList = (value: unknown): value is string[] =>
   Array.isArray(value) && value.every((item) => typeof item === "string");

@@ -1,10 +1,10 @@
 import { signal } from "@preact/signals";
 import { ChevronDown, ChevronRight } from "lucide";
-import type { ComponentType } from "preact";
+import type { ComponentType, RefObject } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { CardFrame, expandedCard, SlotContext } from "../cards/CardFrame";
 import { cardsById, type Section, sections } from "../cards/cards";
-import { GAP, layOut } from "../cards/gridLayout";
+import { GAP, type GridRow, layOut, topsOf } from "../cards/gridLayout";
 import type { CardProps, MediaKind } from "../cards/kinds";
 import {
   CARD_SIZES,
@@ -86,6 +86,19 @@ function useFlying(offset: number, screen: number): boolean {
   return last.flying;
 }
 
+/** When cards come or go above the first one in view, scrolls so that it stays where it is. */
+function useScrollAnchor(ref: RefObject<HTMLElement | null>, rows: readonly GridRow[]): void {
+  const previous = useRef(rows);
+  const offset = ref.current?.scrollTop ?? 0; // before the new rows can shorten the content
+  useLayoutEffect(() => {
+    const [before, after] = [topsOf(previous.current), topsOf(rows)];
+    previous.current = rows;
+    const [id, top] = [...before].find(([id, top]) => top >= offset && after.has(id)) ?? [];
+    const shift = id === undefined ? 0 : Number(after.get(id)) - Number(top);
+    if (offset > 0 && shift) ref.current?.scrollTo(0, offset + shift);
+  }, [rows]);
+}
+
 /** Only the cards in view exist, so only they ask for data. */
 export function CardGrid() {
   const ref = useRef<HTMLDivElement>(null);
@@ -102,6 +115,7 @@ export function CardGrid() {
     paddingStart: rows[0]?.header ? 4 : GAP,
   });
   useLayoutEffect(() => virtual.measure(), [virtual, rows]);
+  useScrollAnchor(ref, rows);
   useLayoutEffect(() => void ref.current?.scrollTo(0, 0), [tagFilter.value, kindFilter.value]);
   const [viewTop, expanded] = [virtual.scrollOffset ?? 0, cardsById.value.get(expandedCard.value ?? "")];
   const flying = useFlying(viewTop, height);

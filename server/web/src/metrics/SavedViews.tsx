@@ -9,7 +9,7 @@ import { board, readOnly } from "../core/board";
 import { download } from "../core/download";
 import { naturalCompare } from "../core/format";
 import { store, storedValues } from "../core/stored";
-import { applyView, currentView, type View, viewSetting } from "../core/view";
+import { currentView, openView, type View, viewSetting } from "../core/view";
 import { ReportOffer } from "../report/Report";
 import { selectedRuns } from "../runs/selection";
 
@@ -77,7 +77,7 @@ async function importFile(file: File): Promise<void> {
   const taken = () => saved.value.has(free) && JSON.stringify(saved.value.get(free)) !== JSON.stringify(view);
   for (let copy = 2; taken(); copy++) free = `${name} (${copy})`;
   if (!readOnly.value) await store({ [`view/${free}`]: view });
-  applyView({ ...view.settings, view: free });
+  openView({ ...view.settings, view: free });
 }
 
 function exportFile(): void {
@@ -96,13 +96,32 @@ function inView() {
   };
 }
 
+const folderName = (path = "") => path.split("/").at(-1) || path;
+
+/** The directory that a view was saved for, if this board does not show it. */
+function otherRootOf(view?: SavedView): string | undefined {
+  return board.value?.roots.some(({ path }) => path === view?.root) ? undefined : view?.root;
+}
+
+/** All projects share one list of names, so a name that another has taken gains this one's folder. */
+function nameToSaveUnder(name: string): string {
+  const root = board.value?.roots[0]?.path;
+  const choices = [name, `${name} (${folderName(root)})`, `${name} (${root})`];
+  return choices.find((choice) => !otherRootOf(saved.value.get(choice))) ?? choices[2];
+}
+
 function SaveForm() {
   const [name, setName] = useState(openedName.value);
   const [note, setNote] = useState(saved.value.get(name)?.note ?? "");
+  const typed = name.trim();
+  const target = nameToSaveUnder(typed);
+  const replaces = saved.value.has(target) && target !== openedName.value;
   const save = async () => {
-    await store({ [`view/${name.trim()}`]: capture(note) });
-    openedName.value = name.trim();
-    toast("View saved");
+    if (replaces && !confirm(`Replace the saved view “${target}”?`)) return;
+    const stored = await store({ [`view/${target}`]: capture(note) });
+    openedName.value = target;
+    setName(target);
+    if (stored) toast("View saved");
   };
   return (
     <form
@@ -120,10 +139,15 @@ function SaveForm() {
           value={name}
           onInput={(event) => setName(event.currentTarget.value)}
         />
-        <Button primary submit disabled={!name.trim()}>
-          {saved.value.has(name.trim()) ? "Update" : "Save"}
+        <Button primary submit disabled={!typed}>
+          {replaces ? "Replace" : saved.value.has(target) ? "Update" : "Save"}
         </Button>
       </div>
+      {target !== typed && (
+        <p class="muted">
+          “{typed}” is a view of {otherRootOf(saved.value.get(typed))}, so this one is saved as “{target}”.
+        </p>
+      )}
       <textarea
         class="input"
         aria-label="View note"
@@ -146,8 +170,9 @@ export function SavedViews() {
     <Popover title="Saved views" icon={Bookmark} pressed={saved.value.has(openedName.value)}>
       {[...saved.value].map(([name, view]) => (
         <div key={name} class="row views-item" title={view.root}>
-          <MenuItem icon={Bookmark} onClick={() => applyView({ ...view.settings, view: name })}>
+          <MenuItem icon={Bookmark} onClick={() => openView({ ...view.settings, view: name })}>
             {name}
+            {otherRootOf(view) && <span class="muted"> · {folderName(view.root)}</span>}
           </MenuItem>
           {!readOnly.value && (
             <Button
@@ -167,7 +192,7 @@ export function SavedViews() {
       <MenuItem icon={FileUp} onClick={pickFile}>
         Import a view
       </MenuItem>
-      <MenuItem icon={RotateCcw} onClick={() => applyView({})}>
+      <MenuItem icon={RotateCcw} onClick={() => openView({})}>
         Reset the view
       </MenuItem>
     </Popover>

@@ -234,6 +234,7 @@ export function ScalarCard({ card, expanded }: CardProps) {
             marked={steps}
             onZoom={onZoom}
             onPick={byStep ? onPick : undefined}
+            onUnpick={byStep ? setSteps : undefined}
           />
         )}
       </div>

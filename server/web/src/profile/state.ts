@@ -3,7 +3,7 @@ import { useRef } from "preact/hooks";
 import { attempt } from "../components/overlays";
 import { useQuery } from "../core/query";
 import { call, type Method, type Params } from "../core/rpc";
-import { viewChoice, viewSetting } from "../core/view";
+import { viewChoice, viewPlace, viewSetting } from "../core/view";
 import type { CaptureState } from "../core/wire";
 import { padded } from "./timeline/geometry";
 import type { Target } from "./types";
@@ -11,7 +11,7 @@ import type { Target } from "./types";
 export const VIEWS = ["overview", "input", "operations", "kernels", "memory", "timeline", "compare"] as const;
 export type ViewName = (typeof VIEWS)[number];
 
-export const view = viewChoice("profile.view", VIEWS);
+export const view = viewPlace("profile.view", VIEWS);
 export const captureName = viewSetting<string>("profile.capture", "");
 export const hostName = viewSetting<string>("profile.host", "");
 export const baselineName = viewSetting<string>("profile.baseline", "");

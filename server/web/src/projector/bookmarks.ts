@@ -1,7 +1,7 @@
 // Bookmarks are read and written in TensorBoard's format. What that cannot hold goes under "tbgo".
 
 import { batch, type Signal } from "@preact/signals";
-import { applyView, currentView } from "../core/view";
+import { currentView, openView } from "../core/view";
 import type { LoadedEmbedding } from "../core/wire";
 import { type Camera, HOME } from "./camera";
 import { camera, focus, isolated, picked, savedCloud, select, settings } from "./settings";
@@ -115,7 +115,7 @@ export function restore(bookmark: Bookmark, { points }: LoadedEmbedding): void {
     ([key, value]) => isBookmarked(key) && typeof value === "string",
   );
   const eye = { ...HOME, ...bookmark.tbgo?.camera };
-  applyView(Object.fromEntries([...Object.entries(currentView()).filter(([key]) => !isBookmarked(key)), ...saved]));
+  openView(Object.fromEntries([...Object.entries(currentView()).filter(([key]) => !isBookmarked(key)), ...saved]));
   batch(() => {
     select(rowsOf(bookmark.selectedPoints));
     isolated.value = rowsOf(bookmark.filteredPoints);

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { call, connectionCount, messageOf } from "../core/rpc";
+import { call, messageOf, reconnections } from "../core/rpc";
 import type { LoadedEmbedding, SheetColumn } from "../core/wire";
 import { classesOf, search } from "./columns";
 import { savedCloud, settings } from "./settings";
@@ -123,7 +123,7 @@ export function useProjection({ embedding, dataset, rows, label, classes }: Inpu
   const allRows = useMemo(() => Uint32Array.from({ length: dataset.points }, (_, row) => row), [dataset.points]);
   // A finished picture outlives a lost connection; a failed one is tried again.
   const [retries, setRetries] = useState(0);
-  useEffect(() => void (projection.error && setRetries(retries + 1)), [connectionCount.value]);
+  useEffect(() => void (projection.error && setRetries(retries + 1)), [reconnections.value]);
 
   useEffect(() => {
     if (saved) return setProjection({ cloud: saved });

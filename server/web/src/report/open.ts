@@ -1,6 +1,6 @@
 import { acceptState } from "../core/board";
 import { connection, setTransport } from "../core/rpc";
-import { applyView, currentView } from "../core/view";
+import { currentView, replaceView } from "../core/view";
 import type { ReportContents, WorkspaceBoardState } from "../core/wire";
 import { reportNotes } from "./Report";
 import { reportTransport } from "./transport";
@@ -22,6 +22,6 @@ export async function openReport(): Promise<void> {
   connection.value = "offline";
   reportNotes.value = contents.notes;
   // An address with a view in it is a reload, or a reader's own link.
-  if (!Object.keys(currentView()).length) applyView(contents.view);
+  if (!Object.keys(currentView()).length) replaceView(contents.view);
   acceptState(contents.answers["board.state"] as WorkspaceBoardState, true);
 }

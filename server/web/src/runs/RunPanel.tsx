@@ -1,6 +1,7 @@
-import { signal } from "@preact/signals";
+import { signal, useSignal } from "@preact/signals";
 import { Copy } from "lucide";
 import { Fragment } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { Button, Checkbox, Select, TextField } from "../components/controls";
 import { Notice } from "../components/layout";
 import { attempt, Dialog, toast } from "../components/overlays";
@@ -8,6 +9,7 @@ import { offeredJoins, readOnly } from "../core/board";
 import { copyText } from "../core/download";
 import { formatBytes, formatDuration, formatTime } from "../core/format";
 import { useQuery } from "../core/query";
+import { storedValues, type Values } from "../core/stored";
 import { own } from "../core/view";
 import type { MetricsDetails, MetricsExcerpt, RunsMode } from "../core/wire";
 import { OutcomeBadge } from "../jobs/outcome";
@@ -28,6 +30,31 @@ export const RUN_MODES = [
 export function setRunMode(names: readonly string[], mode: RunsMode): void {
   const all = { ...runModes.value, ...Object.fromEntries(names.map((name) => [name, mode])) };
   runModes.value = Object.fromEntries(Object.entries(all).filter(([, value]) => value));
+}
+
+/** It shows the stored note until the user types, and only typing stores one. */
+function Note({ run }: { run: ShownRun }) {
+  const draft = useSignal<{ text: string; seen: Values } | null>(null);
+  const save = useRef(() => {});
+  save.current = () => {
+    const typed = draft.peek();
+    draft.value = null;
+    if (typed) attempt(() => setLabel(run, "note", typed.text, typed.seen));
+  };
+  useLayoutEffect(() => () => save.current(), []);
+  return (
+    <textarea
+      class="input"
+      aria-label="Note"
+      placeholder="Note"
+      rows={3}
+      value={draft.value?.text ?? run.labels.note ?? ""}
+      onInput={({ currentTarget }) => {
+        draft.value = { text: currentTarget.value, seen: draft.peek()?.seen ?? storedValues.peek() };
+      }}
+      onBlur={() => save.current()}
+    />
+  );
 }
 
 function Labels({ run }: { run: ShownRun }) {
@@ -60,16 +87,7 @@ function Labels({ run }: { run: ShownRun }) {
           onChange={(on) => attempt(() => setLabel(run, "hidden", on))}
         />
       </div>
-      <textarea
-        class="input"
-        aria-label="Note"
-        placeholder="Note"
-        rows={2}
-        defaultValue={labels.note}
-        onBlur={({ currentTarget: { value } }) =>
-          value !== (labels.note ?? "") && attempt(() => setLabel(run, "note", value))
-        }
-      />
+      <Note run={run} />
     </>
   );
 }

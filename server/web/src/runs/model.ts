@@ -3,7 +3,7 @@ import { computed } from "@preact/signals";
 import { board, runNames, runs, serverNow } from "../core/board";
 import { distinctions } from "../core/catalog";
 import { naturalCompare } from "../core/format";
-import { store, storedValues } from "../core/stored";
+import { store, storedValues, type Values } from "../core/stored";
 import { own, viewSetting } from "../core/view";
 import type { JoblogOutcome, RunsFinding, RunsJoin, RunsMode, RunsSpec, WorkspaceRunState } from "../core/wire";
 import { chosenJoins } from "./joins";
@@ -86,17 +86,27 @@ function joinedLabels(folders: readonly string[]): Pick<ShownRun, "labels" | "pa
 }
 
 /** Of a joined run, it changes the part that the label came from. All its parts are hidden together. */
-export async function setLabel<K extends keyof Labels>(run: ShownRun, field: K, value: Labels[K]): Promise<void> {
+export async function setLabel<K extends keyof Labels>(
+  run: ShownRun,
+  field: K,
+  value: Labels[K],
+  seen?: Values,
+): Promise<void> {
   const isOwn = (folder: string) => ["name", "note", "color"].includes(field) && labelsOf(folder)[field];
   const folders = field === "hidden" ? run.folders : [run.folders.find(isOwn) ?? run.folders[0]];
-  await Promise.all(folders.map((folder) => setLabelOf(folder, field, value)));
+  await Promise.all(folders.map((folder) => setLabelOf(folder, field, value, seen)));
 }
 
-function setLabelOf<K extends keyof Labels>(folder: string, field: K, value: Labels[K]): Promise<void> {
+function setLabelOf<K extends keyof Labels>(
+  folder: string,
+  field: K,
+  value: Labels[K],
+  seen?: Values,
+): Promise<boolean> {
   const keys = labelKeys(folder);
   const [ownKey, sharedKey] = [`${keys.own}/${field}`, `${keys.shared}/${field}`];
-  if (keys.copied) return store({ [ownKey]: value ?? "" });
-  return store({ [sharedKey]: value || null, ...(ownKey in storedValues.peek() && { [ownKey]: null }) });
+  if (keys.copied) return store({ [ownKey]: value ?? "" }, seen);
+  return store({ [sharedKey]: value || null, ...(ownKey in storedValues.peek() && { [ownKey]: null }) }, seen);
 }
 
 const rootName = computed(() => board.value?.roots[0]?.path.split("/").at(-1) || ".");

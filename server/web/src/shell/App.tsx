@@ -6,6 +6,7 @@ import { Boundary, EmptyState, Loading, Notice } from "../components/layout";
 import { Toast } from "../components/overlays";
 import { board, boardError } from "../core/board";
 import { connection } from "../core/rpc";
+import { waitingEdits } from "../core/stored";
 import { tab } from "../core/view";
 import { LinksHint, Welcome } from "../links/Links";
 import { linkList } from "../links/state";
@@ -91,6 +92,11 @@ export function App() {
       <main>
         {connection.value === "lost" && (
           <Notice tone="warn">The connection to the server was lost, so this may be out of date. Reconnecting…</Notice>
+        )}
+        {waitingEdits.value > 0 && (
+          <Notice tone="bad">
+            Your latest changes are not saved yet. Keep this page open, and they will be saved when the server is back.
+          </Notice>
         )}
         <ReportNotice />
         <Content />
