@@ -58,7 +58,7 @@ def with_wandb():
     import wandb
 
     about = {"project": "toy", "id": "abc123", "name": "first", "group": "trial", "notes": "A first try."}
-    config = {"lr": 0.1, "model": {"depth": 3}, "api_key": "PRIVATE-1", "store": "postgres://me:PRIVATE-2@db/x"}
+    config = {"lr": 0.1, "model": {"depth": 3}, "hftoken": "PRIVATE-1", "store": "postgres://me:PRIVATE-2@db/x"}
     run = wandb.init(**about, config=config, settings=wandb.Settings(x_stats_sampling_interval=0.5))
     run.define_metric("val/*", step_metric="epoch")
     for step in range(STEPS):
