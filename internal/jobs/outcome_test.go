@@ -184,3 +184,11 @@ func TestOfASweepInOneProcessOnlyTheLatestRunCanStall(t *testing.T) {
 	first, second := report.Annotations["first"].State, report.Annotations["second"].State
 	equal(t, fmt.Sprint(first.Outcome, " ", len(first.Findings), " ", second.Outcome, " ", len(second.Findings)), "unknown 0 running 1")
 }
+
+func TestALaterCommandOnTheSameNodeCannotHaveWrittenARun(t *testing.T) {
+	l := newLab(t)
+	l.train("a", 100, morning-5000)
+	const record = `{"version":1,"host":"node01","pids":[7],"start":%d,"end":%d,"exit":0,"wrapped":true,"dir":"/elsewhere"}`
+	eventtest.Write(t, filepath.Join(l.monitor.records.Dir, "1.jsonl"), fmt.Appendf(nil, record, morning-100, morning-50))
+	equal(t, l.survey(".").Summary, "1 run with no known job")
+}

@@ -237,6 +237,9 @@ func (s *survey) tieByTimes(all []*dossier) {
 			if d.scheduled != nil && (d.scheduled.FirstStart > start+1 || d.scheduled.FirstStart == 0) || ended && end < t.latest-sameMoment {
 				continue
 			}
+			if d.scheduled == nil && len(d.records) > 0 && d.records[0].Start > t.latest+sameMoment {
+				continue
+			}
 			if covering = append(covering, d); ended && end <= t.latest+sameMoment && len(d.trainings) == 0 {
 				endingWith[t] = append(endingWith[t], d)
 				endingWithJob[d]++
