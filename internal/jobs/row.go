@@ -139,10 +139,11 @@ func (s *survey) addTrainings(d *dossier, row *Job) {
 			row.Start = min(cmp.Or(row.Start, first), first)
 		}
 		// A new attempt needs time to load before it logs again.
-		if _, gone := s.writerAlive(last); row.Start > last.latest || gone && row.Outcome == joblog.Running {
-		} else if row.Outcome == joblog.Running {
+		switch _, gone := s.writerAlive(last); {
+		case row.Start > last.latest, gone && row.Outcome == joblog.Running:
+		case row.Outcome == joblog.Running:
 			last.noteStall(seconds(s.now))
-		} else if row.Outcome == joblog.TimedOut || row.Outcome == joblog.Cancelled && d.scheduled != nil {
+		case row.Outcome == joblog.TimedOut, row.Outcome == joblog.Cancelled && d.scheduled != nil:
 			last.noteStall(row.End)
 		}
 		row.Progress, row.Node = s.progressOf(last, row, d.count()), cmp.Or(row.Node, last.host())
