@@ -86,7 +86,7 @@ const mostTold = 3
 
 // tellApart spells, for each row, a few of the keys: each must part rows that those before it leave alike.
 func tellApart(rows []setting.Values, keys []string) []string {
-	const longestValue, longestKey = 24, 10
+	const longestValue, longestKey = 24, 8
 	texts, classes, told := make([]string, len(rows)), 1, 0
 	lastParts := map[string]int{}
 	for _, key := range keys {
@@ -96,20 +96,27 @@ func tellApart(rows []setting.Values, keys []string) []string {
 		if classes == len(rows) || told >= mostTold && !IsSeed(key) {
 			continue
 		}
+		type class struct {
+			earlier string
+			value   setting.Value
+		}
+		distinct := map[class]bool{}
+		for i, row := range rows {
+			distinct[class{texts[i], row[key]}] = true
+		}
+		if len(distinct) <= classes {
+			continue
+		}
 		name := key
 		if len(key) > longestKey && lastParts[lastPart(key)] == 1 {
 			name = lastPart(key)
 		}
-		longer, distinct := slices.Clone(texts), map[string]bool{}
 		for i, row := range rows {
 			if value, has := row[key]; has {
-				longer[i] = strings.TrimSpace(texts[i] + " " + name + "=" + briefValue(value, longestValue))
+				texts[i] = strings.TrimSpace(texts[i] + " " + name + "=" + briefValue(value, longestValue))
 			}
-			distinct[longer[i]] = true
 		}
-		if len(distinct) > classes {
-			texts, classes, told = longer, len(distinct), told+1
-		}
+		classes, told = len(distinct), told+1
 	}
 	return texts
 }

@@ -220,8 +220,8 @@ func (d *Distinctions) nameRuns(subjects []*subject) {
 	for i, each := range subjects {
 		if texts[i] == "" {
 			texts[i] = strings.TrimSuffix(each.name, "/.")
-			if len(texts[i]) > roomyName && len(each.chosen) > 0 {
-				texts[i] = each.chosen[len(each.chosen)-1]
+			if len(texts[i]) > roomyName {
+				texts[i] = path.Base(cmp.Or(path.Join(each.chosen...), texts[i]))
 			}
 		}
 	}

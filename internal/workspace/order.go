@@ -34,6 +34,8 @@ type placed struct {
 	runs.Meaning
 	// isCurve is unset if no run has more than one point.
 	isCurve bool
+	// tier orders the parts of the page after the results.
+	tier int
 }
 
 // Arrange gives each tag of a catalog its section and rank, and the catalog what sets its runs apart.
@@ -63,14 +65,13 @@ func rank(snapshot *runs.Snapshot, catalog *runs.Catalog) {
 }
 
 func classify(snapshot *runs.Snapshot, tag *runs.CatalogTag, having []int) *placed {
-	p := &placed{CatalogTag: tag}
+	p := &placed{CatalogTag: tag, Meaning: runs.MeaningOf(tag.Tag)}
 	if tag.Kind != format.Scalars {
 		if tag.Kind == format.Text && configurationTag.MatchString(tag.Tag) {
 			tag.Section = bookkeepingSection
 		}
 		return p
 	}
-	p.Meaning = runs.MeaningOf(tag.Tag)
 	seriesOf := func(run int) *runs.Series { return snapshot.Runs[run].Find(format.Scalars, tag.Tag) }
 	switch {
 	case tag.System:
@@ -161,33 +162,32 @@ func orderByPrefix(all []*placed) []*placed {
 	for _, tag := range all {
 		if tag.Section == "" {
 			sizes[prefixOf(tag)]++
-			isOuter[prefixOf(tag)] = isOuter[prefixOf(tag)] || runs.MeaningOf(tag.Tag).Role != runs.Internal
+			isOuter[prefixOf(tag)] = isOuter[prefixOf(tag)] || tag.Meaning.Role != runs.Internal
 		}
 	}
-	tiers := map[*placed]int{}
 	for _, tag := range all {
 		switch prefix := prefixOf(tag); {
 		case tag.Section == systemSection:
-			tiers[tag] = 7
+			tag.tier = 7
 		case tag.Section == bookkeepingSection && tag.Kind != format.Scalars:
-			tiers[tag] = 6
+			tag.tier = 6
 		case tag.Section == bookkeepingSection:
-			tiers[tag] = 5
+			tag.tier = 5
 		case sizes[prefix] > 1 && isOuter[prefix]:
-			tag.Section, tiers[tag] = "tag:"+prefix, 3
+			tag.Section, tag.tier = "tag:"+prefix, 3
 		case sizes[prefix] > 1:
-			tag.Section, tiers[tag] = "tag:"+prefix, 4
+			tag.Section, tag.tier = "tag:"+prefix, 4
 		case tag.Kind != format.Scalars: // Curves come first, or a dozen images would bury them.
-			tag.Section, tiers[tag] = generalSection, 2
+			tag.Section, tag.tier = generalSection, 2
 		case !isOuter[prefix]:
-			tag.Section, tiers[tag] = generalSection, 1
+			tag.Section, tag.tier = generalSection, 1
 		default:
 			tag.Section = generalSection
 		}
 	}
 	slices.SortFunc(all, func(a, b *placed) int {
-		if tiers[a] != tiers[b] {
-			return tiers[a] - tiers[b]
+		if a.tier != b.tier {
+			return a.tier - b.tier
 		}
 		if a.Section != b.Section {
 			return naturalCompare(a.Section, b.Section)

@@ -59,19 +59,34 @@ func Matcher(pattern string) func(string) bool {
 
 var leadingNumber = regexp.MustCompile(`^\d+(\.\d+)?([eE][-+]?\d+)?`)
 
+func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+
+// numberAtStart spares whole numbers the pattern, which is slow for thousands of tags.
+func numberAtStart(text string) string {
+	end := 0
+	for end < len(text) && isDigit(text[end]) {
+		end++
+	}
+	if end+1 < len(text) && (text[end] == '.' && isDigit(text[end+1]) || text[end] == 'e') {
+		return leadingNumber.FindString(text)
+	}
+	return text[:end]
+}
+
 // naturalCompare orders run2 before run10, and lr=1e-4 before lr=0.05.
 func naturalCompare(a, b string) int {
-	isDigit := func(c byte) bool { return c >= '0' && c <= '9' }
 	for x, y := strings.ToLower(a), strings.ToLower(b); ; {
 		switch {
 		case x == "" || y == "":
 			return cmp.Or(len(x)-len(y), strings.Compare(a, b))
 		case isDigit(x[0]) && isDigit(y[0]):
-			first, second := leadingNumber.FindString(x), leadingNumber.FindString(y)
-			u, _ := strconv.ParseFloat(first, 64)
-			v, _ := strconv.ParseFloat(second, 64)
-			if u != v {
-				return cmp.Compare(u, v)
+			first, second := numberAtStart(x), numberAtStart(y)
+			if first != second {
+				u, _ := strconv.ParseFloat(first, 64)
+				v, _ := strconv.ParseFloat(second, 64)
+				if u != v {
+					return cmp.Compare(u, v)
+				}
 			}
 			x, y = x[len(first):], y[len(second):]
 		case x[0] != y[0]:

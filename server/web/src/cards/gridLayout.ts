@@ -3,7 +3,7 @@ import type { CardOptions } from "./settings";
 
 export const GAP = 10;
 const HEADER_HEIGHT = 26;
-/** From this width on, a training curve and its validation curve share a row. */
+/** From this width on, two losses or scores share a row. */
 const PAIR_WIDTH = 460;
 
 /** Where a card sits. */
@@ -62,7 +62,7 @@ export function layOut(
       const next = section.cards[index + 1]?.info;
       return Boolean(!resized && info?.besideNext && next?.rank === (info.rank ?? 0) + 1);
     });
-    const columns = resized ? most : Math.max(even, pairs.includes(true) && size.width >= PAIR_WIDTH ? 2 : 1);
+    const columns = resized ? most : Math.max(even, section.id === "results" && count > 1 && size.width >= PAIR_WIDTH ? 2 : 1);
     let used = columns;
     section.cards.forEach((card, index) => {
       const options = optionsOf(card.id);
