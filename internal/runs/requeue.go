@@ -251,7 +251,7 @@ func (s *Snapshot) settingsDiffer(a, b *Run, excused func(key string) bool) bool
 		for key, value := range mine.Values {
 			other, has := theirs.Values[key]
 			mayBeModel := func(value setting.Value) bool { return value != nil && !savedState.MatchString(setting.Format(value)) }
-			if other == value || excused(key) && !(ambiguousKey.MatchString(key) && mayBeModel(value) && mayBeModel(other)) {
+			if other == value || excused(key) && (!ambiguousKey.MatchString(key) || !mayBeModel(value) || !mayBeModel(other)) {
 				continue
 			}
 			if has || slices.ContainsFunc(theirs.Sources, func(source Source) bool { return source.Name == mine.SourceOf(key) }) {
