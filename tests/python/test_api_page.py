@@ -1,4 +1,4 @@
-"""Runs the examples of docs/api.md, as they are written there."""
+"""Runs the examples that docs/api.md points to, as they are written."""
 
 import json
 import re
@@ -7,7 +7,7 @@ import subprocess
 from support import ROOT, TIMEOUT, fetch_json, free_port, wait_for
 
 PAGE = (ROOT / "docs/api.md").read_text()
-SCRIPT = "".join(re.findall(r"```sh\n(.*?)```", PAGE, re.S))
+SCRIPT = (ROOT / "packaging/examples/api.sh").read_text()
 
 
 def holds(answer, shown):
@@ -20,13 +20,13 @@ def holds(answer, shown):
     return answer == shown
 
 
-def test_the_examples_give_what_the_page_shows(account):
+def test_the_examples_give_what_they_show(account):
     port, token = free_port(), "a-token-for-the-examples"
     url = f"http://127.0.0.1:{port}"
     account.start(account.binary, "--logdir", ROOT / "tests/testdata", "--port", port, TBGO_TOKEN=token)
     wait_for(lambda: fetch_json(f"{url}/api/call/board.ping", token, {}), "the server")
     done = subprocess.run(
-        ["bash", "-eo", "pipefail", "-c", re.sub(r"^# .*", "echo", SCRIPT, flags=re.M)],
+        ["bash", "-eo", "pipefail", "-c", re.sub(r"^#> .*", "echo", SCRIPT, flags=re.M)],
         env=account.env | {"URL": url, "TBGO_TOKEN": token},
         cwd=account.home,
         capture_output=True,
@@ -34,12 +34,12 @@ def test_the_examples_give_what_the_page_shows(account):
         timeout=TIMEOUT,
     )
     assert done.returncode == 0, done.stderr + done.stdout[-500:]
-    examples, answers = re.findall(r"^(call .*)\n# (.*)", SCRIPT, re.M), done.stdout.splitlines()
+    examples, answers = re.findall(r"^(call .*)\n#> (.*)", SCRIPT, re.M), done.stdout.splitlines()
     assert len(examples) == len(answers)
     for (example, shown), answer in zip(examples, answers):
         assert holds(json.loads(answer), json.loads(shown)), f"{example} gave {answer[:500]}"
     starts = {"loss.csv": b"run,tag,step", "tone.wav": b"RIFF", "sprite.png": b"\x89PNG", "report.html": b"<!doctype"}
-    for name, start in starts.items():
+    for name, start in (starts | {"loss.pdf": b"%PDF"}).items():
         assert (account.home / name).read_bytes().startswith(start), name
 
 
