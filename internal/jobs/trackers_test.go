@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"tbgo/internal/format"
 	"tbgo/internal/format/joblog"
 	"tbgo/internal/format/pb"
 )
@@ -78,4 +79,10 @@ func TestATrainersStateGivesThePlanAndItsBarTheRate(t *testing.T) {
 	l.answers, l.now = nil, l.now+3600
 	save(6000, l.now)
 	equal(t, l.survey(".").Annotations["out"].State.Outcome, joblog.Finished)
+}
+
+func TestAWandBClientThatWritesInBlocksIsNotCalledStopped(t *testing.T) {
+	l := newLab(t)
+	l.wandb("slow", &pb.WandbRecord{Telemetry: &pb.WandbTelemetry{ClientVersion: []byte("0.22.0")}})
+	equal(t, rowAt(t, l.survey("."), "run:wandb/slow").Reason, format.BlockAdvice)
 }

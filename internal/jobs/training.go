@@ -259,6 +259,8 @@ func (s *survey) rowOfRun(t *training) *Job {
 		v = verdict{outcome: joblog.Running, evidence: "it logged a moment ago"}
 	case gone:
 		v = verdict{outcome: joblog.Unknown, reason: "Its process has ended, and nothing says how"}
+	case t.runs[0].Process().WritesInBlocks:
+		v = verdict{outcome: joblog.Unknown, reason: format.BlockAdvice}
 	default:
 		v = verdict{outcome: joblog.Unknown, reason: "It stopped logging, and nothing says why"}
 	}

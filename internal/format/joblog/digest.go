@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"tbgo/internal/source"
 )
@@ -90,7 +91,7 @@ func readText(file source.File, offset, size int64) (string, error) {
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}
-	return string(text[:n]), err
+	return unsafe.String(unsafe.SliceData(text), n), err // Nothing else has the bytes, and a night has thousands of files.
 }
 
 // linesOf leaves out blank lines.
@@ -120,7 +121,11 @@ func digestOf(start string, head, tail []line) *Digest {
 	d := new(Digest)
 	d.readReport(head)
 	d.readReport(tail)
-	d.Paths = pathsIn(slices.Concat(head, tail))
+	both := tail
+	if head != nil {
+		both = slices.Concat(head, tail)
+	}
+	d.Paths = pathsIn(both)
 	opening := ""
 	if len(head) > 0 {
 		opening = head[0].text

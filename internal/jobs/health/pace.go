@@ -30,7 +30,8 @@ type interval struct {
 }
 
 // intervalsOf leaves out falls, and the waits of a job that came back to the same file.
-func intervalsOf(points []series.Point) (intervals []interval) {
+func intervalsOf(points []series.Point) []interval {
+	intervals := make([]interval, 0, len(points))
 	for i, from := 1, 0; i < len(points); i++ {
 		a, b := points[from], points[i]
 		if b.Step > a.Step && b.Wall >= a.Wall {
@@ -42,6 +43,9 @@ func intervalsOf(points []series.Point) (intervals []interval) {
 	}
 	longest := max(50*median(secondsOf(intervals)), 600)
 	isWait := func(i interval) bool { return i.seconds > longest }
+	if !slices.ContainsFunc(intervals, isWait) {
+		return intervals
+	}
 	// A long pause that keeps coming back is part of the work, as validation is.
 	if rest := slices.DeleteFunc(slices.Clone(intervals), isWait); len(intervals)-len(rest) <= 2 {
 		return rest
@@ -77,10 +81,10 @@ func (h *Health) readPace(lead *runs.Series) (slowDown *runs.Finding) {
 		}
 		recent = append(intervalsOf(points), recent...)
 		if i == len(merged.Attempts)-1 {
+			whole := recent
 			if span.Len() > mostPoints {
-				points = spread(span.Track())
+				whole = intervalsOf(spread(span.Track()))
 			}
-			whole := intervalsOf(points)
 			slowDown, h.longestGap = slowDownIn(whole), slices.Max(append(secondsOf(whole), 0))-median(secondsOf(whole))
 		}
 	}
