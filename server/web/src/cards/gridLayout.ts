@@ -62,7 +62,9 @@ export function layOut(
       const next = section.cards[index + 1]?.info;
       return Boolean(!resized && info?.besideNext && next?.rank === (info.rank ?? 0) + 1);
     });
-    const columns = resized ? most : Math.max(even, section.id === "results" && count > 1 && size.width >= PAIR_WIDTH ? 2 : 1);
+    const columns = resized
+      ? most
+      : Math.max(even, section.id === "results" && count > 1 && size.width >= PAIR_WIDTH ? 2 : 1);
     let used = columns;
     section.cards.forEach((card, index) => {
       const options = optionsOf(card.id);
