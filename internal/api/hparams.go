@@ -8,6 +8,7 @@ import (
 	"tbgo/internal/analysis/hparams"
 	"tbgo/internal/format/setting"
 	"tbgo/internal/runs"
+	"tbgo/internal/workspace/access"
 )
 
 type hparamsParams struct {
@@ -16,7 +17,7 @@ type hparamsParams struct {
 	Aliases runs.Aliases `json:"aliases"`
 	Metric  string       `json:"metric"`
 	At      string       `json:"at"`
-	// Packed asks for the table's long lists of numbers as bytes.
+	// Packed asks for the table's long lists of numbers as bytes, and for no wait until the trials' outcomes are known.
 	Packed bool `json:"packed"`
 }
 
@@ -36,15 +37,23 @@ func trialStretches(ctx context.Context, call *Call, params stretchParams) ([]hp
 	return hparams.ReadTrials(call.Snapshot, nil, params.Aliases).Stretches(ctx, params.Metric, wanted, params.Range, width)
 }
 
+func trialTable(ctx context.Context, call *Call, params hparamsParams) (*hparams.TrialTable, error) {
+	if params.Packed { // The page asks again when the runs have been judged.
+		table := hparams.Read(call.Snapshot, params.Runs, params.Aliases).Wire()
+		table.Pack()
+		return table, nil
+	}
+	judged, err := call.jobs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	snapshot := access.Snapshot(ctx, judged.Annotate(call.Board.Current(ctx)))
+	return hparams.Read(snapshot, params.Runs, params.Aliases).Wire(), nil
+}
+
 func hparamsDashboard() dashboard {
 	return dashboard{name: "hparams", hasData: (*runs.Snapshot).HasSettings, methods: []Method{
-		NewMethod("hparams.table", func(_ context.Context, call *Call, params hparamsParams) (*hparams.TrialTable, error) {
-			table := hparams.Read(call.Snapshot, params.Runs, params.Aliases).Wire()
-			if params.Packed {
-				table.Pack()
-			}
-			return table, nil
-		}),
+		NewMethod("hparams.table", trialTable),
 		NewMethod("hparams.values", func(ctx context.Context, call *Call, params hparamsParams) (*hparams.MetricValues, error) {
 			return hparams.ReadTrials(call.Snapshot, params.Runs, params.Aliases).Values(ctx, params.Metric, params.At)
 		}),

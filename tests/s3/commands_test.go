@@ -25,8 +25,9 @@ import (
 
 const remote = "s3://" + bucket + "/testdata"
 
-// incidental matches what depends on the time or on where the logs lie.
-var incidental = regexp.MustCompile(`"(age|now|version|shape)": ?("\w{8,}"|[\d.e+]+)|"(id|key|revision)":"[0-9a-f]{12}([0-9a-f]{12})?"|api/file/[^"]*|` +
+// incidental matches what depends on the time or on where the logs lie. An embedding's identity does,
+// so that labels given to one run's points do not appear on another's.
+var incidental = regexp.MustCompile(`"(age|now|version|shape|identity)": ?("\w{8,}"|[\d.e+]+)|"(id|key|revision)":"[0-9a-f]{12}([0-9a-f]{12})?"|api/file/[^"]*|` +
 	`"key":"\w+-\w+"|"keys":\["\w+-[^\]]*\]`)
 
 func TestABucketAnswersLikeAFolder(t *testing.T) {
