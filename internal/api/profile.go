@@ -102,13 +102,15 @@ type captureInfo struct {
 	Name  string `json:"name"`
 	Path  string `json:"path"`
 	Hosts int    `json:"hosts"`
+	// Aliases are the names that it had while its folder held other files.
+	Aliases []string `json:"aliases,omitempty"`
 }
 
 func (p *profiler) captures(_ context.Context, call *Call, _ struct{}) (captureList, error) {
 	found := p.find(call.Snapshot)
 	list := captureList{Captures: []captureInfo{}, Explanations: append([]string{}, found.explanations...)}
 	for _, spec := range found.specs {
-		list.Captures = append(list.Captures, captureInfo{Name: spec.Name, Path: spec.Path, Hosts: len(spec.Hosts)})
+		list.Captures = append(list.Captures, captureInfo{Name: spec.Name, Path: spec.Path, Hosts: len(spec.Hosts), Aliases: spec.Aliases})
 	}
 	return list, nil
 }

@@ -246,3 +246,16 @@ test("a random search's values arrive exactly", async () => {
   const { rows } = JSON.parse(String(await downloadOf(page, () => press(page, "Download JSON"))));
   expect(new Set(rows.map((row: unknown[]) => row[1]))).toEqual(new Set(rates));
 });
+
+test("a trial has one colour, whichever of its runs holds the metric", async () => {
+  const dir = scratchDir();
+  append(join(dir, "t"), [...hparamsCall({ size: 1 }), scalar("accuracy", 0, 1)]);
+  append(join(dir, "t/validation"), [scalar("loss", 0, 1)]);
+  const page = await openPage(await startServer(dir), { view: '#hparams&hparams.selected=["t"]' });
+  const colour = () => page.$eval(".hparams-comparison .chart-key path", (key) => key.getAttribute("stroke"));
+  await page.waitForSelector(".hparams-comparison .chart-key");
+  const first = await colour();
+  await choose(page, "Metric of the curves", "validation/loss");
+  await expect.poll(() => page.evaluate("location.hash")).toContain("hparams.curves");
+  expect(await colour()).toBe(first);
+});

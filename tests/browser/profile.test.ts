@@ -185,3 +185,14 @@ test("a lone marker is explained, and a capture appears and heals as it is writt
   await shows(page, "tbody", markup);
   expect((await downloadOf(page, () => press(page, "Download CSV"))).toString()).toContain(`'${markup},aten::mm,1,0.5`);
 });
+
+test("a capture is not said to be gone when a second one in its folder renames it", async () => {
+  const root = scratchDir();
+  write(root, "train/a.pt.trace.json", torchTrace(5000));
+  const page = await openPage(await startServer(root));
+  await shows(page, ".profile-verdict", "50.0% of step time");
+  write(root, "train/b.pt.trace.json", torchTrace(1000));
+  await expect.poll(() => page.evaluate("location.hash")).toContain("capture=train/a");
+  await shows(page, ".profile-verdict", "50.0% of step time");
+  expect(await texts(page, ".notice.warn")).toEqual([]);
+});

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "puppeteer-core";
 import { expect, test } from "vitest";
@@ -176,4 +176,18 @@ test("a new label is stored, and stays with its own step's points", async () => 
   await expect.poll(saved).toBe('cat\ncat\n"emu"\n');
   await press(page, "Restore the logged labels");
   await expect.poll(saved).toBe("cat\ncat\ndog\n");
+});
+
+test("the shown run stays when one arrives that sorts before it", async () => {
+  const root = scratchDir();
+  const add = (run: string, vectors: string) => {
+    mkdirSync(join(root, run));
+    write(join(root, run), { v: vectors, "projector_config.pbtxt": 'embeddings { tensor_path: "v" }' });
+  };
+  add("b", "0\t0\n1\t0\n5\t5\n");
+  const page = await openProjector(root);
+  await expect.poll(() => page.evaluate("location.hash")).toContain("projector.run=b");
+  add("a", "0\t0\n1\t0\n");
+  await expect.poll(() => texts(page, 'select[aria-label="Run"] option')).toEqual(["a", "b"]);
+  expect(await caption(page)).toMatch(/^3 points/);
 });

@@ -94,10 +94,10 @@ func (it *item) peers(wiresOf func(*op) []*wire, far func(*wire) *op) Peers {
 	for o := range it.ops {
 		for _, w := range wiresOf(o) {
 			other := far(w)
-			if it.op == nil && (it.holds(other) || w.from.constant || seen[outlet{other, w.port}]) {
+			if it.op == nil && (it.holds(other) || w.from.constant || seen[outlet{other, w.output, w.port}]) {
 				continue
 			}
-			seen[outlet{other, w.port}] = true
+			seen[outlet{other, w.output, w.port}] = true
 			peers.Total++
 			if peers.Total > maxListed {
 				continue

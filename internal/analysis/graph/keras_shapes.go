@@ -50,12 +50,8 @@ func (d dimensions) proto() *pb.TensorShape {
 
 func (g *kerasGraph) inferShapes() {
 	for _, node := range g.nodes {
-		if node.shapes[0] != nil || len(node.inputs) == 0 || node.inputs[0].shape() == nil {
-			continue
-		}
-		// A class of the user's own may have the name of one of Keras's.
-		if module := text(field(node.layer, "module")); module == "" || strings.Contains(module, "keras.") {
-			kerasTensor{node, 0}.setShape(node.outputShape())
+		if node.shapes[0] == nil && len(node.inputs) > 0 && node.inputs[0].shape() != nil {
+			kerasTensor{node, 0}.setShape(node.outputShape(node.layer, node.inputs[0].shape()))
 		}
 	}
 }
@@ -66,8 +62,13 @@ var (
 	elementwise = []string{"Add", "Subtract", "Multiply", "Average", "Maximum", "Minimum"}
 )
 
-func (n *kerasNode) outputShape() dimensions {
-	class, config, in := text(field(n.layer, "class_name")), field(n.layer, "config"), n.inputs[0].shape()
+// outputShape is that of the node's layer, or of one that it wraps.
+func (n *kerasNode) outputShape(layer any, in dimensions) dimensions {
+	// A class of the user's own may have the name of one of Keras's.
+	if module := text(field(layer, "module")); module != "" && !strings.Contains(module, "keras.") {
+		return nil
+	}
+	class, config := text(field(layer, "class_name")), field(layer, "config")
 	ending := func(start dimensions, key string) dimensions {
 		if size, ok := field(config, key).(float64); ok && start != nil {
 			return append(slices.Clone(start), int64(size))
@@ -92,6 +93,24 @@ func (n *kerasNode) outputShape() dimensions {
 			return ending(in[:2], "units")
 		}
 		return ending(in[:1], "units")
+	case class == "Concatenate":
+		return n.concatenated(field(config, "axis"))
+	case class == "TimeDistributed":
+		if step := n.outputShape(field(config, "layer"), slices.Concat(in[:1], in[2:])); step != nil {
+			return slices.Concat(in[:2], step[1:])
+		}
+	case class == "Bidirectional":
+		forward := n.outputShape(field(config, "layer"), in)
+		if forward == nil || field(config, "merge_mode") != "concat" {
+			return forward
+		}
+		backward := forward
+		if own := field(config, "backward_layer"); own != nil {
+			backward = n.outputShape(own, in)
+		}
+		if last := len(forward) - 1; len(backward) == len(forward) {
+			return append(slices.Clone(forward[:last]), forward[last]+backward[last])
+		}
 	case class == "Flatten":
 		if slices.Contains(in[1:], anySize) {
 			return dimensions{in[0], anySize}
@@ -112,6 +131,29 @@ func (n *kerasNode) outputShape() dimensions {
 		}
 	}
 	return nil
+}
+
+func (n *kerasNode) concatenated(axis any) dimensions {
+	out := slices.Clone(n.inputs[0].shape())
+	number, ok := axis.(float64)
+	if number < 0 {
+		number += float64(len(out))
+	}
+	if !ok || number < 0 || number >= float64(len(out)) {
+		return nil
+	}
+	along := int(number)
+	for _, input := range n.inputs[1:] {
+		switch shape := input.shape(); {
+		case len(shape) != len(out):
+			return nil
+		case shape[along] == anySize || out[along] == anySize:
+			out[along] = anySize
+		default:
+			out[along] += shape[along]
+		}
+	}
+	return out
 }
 
 // windowed returns the batch and spatial sizes that a convolution or a pooling leaves.

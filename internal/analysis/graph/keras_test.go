@@ -82,3 +82,15 @@ func TestAnExactNameIsFoundFirst(t *testing.T) {
 		}
 	}
 }
+
+func TestOutputsOfWrappersAndConcatenationsHaveShapes(t *testing.T) {
+	const lstm = `{"class_name": "LSTM", "config": {"units": 5, "return_sequences": true}}`
+	expectEdges(t, kerasModel(t, []byte(`{"class_name": "Functional", "config": {"name": "m", "layers": [
+		{"class_name": "InputLayer", "name": "in", "config": {"batch_input_shape": [null, 7, 4]}, "inbound_nodes": []},
+		{"class_name": "Bidirectional", "name": "both", "config": {"merge_mode": "concat", "layer": `+lstm+`}, "inbound_nodes": [[["in", 0, 0, {}]]]},
+		{"class_name": "Bidirectional", "name": "sum", "config": {"merge_mode": "sum", "layer": `+lstm+`}, "inbound_nodes": [[["in", 0, 0, {}]]]},
+		{"class_name": "Concatenate", "name": "join", "config": {"axis": -1}, "inbound_nodes": [[["both", 0, 0, {}], ["sum", 0, 0, {}]]]},
+		{"class_name": "TimeDistributed", "name": "each", "inbound_nodes": [[["join", 0, 0, {}]]],
+			"config": {"layer": {"class_name": "Dense", "config": {"units": 3}}}}]}}`)),
+		map[string]string{"join": "both ?×7×10, sum ?×7×5 -> [?×7×15]", "each": "join ?×7×15 -> [?×7×3]"})
+}

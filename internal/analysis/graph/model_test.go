@@ -267,3 +267,22 @@ func BenchmarkArrange(b *testing.B) {
 		New(def, nil).Overview()
 	}
 }
+
+func TestAFunctionsNamedOutputsDoNotBorrowTheFirstOnesShape(t *testing.T) {
+	def := defOf("norm FusedBatchNormV3", "use Pack norm:y:0 norm:batch_mean:0")
+	shapes := &pb.AttrValue_List{Shape: []*pb.TensorShape{dimensions{8, 3}.proto(), dimensions{3}.proto()}}
+	def.Node[0].Attr = map[string]*pb.AttrValue{shapesAttr: {Value: &pb.AttrValue_List_{List: shapes}}}
+	m := New(def, nil)
+	inputs, link := details(t, m, "use").Inputs.List, m.Overview().Scopes[0].Links[0]
+	if inputs[0].Shape != "8×3" || inputs[1].Shape != "" || link.Tensors != 2 {
+		t.Error(inputs, link)
+	}
+}
+
+func TestALaterCallOfAModuleTakesItsWeightsAlong(t *testing.T) {
+	m := New(defOf("a aten::a", "b aten::b", "Embedding[e]/weight/w prim::GetAttr", "Embedding[e]/weight/w.1 prim::GetAttr",
+		"Embedding[e]/x aten::embedding Embedding[e]/weight/w a", "Embedding[e]/y aten::embedding Embedding[e]/weight/w.1 b"), nil)
+	if got := fmt.Sprint(names(details(t, m, "Embedding[e]").Outputs), names(details(t, m, "Embedding[e] (call 2)").Inputs)); got != "[] [b]" {
+		t.Error(got)
+	}
+}

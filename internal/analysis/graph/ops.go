@@ -33,11 +33,20 @@ type op struct {
 type wire struct {
 	from, to *op
 	port     int
-	control  bool
+	// output names the list that port counts in, if a function's body says so.
+	output  string
+	control bool
 }
+
+// leadingOutputs are the names that TensorFlow's ops give their first output.
+var leadingOutputs = []string{"", "output", "outputs", "y", "components"}
 
 func (w *wire) shape() *pb.TensorShape {
 	if w.control || w.port < 0 || w.port >= len(w.from.shapes) {
+		return nil
+	}
+	// Shapes are listed by position, and only TensorFlow's own registry has the positions of named outputs.
+	if len(w.from.shapes) > 1 && !slices.Contains(leadingOutputs, w.output) {
 		return nil
 	}
 	return w.from.shapes[w.port]
@@ -78,7 +87,7 @@ func (r *reader) addNodes(nodes []*pb.NodeDef, function string) {
 	for i, node := range nodes {
 		to := r.ops[first+i]
 		for _, input := range node.Input {
-			name, port, control := parseInput(input, byName)
+			name, w := parseInput(input, byName)
 			if byName[name] == nil {
 				if to.kind == torchParameter {
 					continue // PyTorch leaves out the modules that own parameters
@@ -86,28 +95,29 @@ func (r *reader) addNodes(nodes []*pb.NodeDef, function string) {
 				byName[name] = &op{name: name, kind: missingOp, function: function}
 				r.ops, r.missing = append(r.ops, byName[name]), append(r.missing, name)
 			}
-			w := &wire{from: byName[name], to: to, port: port, control: control}
+			w.from, w.to = byName[name], to
 			to.in, w.from.out = append(to.in, w), append(w.from.out, w)
 		}
 	}
 }
 
 // parseInput reads "node", "node:1", "node:output:1" or "^node". Names may hold colons themselves.
-func parseInput(input string, known map[string]*op) (name string, port int, control bool) {
-	name, control = strings.CutPrefix(input, "^")
+func parseInput(input string, known map[string]*op) (name string, w *wire) {
+	w = &wire{}
+	name, w.control = strings.CutPrefix(input, "^")
 	colon := strings.LastIndexByte(name, ':')
 	if known[name] != nil || colon < 0 {
-		return name, 0, control
+		return name, w
 	}
 	port, err := strconv.Atoi(name[colon+1:])
 	if err != nil && known[name[:colon]] == nil {
-		return name, 0, control
+		return name, w
 	}
-	name = name[:colon]
+	name, w.port = name[:colon], port
 	if colon = strings.LastIndexByte(name, ':'); known[name] == nil && colon >= 0 && known[name[:colon]] != nil {
-		name = name[:colon]
+		name, w.output = name[:colon], name[colon+1:]
 	}
-	return name, port, control
+	return name, w
 }
 
 // addFunction gives a function's arguments and results nodes of their own.

@@ -38,12 +38,13 @@ type Link struct {
 }
 
 type outlet struct {
-	op   *op
-	port int
+	op     *op
+	output string
+	port   int
 }
 
 func (l *Link) carry(w *wire) {
-	tensor := outlet{w.from, w.port}
+	tensor := outlet{w.from, w.output, w.port}
 	switch {
 	case w.control || tensor == l.first || l.others[tensor]:
 		return

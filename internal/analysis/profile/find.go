@@ -48,6 +48,8 @@ type Spec struct {
 	Name  string // unique on its board
 	Path  string // its folder, or its first file if it shares the folder with other captures
 	Hosts []HostFiles
+	// Aliases are the names that it has with more or fewer captures or ranks in its folder.
+	Aliases []string
 }
 
 // Files lists every file of the capture.
@@ -169,6 +171,14 @@ func findIn(folder folder) []Spec {
 			specs[i].Path = folder.files[folder.names()[0]].Path
 		} else if len(groups) > 1 && (i > 0 || len(hosts) == 0) {
 			specs[i].Name, specs[i].Path = path.Join(title, stem(group[0].Traces[0].name())), group[0].Traces[0].Path
+		}
+		if i == 0 {
+			specs[i].Aliases = []string{cmp.Or(title, path.Base(folder.Path))}
+		}
+		for _, host := range group {
+			if len(host.Traces) > 0 && (i > 0 || len(hosts) == 0) {
+				specs[i].Aliases = append(specs[i].Aliases, path.Join(title, stem(host.Traces[0].name())))
+			}
 		}
 	}
 	return specs

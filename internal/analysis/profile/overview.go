@@ -127,8 +127,9 @@ func (c *Capture) Overview(host string) (Overview, error) {
 }
 
 // topOperations ranks the device's operations if there are any, since the host then only launches them.
+// It leaves out tf.data's stages, whose time is mostly spent waiting for each other.
 func topOperations(r *Report) []Operation {
-	all := Group(r.Operations, ByName)
+	all := slices.DeleteFunc(Group(r.Operations, ByName), func(op Operation) bool { return op.Type == "Dataset" })
 	if device := slices.DeleteFunc(slices.Clone(all), func(op Operation) bool { return op.Side != "Device" }); len(device) > 0 {
 		return device
 	}

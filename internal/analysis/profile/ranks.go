@@ -14,6 +14,8 @@ import (
 var (
 	stampPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(.*)\.(\d{13}|\d{19})$`) })
 	rankPattern  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(.*?)((?:rank|worker|host|node|gpu)[-_]?\d+)`) })
+	// PyTorch's handler names a trace HOST_PID by default, and a host's number is no rank.
+	pidPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`_\d+$`) })
 )
 
 const (
@@ -60,6 +62,7 @@ func recordingOf(file File) recording {
 		r.family = "world " + strconv.Itoa(r.WorldSize)
 	case stamp > 0 && !r.PyTorch:
 		r.family = "stamped"
+	case numbered != nil && stamp > 0 && pidPattern().MatchString(r.host[len(numbered[0]):]):
 	case numbered != nil: // PyTorch does not know of Horovod's ranks
 		r.family = "named " + numbered[1]
 	}
@@ -68,12 +71,13 @@ func recordingOf(file File) recording {
 
 // excludes reports whether two recordings cannot be ranks of one capture.
 func (r recording) excludes(other recording) bool {
-	sameRank := r.host == other.host
+	// Where no rank is stated, overlap is the only evidence, so it must be real.
+	sameRank, slack := r.host == other.host, int64(0)
 	if r.WorldSize > 1 {
-		sameRank = r.Rank == other.Rank
+		sameRank, slack = r.Rank == other.Rank, clockSkew
 	}
 	timed := r.during != interval{} && other.during != interval{}
-	apart := max(r.during.start, other.during.start) > min(r.during.end, other.during.end)+clockSkew
+	apart := max(r.during.start, other.during.start) > min(r.during.end, other.during.end)+slack
 	return r.family != other.family || sameRank || timed && apart
 }
 

@@ -195,3 +195,32 @@ func TestRowsLeadToTheirSlowestOccurrence(t *testing.T) {
 		t.Errorf("operation %+v, kernel %+v, matches %v", byOperation, byKernel, view.Matches)
 	}
 }
+
+func TestTracesWithoutRanksNeedNumberedNamesAndARealOverlap(t *testing.T) {
+	for _, c := range []struct {
+		first, second   string
+		later, captures int
+	}{
+		{"worker_0", "worker_1", 1, 1},
+		{"worker_0", "worker_1", 4, 2},
+		{"node01_4021", "node02_77", 1, 2},
+	} {
+		files := map[string][]byte{}
+		for name, second := range map[string]int{c.first: 0, c.second: c.later} {
+			files[fmt.Sprintf("%s.%d.pt.trace.json", name, (1700000003+second)*1000)] = fmt.Appendf(nil,
+				`{"schemaVersion": 1, "baseTimeNanoseconds": 1700000000000000000, "traceEvents": [{"ph":"X","name":"a","pid":1,"ts":%d,"dur":1}]}`, second*1e6)
+		}
+		if specs, _ := find(t, writeFiles(t, files)); len(specs) != c.captures {
+			t.Errorf("%+v: %d captures", c, len(specs))
+		}
+	}
+}
+
+func TestAWaitingStageIsNoTopOperation(t *testing.T) {
+	_, o := loadPlanes(t, plane("/host:CPU",
+		line("python", at("train", 0, 10_000, "step_num", 1), at("dense/MatMul:MatMul", 0, 9000)),
+		line("tf_data_iterator_resource", at("Iterator::Prefetch", 0, 9900))))
+	if last := o.Advice[len(o.Advice)-1]; len(o.Top) != 1 || last.Finding != "MatMul takes 100% of the host's operation time." {
+		t.Error(o.Top, last)
+	}
+}

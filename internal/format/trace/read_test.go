@@ -252,3 +252,14 @@ func FuzzLegacy(f *testing.F) { fuzzReader(f, "local.trace", tracetest.Legacy(sa
 func FuzzChrome(f *testing.F) {
 	fuzzReader(f, "a.json", []byte(sampleJSON), tracetest.Gzip([]byte(sampleJSON)), torchTrace(f, 1, 1))
 }
+
+// XLA reserves 390 ids, from 0xdeadbeef as an int32, for the lines that repeat what the streams hold.
+func TestDerivedLinesAreKnownByTheirIDs(t *testing.T) {
+	for offset, want := range map[int]bool{-1: false, 0: true, 389: true, 390: false} {
+		lines := []tracetest.Line{{Name: "any", ID: 0xdeadbeef - 1<<32 + offset, Events: []tracetest.Event{{Name: "sgemm", Duration: 5}}}}
+		read := mustRead(t, "a.xplane.pb", tracetest.XSpace(tracetest.Plane{Name: "/device:GPU:0", Lines: lines}))
+		if got := read.Tracks[0].Derived; got != want {
+			t.Errorf("line %d: derived is %v", offset, got)
+		}
+	}
+}

@@ -3,6 +3,7 @@ package tracetest
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"maps"
 	"slices"
@@ -19,6 +20,7 @@ type Plane struct {
 // Line is a thread or a stream.
 type Line struct {
 	Name   string
+	ID     int // by default its place in the plane
 	Events []Event
 }
 
@@ -73,7 +75,7 @@ func XSpace(planes ...Plane) []byte {
 		eventNames, statNames := names{}, names{}
 		plane := Message{}.Int(1, i).Text(2, p.Name)
 		for j, l := range p.Lines {
-			line := Message{}.Int(1, j+1).Text(2, l.Name)
+			line := Message{}.Int(1, cmp.Or(l.ID, j+1)).Text(2, l.Name)
 			for _, e := range l.Events {
 				event := Message{}.Int(1, eventNames.id(e.Name)).Int(2, e.Start*picosPerMicro).Int(3, e.Duration*picosPerMicro)
 				for _, key := range slices.Sorted(maps.Keys(e.Stats)) {

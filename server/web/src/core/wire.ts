@@ -88,7 +88,7 @@ export interface Files {
 export const LIGHT_PALETTE = ["#0072b2","#e08a00","#009e73","#cc5fa0","#d55e00","#3fa9e6","#332288","#999933","#882255","#44aa99","#ee3377","#117733","#7b5fd1","#8c5a2b","#cc3311","#6b7787","#aa4499","#004488","#c9a400","#e08590","#225555","#86a9d9"];
 
 export type AxesParams = { run: string; id: string; opened?: string; rows: number[]; spherize: boolean; axes: ProjectorAxis[] };
-export type CaptureInfo = { name: string; path: string; hosts: number };
+export type CaptureInfo = { name: string; path: string; hosts: number; aliases?: string[] };
 export type CaptureList = { captures: CaptureInfo[]; explanations: string[] };
 export type CaptureState = { ready: boolean; progress: number; bytes: number; version: string; hosts: string[]; timeline: boolean; operations: boolean; kernels: boolean; memory: boolean; cutOff: string };
 export type Clip = { rate: number; channels: number; seconds: number; peaks: number[]; label: string };

@@ -7,6 +7,7 @@ import { readOnly } from "../core/board";
 import { naturalCompare } from "../core/format";
 import { useQuery } from "../core/query";
 import { call } from "../core/rpc";
+import { useShownRun } from "../core/shownRun";
 import { pickFile, upload } from "../core/upload";
 import type { ListedGraph } from "../core/wire";
 import { GraphView } from "./GraphView";
@@ -37,6 +38,8 @@ function chooseProfile(tag: string): void {
 export function GraphTab() {
   useEffect(() => void layoutWorker(), []);
   const { data: graphs, error } = useQuery("graph.list", {});
+  const runs = [...new Set(graphs?.map((graph) => graph.run))].sort(naturalCompare);
+  const shownRun = useShownRun(runs, run, () => switchGraph(() => {}));
   if (error) return <EmptyState title="The graphs cannot be listed">{error}</EmptyState>;
   if (!graphs?.length) return <Loading />;
 
@@ -53,8 +56,7 @@ export function GraphTab() {
     return <GraphView key={file.key} graph={{ opened: file.key }} name={file.name} pickers={close} actions={actions} />;
   }
 
-  const runs = [...new Set(graphs.map((graph) => graph.run))].sort(naturalCompare);
-  const ofRun = graphs.filter((graph) => graph.run === (runs.includes(run.value) ? run.value : runs[0]));
+  const ofRun = graphs.filter((graph) => graph.run === shownRun);
   const shown = ofRun.find((graph) => nameOf(graph) === name.value) ?? ofRun[0];
   const { profiles, ...graph } = shown;
   const profile = profiles.find(({ tag }) => tag === profileTag.value);

@@ -27,15 +27,18 @@ function runOf(trial: HparamsTrialRow, metric: HparamsMetric): RunsSpec | undefi
   return shown?.folders.includes(name) ? { ...specOf(shown), folded: undefined } : { name };
 }
 
-/** Each trial's line, by the trial's name. Dashes tell apart those of one colour, which a large sweep has. */
+/** Each trial's line, by the trial's name. It looks the same for every metric, whichever of the trial's runs holds that. */
 export function looksOf(trials: HparamsTrialRow[], metric: HparamsMetric) {
   const looks = new Map<string, { run: string; color: string; dash?: readonly number[] }>();
+  const colors: string[] = [];
   for (const trial of trials) {
+    const [main = ""] = trial.runs.toSorted((a, b) => a.length - b.length);
+    const color = trial.shared ? categoryColor(colors.length) : runColor(shownByFolder.value.get(main)?.name ?? main);
+    // Dashes tell apart those of one colour, which a large sweep has.
+    const dash = DASHES[colors.filter((earlier) => earlier === color).length % DASHES.length];
+    colors.push(color);
     const run = runOf(trial, metric)?.name;
-    if (run === undefined) continue;
-    const color = trial.shared ? categoryColor(looks.size) : runColor(run);
-    const earlier = [...looks.values()].filter((look) => look.color === color).length;
-    looks.set(trial.name, { run, color, dash: DASHES[earlier % DASHES.length] });
+    if (run !== undefined) looks.set(trial.name, { run, color, dash });
   }
   return looks;
 }
@@ -54,14 +57,18 @@ function useTrialLines(trials: HparamsTrialRow[], metric: HparamsMetric, range: 
   );
   const lines = useMemo(() => {
     const looks = looksOf(trials, metric);
-    const dashes = new Map(whole.map(({ name }) => [looks.get(name)?.run, looks.get(name)?.dash]));
+    const byRun = new Map(whole.map(({ name }) => [looks.get(name)?.run, looks.get(name)]));
     const own = (stretches.data ?? []).flatMap(({ trial, count, steps, values }): StyledLine[] => {
       const look = looks.get(trial);
       const [x, y] = [Float64Array.from(steps, Number), Float64Array.from(values, Number)];
       const step = BigInt64Array.from(steps, BigInt);
       return look ? [{ ...look, run: trial, title: trial, quantity: 0, count, x, y, step, wallBase: 0 }] : [];
     });
-    return [...chart.lines.map((line) => ({ ...line, dash: line.dash ?? dashes.get(line.run) })), ...own];
+    const styled = chart.lines.map((line) => {
+      const look = byRun.get(line.run);
+      return { ...line, color: look?.color ?? line.color, dash: line.dash ?? look?.dash };
+    });
+    return [...styled, ...own];
   }, [chart.lines, stretches.data, trials, metric]);
   return {
     lines,

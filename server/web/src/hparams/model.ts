@@ -119,7 +119,12 @@ export const objectiveMeasure = computed(() => {
 
 /** The metric columns that stay when the objective changes. */
 export const keptMeasures = computed(
-  () => settings.chosenMeasures.value?.filter(isKnown) ?? metrics.value.slice(0, 3).map(({ name }) => lastOf(name)),
+  () =>
+    settings.chosenMeasures.value?.filter(isKnown) ??
+    metrics.value
+      .filter(({ tag }) => !tag.startsWith("system/"))
+      .slice(0, 3)
+      .map(({ name }) => lastOf(name)),
 );
 
 const measured = new Map<

@@ -10,7 +10,7 @@ import { InputView } from "./InputView";
 import { MemoryView } from "./MemoryView";
 import { OverviewView } from "./OverviewView";
 import { Reading } from "./parts";
-import { captureName, hostName, showCapture, useCapture, VIEWS, type ViewName, view } from "./state";
+import { baselineName, captureName, hostName, showCapture, useCapture, VIEWS, type ViewName, view } from "./state";
 import { KernelsView, OperationsView } from "./tables";
 import { TimelineView } from "./timeline/TimelineView";
 import type { Target } from "./types";
@@ -28,6 +28,12 @@ const TITLES: Record<ViewName, string> = {
 function hasView(name: ViewName, opened: CaptureState | undefined, captures: number) {
   if (name === "compare") return captures > 1;
   return name === "overview" || name === "input" || Boolean(opened?.[name]);
+}
+
+/** A capture is named after its folder only while it is alone there, so the next one renames it. */
+function currentName(list: CaptureList | undefined, name: string): string | undefined {
+  const all = list?.captures ?? [];
+  return (all.find((capture) => capture.name === name) ?? all.find(({ aliases }) => aliases?.includes(name)))?.name;
 }
 
 function Capture({ name, list }: { name: string; list: CaptureList }) {
@@ -73,7 +79,7 @@ function Capture({ name, list }: { name: string; list: CaptureList }) {
           />
         )}
       </Toolbar>
-      {captureName.value && captureName.value !== name && (
+      {captureName.value && !currentName(list, captureName.value) && (
         <Notice tone="warn">
           The capture {captureName.value} is no longer in the log directory. This is {name}.
         </Notice>
@@ -96,11 +102,12 @@ function Capture({ name, list }: { name: string; list: CaptureList }) {
 export function ProfileTab() {
   const { data: list, error } = useQuery("profile.captures", {});
   const names = list?.captures.map((capture) => capture.name) ?? [];
-  const name = names.includes(captureName.value) ? captureName.value : names.at(-1);
+  const name = currentName(list, captureName.value) ?? names.at(-1);
   // Once chosen, the capture stays put when newer ones appear.
   useEffect(() => {
-    if (name && !captureName.value) captureName.value = name;
-  }, [name]);
+    if (name && (!captureName.value || currentName(list, captureName.value))) captureName.value = name;
+    baselineName.value = currentName(list, baselineName.value) ?? baselineName.value;
+  }, [name, list]);
   if (error) return <Notice tone="bad">{error}</Notice>;
   if (!list) return <Loading label="Looking for captures" />;
   if (name) return <Capture key={name} name={name} list={list} />;

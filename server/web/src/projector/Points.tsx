@@ -212,7 +212,7 @@ export function SidePanel({ marked, point, edited, neighbours, error, ...context
       ) : (
         <p class="side-section muted">
           {query.value
-            ? `No point's ${label.name} matches.`
+            ? `No ${isolated.value.length ? "isolated " : ""}point's ${label.name} matches.`
             : `Click a point to see its nearest neighbours in all ${formatCount(dataset.dims)} dimensions. Shift and drag to select several.`}
         </p>
       )}

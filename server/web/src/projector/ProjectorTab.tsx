@@ -5,6 +5,7 @@ import { Button, Select, Slider } from "../components/controls";
 import { EmptyState, Loading, Toolbar } from "../components/layout";
 import { naturalCompare } from "../core/format";
 import { useQuery } from "../core/query";
+import { useShownRun } from "../core/shownRun";
 import type { LoadedEmbedding, ProjectorEmbedding } from "../core/wire";
 import { EmbeddingView } from "./EmbeddingView";
 import { forgetRows, openedFiles, run, savedCloud, step, switchEmbedding, title } from "./settings";
@@ -111,6 +112,8 @@ function RunView({ name, runPicker }: { name: string; runPicker: ComponentChildr
 
 export function ProjectorTab() {
   const { data, error } = useQuery("projector.runs", {});
+  const runs = data?.toSorted(naturalCompare) ?? [];
+  const name = useShownRun(runs, run, () => switchEmbedding(() => {}));
   const files = openedFiles.value;
   if (files) {
     const close = (
@@ -122,8 +125,6 @@ export function ProjectorTab() {
   }
   if (error) return <EmptyState title="The embeddings cannot be listed">{error}</EmptyState>;
   if (!data?.length) return <Loading />;
-  const runs = data.toSorted(naturalCompare);
-  const name = runs.includes(run.value) ? run.value : runs[0];
   const runPicker = (runs.length > 1 || name !== ".") && (
     <Select label="Run" value={name} options={runs} onChange={(value) => switchEmbedding(() => (run.value = value))} />
   );
