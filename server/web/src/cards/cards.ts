@@ -2,7 +2,7 @@
 
 import { computed } from "@preact/signals";
 import { groups, rollup } from "d3-array";
-import { allTags, catalogSettled, scalarTags, type TagInfo } from "../core/catalog";
+import { allTags, catalogSettled, scalarTagNames, scalarTags, type TagInfo } from "../core/catalog";
 import { matcher } from "../core/format";
 import { sharedQuery } from "../core/query";
 import { currentView, own } from "../core/view";
@@ -78,7 +78,7 @@ function matchTags(
 ): { tags: string[]; warnings: string[] } {
   try {
     const regex = compile(pattern);
-    const tags = [...scalarTags.value.keys()].filter((tag) => tag === pattern || regex.test(tag));
+    const tags = scalarTagNames.value.filter((tag) => tag === pattern || regex.test(tag));
     const excess =
       tags.length > MAX_QUANTITIES
         ? [`${tags.length} tags match ${pattern}; the first ${MAX_QUANTITIES} are drawn.`]

@@ -67,7 +67,8 @@ async function redeem(ticket: string): Promise<void> {
 
 async function readAddress(): Promise<void> {
   const [given, ticket] = [takeFromAddress("token"), takeFromAddress("ticket")];
-  if (given === null && ticket === null) return;
+  const isReport = document.getElementById("report-contents") !== null; // It may make no request.
+  if (isReport || (given === null && ticket === null)) return;
   arrival.value = "checking";
   try {
     if (given && !token.peek()) token.value = given; // The first chart need not wait for the check.

@@ -30,13 +30,16 @@ export const cataloguedRuns = computed(() => wire.value?.runs.length);
 /** What sets the runs apart: their short names, their families of seeds, and the settings that differ. */
 export const distinctions = computed(() => wire.value?.distinctions);
 
-/** Every tag of every kind that has cards, in natural order. */
+/** Every tag of every kind that has cards, in the order of cards. */
 export const allTags = computed<readonly TagInfo[]>(() => {
   const { runs = [], sets = [], tags = [] } = wire.value ?? {};
   const names = sets.map((set) => new Set(set.map((index) => runs[index])));
-  return tags.map((info) => ({ ...info, runs: names[info.set] })).sort((a, b) => naturalCompare(a.tag, b.tag));
+  return tags.map((info) => ({ ...info, runs: names[info.set] })).sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0));
 });
 
 export const scalarTags = computed(
   () => new Map(allTags.value.filter(({ kind }) => kind === "scalars").map((info) => [info.tag, info])),
 );
+
+/** In natural order. Thousands take a while, so they are sorted only for a reader. */
+export const scalarTagNames = computed(() => [...scalarTags.value.keys()].sort(naturalCompare));

@@ -7,7 +7,7 @@ import { Button, Select, TextField } from "../components/controls";
 import { Notice } from "../components/layout";
 import { Dialog } from "../components/overlays";
 import { TagPicker } from "../components/TagPicker";
-import { scalarTags } from "../core/catalog";
+import { scalarTagNames } from "../core/catalog";
 import { plural } from "../core/format";
 import { useQuery } from "../core/query";
 import { own } from "../core/view";
@@ -51,7 +51,7 @@ function Editor({ start }: { start: Partial<OwnChart> }) {
         />
         <TagPicker
           label="Search tags"
-          choices={[...scalarTags.value.keys()]}
+          choices={scalarTagNames.value}
           chosen={chart.tags}
           onChange={(tags) => change({ tags })}
         />
@@ -107,7 +107,7 @@ function Editor({ start }: { start: Partial<OwnChart> }) {
 }
 
 function AliasEditor() {
-  const tags = [...scalarTags.value.keys()];
+  const tags = scalarTagNames.value;
   const [tag, setTag] = useState(tags[0] ?? "");
   const set = (name: string, others: string[]) => {
     aliases.value = Object.fromEntries(

@@ -6,7 +6,7 @@ import { Notice } from "../components/layout";
 import { Popover } from "../components/overlays";
 import { type Column, Table } from "../components/Table";
 import { TagPicker } from "../components/TagPicker";
-import { scalarTags } from "../core/catalog";
+import { scalarTagNames } from "../core/catalog";
 import { download, toCsv } from "../core/download";
 import { digitsToTellApart, formatNumber } from "../core/format";
 import { useSize } from "../core/hooks";
@@ -130,7 +130,7 @@ export function RunTable() {
   // A baseline that the filter excludes keeps a row, and counts in no group.
   const guest = base && !selected.includes(baseRun) ? [base] : [];
   const runs = [...guest.flatMap((row) => row.runs), ...selected];
-  const allTags = [...scalarTags.value.keys()];
+  const allTags = scalarTagNames.value;
   const tags =
     tableTags.value ??
     mainTags(selected)
