@@ -35,8 +35,10 @@ func TestAReadOnlyTokenGivesOneBoardWithoutItsSecrets(t *testing.T) {
 	n := newNotebook(t, isolate(t))
 	handler, dir := n.app.router(n.guard, ""), filepath.Join(n.home, "study")
 	et.Write(t, filepath.Join(dir, "a", et.FileName), et.HParams(et.Epoch, "hf_token", "PRIVATE-1", "lr", 0.5), et.Points("loss", 0, 3, 0),
-		et.Note("args", 0, et.Epoch, `{"api_key": "PRIVATE-2"}`), et.Note("sample", 0, et.Epoch, "a poem"))
+		et.Note("args", 0, et.Epoch, `{"api_key": "PRIVATE-2"}`), et.Note("sample", 0, et.Epoch, "a poem"),
+		et.Note("config", 0, et.Epoch, "lr: 1\nhf_token: PRIVATE-7"), et.Note("table", 0, et.Epoch, "|lr|1|\n|**password**|PRIVATE-8|"))
 	et.Write(t, filepath.Join(dir, "a", "config.yaml"), []byte("password: PRIVATE-3\n"))
+	et.Write(t, filepath.Join(dir, "a", "hparams.yaml"), []byte("password: *PRIVATE-9\n"))
 	et.Write(t, filepath.Join(dir, "a", "slurm-7.out"), []byte("+ export KEY=PRIVATE-4\nTraceback (most recent call last):\n  File \"a.py\", line 1\nValueError: PRIVATE-4\n"))
 	study, other := must(n.app.boards.show([]runs.Root{{Path: dir}})), must(n.app.boards.show([]runs.Root{{Path: n.home + "/logs"}}))
 	note := func(snapshot *runs.Snapshot) string { return "run/" + snapshot.Runs[0].Key() + "/note" }
@@ -50,12 +52,17 @@ func TestAReadOnlyTokenGivesOneBoardWithoutItsSecrets(t *testing.T) {
 	guest, on := n.guard.readOnlyToken(study.ID()), "?board="+study.ID()
 	for _, c := range []struct{ route, body, shown string }{
 		{"/api/call/hparams.table" + on, "{}", "(hidden "},
+		{"/api/call/hparams.table" + on, "{}", "hyperparameters are not read."},
+		{"/api/call/board.state" + on, "{}", "hyperparameters are not read."},
 		{"/api/call/hparams.byRun" + on, "{}", "0.5"},
 		{"/api/call/metrics.run" + on, `{"name":"a"}`, et.FileName},
 		{"/api/call/views.read" + on, "{}", "the baseline"},
 		{"/api/call/views.read" + on, "{}", "the figure"},
 		{"/api/call/media.texts" + on, `{"run":{"name":"a"},"tag":"args/text_summary","count":9}`, ""},
 		{"/data/plugin/text/text" + on + "&run=a&tag=args/text_summary", "", ""},
+		{"/api/call/media.texts" + on, `{"run":{"name":"a"},"tag":"config/text_summary","count":9}`, "is hidden"},
+		{"/api/call/media.texts" + on, `{"run":{"name":"a"},"tag":"config/text_summary","count":9,"search":"priv"}`, `"total":0`},
+		{"/data/plugin/text/text" + on + "&run=a&tag=table/text_summary", "", "is hidden"},
 		{"/data/plugin/hparams/experiment" + on, "{}", "lr"},
 		{"/data/plugin/hparams/session_groups" + on, `{"allowedStatuses":["STATUS_UNKNOWN"],"sliceSize":9}`, "(hidden "},
 	} {

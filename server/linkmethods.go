@@ -66,7 +66,7 @@ func (m linkMethods) list(_ context.Context, call *api.Call, _ struct{}) (linkLi
 	}
 	folder := m.app.links.folder
 	links, err := folder.List()
-	list := linkList{Shown: true, CanAdd: m.root != "", Folder: folder.Path(), Root: m.root, Notice: folder.Notice(), Links: links, Removed: []string{}}
+	list := linkList{Shown: true, CanAdd: m.root != "" && !call.ReadOnly, Folder: folder.Path(), Root: m.root, Notice: folder.Notice(), Links: links, Removed: []string{}}
 	if err != nil {
 		list.Notice = strings.TrimSpace(list.Notice + " " + err.Error())
 	}

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"tbgo/internal/api"
+	"tbgo/internal/launch/flags"
 	"tbgo/internal/runs"
 	"tbgo/internal/source"
-	"tbgo/internal/util/shellwords"
 	"tbgo/internal/workspace"
 	"tbgo/internal/workspace/share"
 )
@@ -70,7 +70,7 @@ func (m shareMethods) rootsForOthers(roots []runs.Root) []runs.Root {
 }
 
 func (m shareMethods) offer(ctx context.Context, call *api.Call, params offerParams) (shareOffer, error) {
-	offer := shareOffer{Folders: []string{}, Obstacles: []share.Obstacle{}, Notes: []string{}, Command: "tbgo"}
+	offer := shareOffer{Folders: []string{}, Obstacles: []share.Obstacle{}, Notes: []string{}}
 	reader, err := share.FindReader(ctx, strings.TrimSpace(params.Reader))
 	if err != nil {
 		offer.Notes = append(offer.Notes, "Permissions were not checked: "+err.Error()+".")
@@ -81,13 +81,13 @@ func (m shareMethods) offer(ctx context.Context, call *api.Call, params offerPar
 			continue
 		}
 		invitation.Roots = append(invitation.Roots, root)
-		offer.Command += " --logdir " + shellwords.Quote(root.Path)
 		files := addLabels(invitation.Labels, stored, call.Snapshot, root)
 		if err == nil && !source.IsURL(root.Path) {
 			offer.Checked = true
 			offer.Obstacles = appendNew(offer.Obstacles, reader.Obstacles(root.Path, files))
 		}
 	}
+	offer.Command = commandFor(invitation.Roots)
 	switch {
 	case m.app.jupyter == nil && !m.guard.open:
 		offer.ReadOnlyToken = m.guard.readOnlyToken(call.Board.ID())
@@ -101,6 +101,15 @@ func (m shareMethods) offer(ctx context.Context, call *api.Call, params offerPar
 		}
 	}
 	return offer, nil
+}
+
+// commandFor keeps the roots' names, since the runs are called by them.
+func commandFor(roots []runs.Root) string {
+	words := flags.RootArguments(roots)
+	if len(words) > 0 && !strings.HasPrefix(words[0], "--") {
+		return "tbgo --logdir " + strings.Join(words, " --logdir ")
+	}
+	return strings.Join(append([]string{"tbgo"}, words...), " ")
 }
 
 // addLabels copies those of one root's runs, and returns a sample of their files.

@@ -9,6 +9,7 @@ import (
 	"tbgo/internal/launch/flags"
 	"tbgo/internal/runs"
 	"tbgo/internal/source"
+	"tbgo/internal/util/shellwords"
 	"tbgo/internal/util/terminal"
 	"tbgo/internal/util/userdir"
 	"tbgo/internal/workspace/saved"
@@ -66,6 +67,6 @@ func reportArchive(r *archive.Result, dest string) error {
 	if len(r.Failures) > 0 {
 		return fmt.Errorf("the archive in %s is incomplete; mend what is listed above, and run this again", dest)
 	}
-	fmt.Printf("To show it: tbgo --logdir %s\n", dest)
+	fmt.Printf("To show it: tbgo --logdir %s\n", terminal.Printable(shellwords.Quote(dest)))
 	return nil
 }

@@ -20,7 +20,6 @@ import (
 	"tbgo/internal/jobs"
 	"tbgo/internal/runs"
 	"tbgo/internal/util/httpbody"
-	"tbgo/internal/util/memlimit"
 	"tbgo/internal/watch"
 	"tbgo/internal/workspace"
 	"tbgo/internal/workspace/access"
@@ -101,9 +100,8 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	httpbody.Inert(w)
-	ctx, end := memlimit.Scope(r.Context())
+	w, r, end := httpbody.Budgeted(w, r)
 	defer end()
-	r = r.WithContext(ctx)
 	if strings.HasPrefix(r.URL.Path, FilePrefix) {
 		a.serveFile(w, r) // Its body stays unread, since anyone may have sent it.
 		return

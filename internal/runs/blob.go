@@ -117,6 +117,9 @@ func (b Blob) valueIn(ctx context.Context, file source.File) (format.Value, erro
 	if err != nil {
 		return format.Value{}, fmt.Errorf("%s: %w", path.Base(b.Path), err)
 	}
+	if b.kind == format.Text {
+		value = redactText(ctx, value)
+	}
 	return value, nil
 }
 

@@ -1,11 +1,14 @@
 package runs
 
 import (
+	"bytes"
+	"context"
 	"maps"
 	"slices"
 	"strings"
 
 	"tbgo/internal/format"
+	"tbgo/internal/format/config"
 	"tbgo/internal/format/setting"
 )
 
@@ -32,10 +35,28 @@ func (s *Snapshot) HidesSetting(name string) bool {
 // HiddenSettings returns the names of those that have stand-ins.
 func (s *Snapshot) HiddenSettings() []string { return s.settings.hidden }
 
+type redactingKey struct{}
+
+// Redacting returns a context under which a logged text that holds a credential reads as a sentence that says so.
+// A snapshot cannot know these, since texts stay in their files.
+func Redacting(ctx context.Context) context.Context {
+	return context.WithValue(ctx, redactingKey{}, true)
+}
+
+func redactText(ctx context.Context, text format.Value) format.Value {
+	if ctx.Value(redactingKey{}) != nil && setting.HoldsSecret(string(bytes.Join(text.Cells, []byte("|")))) {
+		text.Cells, text.Shape = [][]byte{[]byte("This text is hidden, since it may hold a credential.")}, nil
+	}
+	return text
+}
+
 func (s *Snapshot) redact() *Snapshot {
 	shown := &Snapshot{
-		Version: s.Version, Shape: s.Shape, Folders: s.Folders, Problems: s.Problems, Progress: s.Progress,
+		Version: s.Version, Shape: s.Shape, Folders: s.Folders, Progress: s.Progress,
 		roots: s.roots, empty: s.empty, hasJobs: s.hasJobs, settings: s.settingsTable().masked(),
+	}
+	for _, problem := range s.Problems {
+		shown.Problems = append(shown.Problems, config.WithoutQuote(problem))
 	}
 	for _, whole := range s.Runs {
 		run := *whole

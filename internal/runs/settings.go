@@ -220,16 +220,16 @@ func (s *Snapshot) SettingsProblems() (problems []format.Problem) {
 	for _, folder := range s.Folders {
 		for _, file := range folder.FilesOf(config.Format{}) {
 			for _, problem := range file.Problems {
-				ofSettings[problem] = true
+				ofSettings[config.WithoutQuote(problem)] = true
 			}
 		}
 	}
 	for _, run := range s.Runs {
 		for _, log := range run.Logs {
 			for _, problem := range log.Facts.Problems {
-				ofSettings[problem] = true
+				ofSettings[config.WithoutQuote(problem)] = true
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(s.Problems), func(problem format.Problem) bool { return !ofSettings[problem] })
+	return slices.DeleteFunc(slices.Clone(s.Problems), func(problem format.Problem) bool { return !ofSettings[config.WithoutQuote(problem)] })
 }

@@ -15,7 +15,6 @@ import (
 	"tbgo/internal/format"
 	"tbgo/internal/runs"
 	"tbgo/internal/util/httpbody"
-	"tbgo/internal/util/memlimit"
 	"tbgo/internal/watch"
 	"tbgo/internal/workspace/access"
 )
@@ -89,9 +88,9 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	r.Body = io.NopCloser(bytes.NewReader(payload))
-	ctx, end := memlimit.Scope(r.Context())
+	w, r, end := httpbody.Budgeted(w, r)
 	defer end()
-	answer, err := h.answer(r.WithContext(ctx), payload)
+	answer, err := h.answer(r, payload)
 	if err != nil {
 		status := http.StatusBadRequest
 		if _, missing := errors.AsType[notFound](err); missing {

@@ -127,3 +127,25 @@ func TestADataSetOfLinksIsNotFollowedLinkByLink(t *testing.T) {
 		t.Errorf("%d links are followed", followed)
 	}
 }
+
+func TestLinksToRunsAreNotTakenForADataSet(t *testing.T) {
+	dir, elsewhere := realTempDir(t), t.TempDir()
+	link := func(name, target string) {
+		check(t, os.Symlink(filepath.Join(elsewhere, target), filepath.Join(dir, name)))
+	}
+	eventtest.Write(t, filepath.Join(elsewhere, "sample"))
+	for n := range manyWithout {
+		link(fmt.Sprintf("sample%d", n), "sample")
+	}
+	for n := range manyWithExtension {
+		link(fmt.Sprintf("seed%d.gpt2", n), fmt.Sprint("run", n)) // All but one have been purged.
+	}
+	eventtest.Write(t, logOf(elsewhere, "run3"), loss(0, 1, 0))
+	eventtest.Write(t, logOf(elsewhere, "best"), loss(0, 2, 0))
+	link("sample5-best", "best")
+	snapshot, err := open(t, Options{Once: true}, dir).Loaded(t.Context())
+	check(t, err)
+	if snapshot.Run("seed3.gpt2") == nil || snapshot.Run("sample5-best") == nil {
+		t.Errorf("the runs are %s", values(snapshot))
+	}
+}

@@ -89,7 +89,7 @@ func (l TextLists) Page(ctx context.Context, snapshot *runs.Snapshot, spec TextS
 
 // cacheKey changes whenever the list could. A restart that shows in another tag can hide texts too.
 func (spec TextSpec) cacheKey(snapshot *runs.Snapshot) string {
-	key := fmt.Sprintf("%q %q %q", spec.Tag, spec.Search, spec.Run.Mode)
+	key := fmt.Sprintf("%q %q %q %t", spec.Tag, spec.Search, spec.Run.Mode, snapshot.IsRedacted())
 	if s := Find(snapshot, spec.Run, format.Text, spec.Tag); s != nil {
 		track, _ := spec.Run.Track(s) // Listing the values reports it.
 		key += fmt.Sprint(track.Len(), s.Written().Len(), s.Newest())

@@ -7,6 +7,7 @@ import (
 	"io"
 	"path"
 	"slices"
+	"strings"
 
 	"tbgo/internal/format"
 	"tbgo/internal/format/setting"
@@ -36,6 +37,19 @@ func (Format) Claim(_, name string) format.Claim {
 	return format.Unclaimed
 }
 
+const (
+	notRead, partlyRead = "Its hyperparameters are not read", "Only some of its hyperparameters are read"
+	correctIt           = "Correct the file. It is read again when it changes."
+)
+
+// WithoutQuote leaves out what a parser said of a configuration, which may quote a value. Other problems stay as they are.
+func WithoutQuote(problem format.Problem) format.Problem {
+	if outcome, _, _ := strings.Cut(problem.Cause, ":"); problem.Remedy == correctIt && (outcome == notRead || outcome == partlyRead) {
+		problem.Cause = outcome + "."
+	}
+	return problem
+}
+
 // Parse implements format.Side.
 func (Format) Parse(file format.Input) (content format.SideContent, err error) {
 	problem := func(cause, remedy string) []format.Problem {
@@ -55,11 +69,11 @@ func (Format) Parse(file format.Input) (content format.SideContent, err error) {
 	}
 	content.Settings, err = Parse(data, syntax, separatorOf(path.Base(file.Path)))
 	if err != nil {
-		cause := "Its hyperparameters are not read: "
+		cause := notRead
 		if len(content.Settings) > 0 {
-			cause = "Only some of its hyperparameters are read: "
+			cause = partlyRead
 		}
-		content.Problems = problem(cause+setting.Text(err.Error())+".", "Correct the file. It is read again when it changes.")
+		content.Problems = problem(cause+": "+setting.Text(err.Error())+".", correctIt)
 	}
 	return content, nil
 }

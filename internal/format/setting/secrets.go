@@ -21,22 +21,22 @@ var secretName = regexp.MustCompile(`(?i)(password|passwd|secret|credentials?|(a
 	`(^|[./])(secrets|credentials|api_keys)[./]`)
 
 var (
-	// namedValue finds the names in a text that holds settings of its own: a printed dictionary, a command or a query.
-	namedValue = regexp.MustCompile(`[\w.-]+['"]? *[:=]|--[\w.-]+['"]?[, ]`)
+	// namedValue finds the names in a text that holds settings of its own: a printed dictionary, a table, a command or a query.
+	namedValue = regexp.MustCompile(`[\w.-]+['"*\x60]* *[:=|]|--[\w.-]+['"]?[, ]`)
 	// noValue matches what follows a name that is not set.
-	noValue = regexp.MustCompile(`(?i)^\s*(none\b|null\b|true\b|false\b|''|""|[,&}]|$)`)
+	noValue = regexp.MustCompile(`(?i)^\s*(none\b|null\b|true\b|false\b|''|""|[,&}|]|$)`)
 	// bareSecret is the password in a URL, or a token that shows by its start whose it is.
 	bareSecret = regexp.MustCompile(`://[^\s/:@]*:[^\s/@]+@|\b(hf_|sk-(proj-|ant-)?|gh[pousr]_|github_pat_|wandb_v1_)[A-Za-z0-9]{20}`)
 )
 
-// holdsSecret looks into a value whose own name says nothing. MLflow, for one, keeps a whole dictionary as one text.
-func holdsSecret(text string) bool {
+// HoldsSecret looks into a text whose own name says nothing. MLflow, for one, keeps a whole dictionary as one text.
+func HoldsSecret(text string) bool {
 	const shortestToken = 23
-	if len(text) < shortestToken && !strings.ContainsAny(text, ":= ") {
+	if len(text) < shortestToken && !strings.ContainsAny(text, ":=| ") {
 		return false
 	}
 	for _, at := range namedValue.FindAllStringIndex(text, -1) {
-		if name := strings.Trim(text[at[0]:at[1]], `-'":=, `); secretName.MatchString(name) && !noValue.MatchString(text[at[1]:]) {
+		if name := strings.Trim(text[at[0]:at[1]], "-'\"*`:=|, "); secretName.MatchString(name) && !noValue.MatchString(text[at[1]:]) {
 			return true
 		}
 	}
@@ -79,7 +79,7 @@ func (m *Mask) hides(name string, value Value) bool {
 	text, _ := value.(string)
 	holds, judged := m.holds[text]
 	if !judged {
-		holds = holdsSecret(text)
+		holds = HoldsSecret(text)
 		m.holds[text] = holds
 	}
 	return holds

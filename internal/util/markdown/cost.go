@@ -1,6 +1,9 @@
 package markdown
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // Text past one of these limits is shown as it is.
 const (
@@ -9,7 +12,18 @@ const (
 	maxScanned = 200_000_000
 	// maxCells counts the empty cells too with which a table's short rows are filled up.
 	maxCells = 1 << 16
+	// maxNesting bounds lists and quotes within each other. Every line, even an empty one, is tried on all that are open.
+	maxNesting = 32
 )
+
+// containers matches the marks of the lists and quotes at a line's start.
+var containers = regexp.MustCompile(`^(?:[ \t]*(?:>|(?:[-+*]|\d{1,9}[.)])(?:[ \t\r\n]|$)))+`)
+
+// nestingOf bounds from above how deep a line opens lists and quotes. A level takes a mark, or two columns.
+func nestingOf(line string) int {
+	marks := containers.FindString(line)
+	return (len(marks) + strings.Count(marks, ">") + 3*strings.Count(marks, "\t")) / 2
+}
 
 // isCostly bounds the work of rendering from above, paragraph by paragraph.
 func isCostly(text string) bool {
@@ -22,6 +36,9 @@ func isCostly(text string) bool {
 		if strings.TrimSpace(line) == "" {
 			openers, columns = 0, 0
 			continue
+		}
+		if nestingOf(line) > maxNesting {
+			return true
 		}
 		// A table's cells are parsed one by one.
 		if columns > 0 {

@@ -86,6 +86,14 @@ func Scope(ctx context.Context) (_ context.Context, end func()) {
 	return context.WithValue(ctx, scopeKey{}, s), func() { process.change(func() { process.release(s) }) }
 }
 
+// Holds reports whether the context's request holds any of the budget.
+func Holds(ctx context.Context) bool {
+	s, _ := ctx.Value(scopeKey{}).(*scope)
+	process.lock.Lock()
+	defer process.lock.Unlock()
+	return s != nil && s.bytes > 0
+}
+
 // Reserve waits until bytes more can be held, until the context's scope ends. It fails at once if they can
 // never be, and names what needed them. Without a scope it only makes that check.
 func Reserve(ctx context.Context, bytes int64, what string) error {

@@ -12,7 +12,9 @@ import (
 type guestKey struct{}
 
 // AsGuest marks a request as a guest's. The caller has checked that its token is for the request's board.
-func AsGuest(ctx context.Context) context.Context { return context.WithValue(ctx, guestKey{}, true) }
+func AsGuest(ctx context.Context) context.Context {
+	return context.WithValue(runs.Redacting(ctx), guestKey{}, true)
+}
 
 // IsGuest reports whether the request may only look.
 func IsGuest(ctx context.Context) bool { return ctx.Value(guestKey{}) != nil }

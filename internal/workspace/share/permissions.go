@@ -21,6 +21,9 @@ import (
 // Permission bits, as in a mode's last digit.
 const mayRead, mayEnter = 4, 1
 
+// mostObstacles are named at a time. Further ones show once these are gone.
+const mostObstacles = 8
+
 // Reader is an account. The zero value is any account that the files do not single out.
 type Reader struct {
 	name   string
@@ -56,8 +59,29 @@ type Obstacle struct {
 	Command string `json:"command"`
 }
 
-// Obstacles checks the way to a folder, and to some files in it. All paths are real ones.
-func (r Reader) Obstacles(dir string, files []string) (found []Obstacle) {
+// Obstacles checks the way to a folder, and to some of its files. The folders in all paths are real ones,
+// so what is reached through a link lies elsewhere, and has a way of its own.
+func (r Reader) Obstacles(dir string, files []string) []Obstacle {
+	found := r.obstaclesTo(dir, files)
+	add := func(more []Obstacle) {
+		for _, obstacle := range more {
+			if len(found) < mostObstacles && !slices.ContainsFunc(found, func(known Obstacle) bool { return known.Command == obstacle.Command }) {
+				found = append(found, obstacle)
+			}
+		}
+	}
+	for _, file := range files {
+		if !strings.HasPrefix(file, dir+"/") {
+			add(r.obstaclesTo(filepath.Dir(file), []string{file}))
+		}
+		if target, err := filepath.EvalSymlinks(file); err == nil && target != file {
+			add(r.obstaclesTo(target, nil))
+		}
+	}
+	return found
+}
+
+func (r Reader) obstaclesTo(dir string, files []string) (found []Obstacle) {
 	for above := dir; above != "/"; {
 		if above = filepath.Dir(above); !r.may(above, mayEnter) {
 			found = slices.Insert(found, 0, Obstacle{above, r.command("chmod o+x", "setfacl -m u:%s:x", above)})
