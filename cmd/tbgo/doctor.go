@@ -26,19 +26,20 @@ func runDoctor(ctx context.Context, args []string) error {
 	}
 	engine.NoCache = true // the cache would hide damage done in place
 	return withSnapshot(ctx, engine, dirs, func(snapshot *runs.Snapshot) error {
-		problems := append(snapshot.Diagnosis(), projector.Diagnose(snapshot)...)
+		ofEmbeddings, used := projector.Diagnose(snapshot)
+		problems := append(snapshot.Diagnosis(), ofEmbeddings...)
 		if *asJSON {
 			encoder := json.NewEncoder(os.Stdout)
 			encoder.SetIndent("", "  ")
 			return encoder.Encode(problems)
 		}
-		printDiagnosis(os.Stdout, snapshot, problems)
+		printDiagnosis(os.Stdout, snapshot, problems, used)
 		return nil
 	})
 }
 
-func printDiagnosis(out io.Writer, snapshot *runs.Snapshot, problems []format.Problem) {
-	files := inspect.WriteSources(out, snapshot)
+func printDiagnosis(out io.Writer, snapshot *runs.Snapshot, problems []format.Problem, used map[string]bool) {
+	files := inspect.WriteSources(out, snapshot, used)
 	for _, problem := range problems {
 		place := terminal.Printable(problem.Path)
 		if problem.Offset > 0 {

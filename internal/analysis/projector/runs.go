@@ -64,8 +64,9 @@ func (r Run) catalog(all []Run) Catalog {
 	return ReadCatalog(r.Path)
 }
 
-// Diagnose lists what the configs name and cannot be opened. It reads no vectors.
-func Diagnose(snapshot *runs.Snapshot) (problems []format.Problem) {
+// Diagnose lists what the configs name and cannot be opened, and the real paths of the files that can. It reads no vectors.
+func Diagnose(snapshot *runs.Snapshot) (problems []format.Problem, used map[string]bool) {
+	used = map[string]bool{}
 	for _, run := range Runs(snapshot) {
 		if !run.hasConfig {
 			continue
@@ -77,8 +78,10 @@ func Diagnose(snapshot *runs.Snapshot) (problems []format.Problem) {
 				if name == "" {
 					continue
 				}
-				if _, err := e.home.find(name); err != nil {
+				if file, err := e.home.find(name); err != nil {
 					causes = append(causes, err.Error())
+				} else {
+					used[file] = true
 				}
 			}
 		}
@@ -90,5 +93,5 @@ func Diagnose(snapshot *runs.Snapshot) (problems []format.Problem) {
 			})
 		}
 	}
-	return problems
+	return problems, used
 }

@@ -44,7 +44,7 @@ func TestDiagnosisNamesMissingFilesAndKerasWeights(t *testing.T) {
 		"b/" + configName: `embeddings { tensor_name: "e" }`, "b/train/k.weights.h5": "",
 		"c/" + configName: `embeddings { tensor_path: "v" }`, "c/v": "1\t2\n",
 	})
-	problems := Diagnose(snapshotOf(t, dir))
+	problems, _ := Diagnose(snapshotOf(t, dir))
 	if len(problems) != 2 || !strings.Contains(problems[0].Cause, "gone.tsv") || !strings.Contains(problems[1].Cause, "train/k.weights.h5 holds Keras weights") {
 		t.Error(problems)
 	}

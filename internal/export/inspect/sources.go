@@ -8,14 +8,15 @@ import (
 
 	"tbgo/internal/format"
 	"tbgo/internal/runs"
+	"tbgo/internal/source"
 )
 
 // maxListed is how many files are named for one format, or for one reason to pass them over.
 const maxListed = 20
 
 // WriteSources says which files were taken, other than event files, and which were passed over and why.
-// It returns the number of files that were taken.
-func WriteSources(out io.Writer, snapshot *runs.Snapshot) (files int) {
+// Those whose real paths are in used are no logs, and yet are shown. It returns the number of files that were taken.
+func WriteSources(out io.Writer, snapshot *runs.Snapshot, used map[string]bool) (files int) {
 	lines, seen := map[string][]string{}, map[*runs.File]bool{}
 	for _, run := range snapshot.Runs {
 		for i, log := range run.Logs {
@@ -33,6 +34,9 @@ func WriteSources(out io.Writer, snapshot *runs.Snapshot) (files int) {
 	writeLists(out, lines)
 	clear(lines)
 	for _, file := range snapshot.PassedOver {
+		if resolved, err := source.Resolve(file.Path); err == nil && used[resolved] {
+			continue
+		}
 		heading := "Passed over. " + printable(file.Cause)
 		lines[heading] = append(lines[heading], printable(file.Path))
 	}
