@@ -120,9 +120,9 @@ func reportData(t *testing.T, page string) (data string) {
 	return data
 }
 
-// documentedCalls returns the examples of docs/api.md that read logs, and an embedding in a checkpoint.
+// documentedCalls returns the examples of the API that read logs, and an embedding in a checkpoint.
 func documentedCalls(t *testing.T) (calls [][2]string) {
-	page, err := os.ReadFile("../../docs/api.md")
+	page, err := os.ReadFile("../../packaging/examples/api.sh")
 	check(t, err)
 	for _, match := range regexp.MustCompile(`(?m)^call (\S+)(?: '(.*)')?$|^fetch '(.*?)' .*$`).FindAllStringSubmatch(string(page), -1) {
 		if name := match[1]; name == "" && !strings.Contains(match[3], "report.") {
