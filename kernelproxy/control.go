@@ -21,6 +21,8 @@ type Request struct {
 	WorkDir string `json:"cwd"`
 	// Kernel is the process that asks, which tells one notebook's boards from another's.
 	Kernel int `json:"kernel,omitempty"`
+	// Connection is the kernel's connection file, which outlasts its restarts. It may be empty.
+	Connection string `json:"connection,omitempty"`
 	// Terminal says that the output is read at once and not saved in a notebook.
 	Terminal bool `json:"terminal"`
 	// Follow, if set, makes this a request for newer pictures: it holds their Refresh lines, the latest last.

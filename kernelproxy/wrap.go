@@ -49,7 +49,7 @@ func Wrap(ctx context.Context, connectionFile string, command []string, magic Ma
 	innerFile := filepath.Join(dir, "connection.json")
 	kernel := kernelCommand(ctx, command, connectionFile, innerFile)
 	cells := &cells{key: signer(connection.text("key")), ask: func(request Request) Reply {
-		request.WorkDir = workDir(kernel.Process.Pid)
+		request.WorkDir, request.Connection = workDir(kernel.Process.Pid), connectionFile
 		return magic.answer(ctx, request)
 	}}
 	inner := maps.Clone(connection)

@@ -25,7 +25,7 @@ func (m *magic) display(ctx context.Context, board *watch.Board, call *invocatio
 	if call.static {
 		return static(ctx, board, call)
 	}
-	m.shown.add(call.Kernel, board)
+	m.shown.add(call.Request, board)
 	link, title, separator := m.link(board), describe(board.Roots()), "#"
 	if len(call.settings) > 0 {
 		fragment := url.Values{}

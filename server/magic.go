@@ -187,7 +187,7 @@ func (m *magic) choose(call *invocation, target string) ([]*watch.Board, error) 
 	case target == "all":
 		return open, nil
 	case target == "" && len(call.roots) == 0:
-		return []*watch.Board{cmp.Or(m.shown.latest(call.Kernel, open), open[len(open)-1])}, nil
+		return []*watch.Board{cmp.Or(m.shown.latest(call.Request, open), open[len(open)-1])}, nil
 	}
 	roots := call.roots
 	if target != "" {
@@ -206,11 +206,11 @@ func (m *magic) stop(call *invocation, target string) (bundle, error) {
 		return m.listing(), nil
 	}
 	if target == "" && len(call.roots) == 0 {
-		board := m.shown.latest(call.Kernel, m.app.boards.list())
+		board := m.shown.latest(call.Request, m.app.boards.list())
 		if board == nil {
 			return nil, errors.New("no board of this notebook is open; to close another, see %tbgo list and name it")
 		}
-		if m.shown.leave(call.Kernel, board) {
+		if m.shown.leave(call.Request, board) {
 			return plainText(fmt.Sprintf("Another notebook shows %s too, so it stays open. To close it anyway, run %%tbgo stop %s", describe(board.Roots()), board.ID())), nil
 		}
 		target = board.ID()
@@ -219,6 +219,7 @@ func (m *magic) stop(call *invocation, target string) (bundle, error) {
 	var lines []string
 	for _, board := range boards {
 		err = errors.Join(err, m.app.boards.stop(board))
+		m.shown.forget(board)
 		lines = append(lines, "Stopped showing "+describe(board.Roots())+".")
 	}
 	return plainText(strings.Join(lines, "\n")), err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
+	awscredentials "github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/credentials/ec2rolecreds"
 	"github.com/aws/aws-sdk-go-v2/credentials/processcreds"
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
@@ -22,12 +23,7 @@ const roleTimeout = 2 * time.Second
 
 // findCredentials falls back on anonymous access only where no credentials are configured at all.
 func findCredentials(settings aws.Config, onAWS bool) (found *credentials.Credentials, signer string, err error) {
-	// The library strips the outer quotes of a command such as "/my tools/keys" "a role".
-	_, profile := rawProfile()
-	if command := profile.Key("credential_process").String(); strings.HasPrefix(command, `"`) &&
-		aws.IsCredentialsProvider(settings.Credentials, (*processcreds.Provider)(nil)) {
-		settings.Credentials = aws.NewCredentialsCache(processcreds.NewProvider(command))
-	}
+	settings.Credentials = asWritten(settings.Credentials)
 	found = credentials.New(awsCredentials{settings.Credentials})
 	// The instance's role is the library's last resort.
 	if aws.IsCredentialsProvider(settings.Credentials, (*ec2rolecreds.Provider)(nil)) {
@@ -52,6 +48,21 @@ func findCredentials(settings aws.Config, onAWS bool) (found *credentials.Creden
 		return nil, "", fmt.Errorf("%s gives no credentials: %s", signer, err.Error())
 	}
 	return found, signer, nil
+}
+
+// asWritten mends two lines that the library reads otherwise than the AWS command does. It strips the outer
+// quotes of a command such as "/my tools/keys" "a role", and takes " #" and " ;" in a secret for a comment.
+func asWritten(provider aws.CredentialsProvider) aws.CredentialsProvider {
+	if command := rawSetting("credential_process"); strings.IndexAny(command, `"'`) == 0 && aws.IsCredentialsProvider(provider, (*processcreds.Provider)(nil)) {
+		return aws.NewCredentialsCache(processcreds.NewProvider(command))
+	}
+	if aws.IsCredentialsProvider(provider, awscredentials.StaticCredentialsProvider{}) && os.Getenv("AWS_ACCESS_KEY_ID") == "" {
+		keys, err := provider.Retrieve(context.Background())
+		if secret := rawSetting("aws_secret_access_key"); err == nil && rawSetting("aws_access_key_id") == keys.AccessKeyID && strings.HasPrefix(secret, keys.SecretAccessKey) {
+			return awscredentials.NewStaticCredentialsProvider(keys.AccessKeyID, secret, keys.SessionToken)
+		}
+	}
+	return provider
 }
 
 // rolesAt has roles assumed at a configured endpoint. The library makes those clients before it reads that setting.

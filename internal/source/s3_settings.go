@@ -151,17 +151,31 @@ func newS3Transport(settings aws.Config) *http.Transport {
 	}
 }
 
-func profileName() string { return cmp.Or(os.Getenv("AWS_PROFILE"), "default") }
+func profileName() string { return cmp.Or(os.Getenv("AWS_PROFILE"), os.Getenv("AWS_DEFAULT_PROFILE"), "default") }
 
 func usesVirtualHosts() bool { return nestedS3Setting("addressing_style") == "virtual" }
 
-// rawProfile returns the config file as written, for the few things that the library passes over or changes.
-func rawProfile() (file *ini.File, profile *ini.Section) {
-	options := ini.LoadOptions{AllowNestedValues: true, PreserveSurroundedQuote: true, IgnoreInlineComment: true, InsensitiveKeys: true}
-	file, err := ini.LoadSources(options, cmp.Or(os.Getenv("AWS_CONFIG_FILE"), config.DefaultSharedConfigFilename()))
-	if err != nil {
-		file = ini.Empty()
+// rawFile returns an AWS file as written, for the few things that the library passes over or changes.
+func rawFile(path string) *ini.File {
+	options := ini.LoadOptions{
+		AllowNestedValues: true, PreserveSurroundedQuote: true, IgnoreInlineComment: true, IgnoreContinuation: true, InsensitiveKeys: true,
 	}
+	file, err := ini.LoadSources(options, path)
+	if err != nil {
+		return ini.Empty()
+	}
+	return file
+}
+
+// rawSetting reads one of the profile's lines, from the credentials file or else from the config file.
+func rawSetting(name string) string {
+	keys := rawFile(cmp.Or(os.Getenv("AWS_SHARED_CREDENTIALS_FILE"), config.DefaultSharedCredentialsFilename())).Section(profileName())
+	_, profile := rawProfile()
+	return cmp.Or(keys.Key(name).Value(), profile.Key(name).Value())
+}
+
+func rawProfile() (file *ini.File, profile *ini.Section) {
+	file = rawFile(cmp.Or(os.Getenv("AWS_CONFIG_FILE"), config.DefaultSharedConfigFilename()))
 	if profile = file.Section("profile " + profileName()); len(profile.Keys()) == 0 {
 		profile = file.Section(profileName())
 	}

@@ -21,6 +21,8 @@ def call(line: str) -> dict[str, Any]:
         raise Error("the working directory has been deleted; change to another with %cd") from None
     path = _start_server()
     request = {"line": line, "cwd": directory, "terminal": not in_kernel(), "kernel": os.getpid()}
+    if in_kernel():
+        request["connection"] = _connection_file()
     return ask(path, request) | {"socket": path}
 
 
@@ -49,6 +51,11 @@ def in_kernel() -> bool:
     """Tell a notebook's kernel from a terminal or a script."""
     ipython = sys.modules.get("IPython")
     return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
+def _connection_file() -> str:
+    config = sys.modules["IPython"].get_ipython().config
+    return str(config.get("IPKernelApp", {}).get("connection_file", ""))
 
 
 def _start_server() -> str:

@@ -90,8 +90,8 @@ def expect_live(frame: FrameLocator, run: Path) -> None:
 
 def test_jupyterlab(account: Account) -> None:
     log_run(account.home / "study/baseline")
-    run = log_run(account.home / "results/live")
-    write_notebook(account, "%tbgo --logdir results --height 450", "import time; print('training'); time.sleep(600)")
+    run = log_run(account.home / "project/live")
+    write_notebook(account, "%tbgo --logdir project --height 450", "import time; print('training'); time.sleep(600)")
     jupyter = Jupyter(account, "--LabApp.expose_app_in_browser=True", app="jupyterlab")
     with browse(account) as page:
         page.goto(f"{jupyter.url}lab?token={jupyter.TOKEN}")

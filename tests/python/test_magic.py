@@ -53,6 +53,9 @@ def test_one_server_outlasts_its_kernels_and_ends_with_jupyter(account: Account)
         assert fetch(jupyter.url + kernel.path + "/interrupt", jupyter.TOKEN, b"")[0] == 204
         jupyter.get(kernel.path + "/restart", b"")
         assert account.tbgo_pid() == server
+        kernel.client.wait_for_ready(TIMEOUT)
+        assert "Stopped" in kernel.run("%tbgo stop").text
+        assert kernel.run('%tbgo --logdir "my results"').board == board
 
         # The proxy's standby takes over, and later the proxy restarts it. Each finds the board by its id.
         for stop in signal.SIGKILL, signal.SIGKILL, signal.SIGTERM:
@@ -60,8 +63,7 @@ def test_one_server_outlasts_its_kernels_and_ends_with_jupyter(account: Account)
             server = wait_for(lambda old=server: (new := account.tbgo_pid()) != old and new, "a new server")
             wait_for(lambda: runs(jupyter, board) == ["run"], "the board to come back")
 
-        kernel.client.wait_for_ready(TIMEOUT)
-        assert "Stopped" in kernel.run("%tbgo stop").text
+        assert "Stopped" in kernel.run(f"%tbgo stop {board}").text
         assert fetch(f"{jupyter.url}tbgo/data/runs?board={board}", jupyter.TOKEN)[0] == 404
         wait_for(lambda: runs(jupyter) == ["my results/run"], "the tile's board to go on")
         assert fetch(jupyter.url + kernel.path, jupyter.TOKEN, method="DELETE")[0] == 204

@@ -27,6 +27,7 @@ func TestProfilesAsTheAWSCommandReadsThem(t *testing.T) {
 		"a quoted process":            {profile: `credential_process = "` + dir + `/my keys" --role reader`},
 		"a quoted process alone":      {profile: `credential_process = "` + dir + `/my keys"`},
 		"quoted arguments":            {profile: `credential_process = "` + dir + `/my keys" "a reader"`},
+		"single quotes":               {profile: "credential_process = '" + dir + "/my keys'"},
 		"a process that fails":        {"credential_process = false", "gives no credentials"},
 		"logged out of SSO": {
 			"sso_start_url = " + s.endpoint + "\nsso_region = us-east-1\nsso_account_id = 1\nsso_role_name = reader", "SSO session has expired",
@@ -42,6 +43,15 @@ func TestProfilesAsTheAWSCommandReadsThem(t *testing.T) {
 			t.Errorf("%s: the process ran more than once", name)
 		}
 	}
+
+	t.Run("a quoted process in the credentials file, of the profile that AWS_DEFAULT_PROFILE names", func(t *testing.T) {
+		keys := filepath.Join(dir, "credentials")
+		eventtest.Write(t, keys, []byte("[lab]\ncredential_process = \""+dir+"/my keys\"\n"))
+		s.configure(map[string]string{"AWS_SHARED_CREDENTIALS_FILE": keys, "AWS_DEFAULT_PROFILE": "lab", "AWS_ENDPOINT_URL": s.endpoint})
+		if snapshot := load(t, "s3://lab/logs"); len(snapshot.Runs) != 1 {
+			t.Error(causes(snapshot))
+		}
+	})
 
 	t.Run("a web identity is traded at the configured endpoint", func(t *testing.T) {
 		tokens := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -25,7 +25,7 @@ import (
 
 const (
 	accessKey = "tester"
-	secretKey = "not#a;secret"
+	secretKey = "not#a;secret #or ;comment"
 	bucket    = "lab"
 	timeout   = 60 * time.Second
 )

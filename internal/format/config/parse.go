@@ -86,10 +86,10 @@ func (f *flattener) add(prefix string, mapping map[string]any, depth int) {
 		case f.visits > maxVisits:
 			f.err = errors.New("its aliases expand too far")
 		case len(nested) == 0 || depth >= maxDepth:
-			f.values[setting.Name(prefix+key)] = leaf(mapping[key])
+			f.values[setting.Name(prefix+key)] = setting.Shared(leaf(mapping[key]))
 		case isLookupTable(nested, MaxFileValues-len(f.values)):
 			f.visits += len(nested)
-			f.values[setting.Name(prefix+key)] = describeTable(nested)
+			f.values[setting.Name(prefix+key)] = setting.Shared(describeTable(nested))
 		default:
 			f.add(setting.Text(prefix+key+f.separator), nested, depth+1)
 		}

@@ -114,7 +114,7 @@ func addEntries(values setting.Values, prefix string, entries []*pb.HParamsStart
 		if nested := entry.GetValue().GetNested(); nested != nil {
 			addEntries(values, name+"/", nested.GetFields())
 		} else {
-			values[setting.Name(name)] = settingOf(entry.GetValue())
+			values[setting.Name(name)] = setting.Shared(settingOf(entry.GetValue()))
 		}
 	}
 }

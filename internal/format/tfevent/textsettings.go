@@ -63,7 +63,7 @@ func settingsInTable(text string) setting.Values {
 		row, isRow := strings.CutPrefix(strings.TrimSpace(line), "|")
 		name, value, paired := strings.Cut(strings.TrimSuffix(row, "|"), "|")
 		if isRow && paired {
-			values[setting.Name(strings.TrimSpace(name))] = setting.Literal(strings.TrimSpace(value))
+			values[setting.Name(strings.TrimSpace(name))] = setting.Shared(setting.Literal(strings.TrimSpace(value)))
 		}
 	}
 	return values

@@ -79,7 +79,7 @@ func (r *reader) addConfig(record *pb.WandbConfig) {
 			})
 		}
 		for below, value := range flat {
-			values[setting.Name(key+below)] = value
+			values[setting.Name(key+below)] = setting.Shared(value)
 		}
 	}
 	r.run.AddSettings(format.Settings{Source: "W&B config", Values: values})

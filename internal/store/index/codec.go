@@ -176,7 +176,7 @@ func (c *codec) values(values *setting.Values) {
 		} else if number, err := strconv.ParseFloat(text, 64); kind == "number" && err == nil {
 			value = setting.Number(number)
 		}
-		(*values)[unique.Make(name).Value()] = value
+		(*values)[unique.Make(name).Value()] = setting.Shared(value)
 	}
 }
 

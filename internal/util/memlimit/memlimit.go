@@ -25,13 +25,14 @@ func Apply(target int64) {
 		// The binary's own pages count towards the target, and not towards Go's limit.
 		limit := max(target-32<<20, 32<<20)
 		debug.SetMemoryLimit(limit)
-		afterEachCollection(func() bool { leaveHeadroom(limit); return true })
+		afterEachCollection(func() bool { leaveHeadroom(limit, limit+target/5); return true })
 	}
 }
 
 // leaveHeadroom lifts the limit while what must stay, such as an open profile, all
 // but fills it. The collector would otherwise run without pause, and free nothing.
-func leaveHeadroom(limit int64) {
+// Near the ceiling it leaves little room, since slowness is better than the job's end.
+func leaveHeadroom(limit, ceiling int64) {
 	read := func(name string) int64 {
 		sample := []metrics.Sample{{Name: name}}
 		metrics.Read(sample)
@@ -42,7 +43,9 @@ func leaveHeadroom(limit int64) {
 		overhead -= read("/memory/classes/heap/" + class + ":bytes")
 	}
 	// A collection costs as much as the heap has pointers, so those earn most of the room.
-	needed := overhead + read("/gc/heap/live:bytes")*17/16 + read("/gc/scan/heap:bytes")/4
+	live := read("/gc/heap/live:bytes")
+	least, ample := overhead+live*33/32, overhead+live*17/16+read("/gc/scan/heap:bytes")/4
+	needed := min(ample, ceiling+2*max(least-ceiling, 0))
 	if wanted := max(limit, needed); wanted != read("/gc/gomemlimit:bytes") {
 		debug.SetMemoryLimit(wanted)
 	}

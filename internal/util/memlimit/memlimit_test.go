@@ -20,7 +20,7 @@ func TestTheHeapLimitYieldsToWhatMustStayAndComesBack(t *testing.T) {
 			close(stopped)
 			return false
 		default:
-			leaveHeadroom(limit)
+			leaveHeadroom(limit, limit+limit/5)
 			return true
 		}
 	})
