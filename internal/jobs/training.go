@@ -318,6 +318,9 @@ func (s *survey) stateOf(t *training, own *Job, run *runs.Run) runs.State {
 		}
 	}
 	state := runs.State{Outcome: row.Outcome, Reason: row.Reason, Quotes: row.quotes, Job: id}
+	if t.plan.Short && !slices.Contains([]joblog.Outcome{joblog.Pending, joblog.Running, joblog.Finished}, row.Outcome) {
+		state.ShortOf, state.Estimated = t.plan.Total, t.plan.Estimated
+	}
 	for _, finding := range t.findings {
 		if finding.Run == run.Name {
 			state.Findings = append(state.Findings, finding)

@@ -44,6 +44,9 @@ type State struct {
 	// Job is the id of its latest job, or "".
 	Job      string    `json:"job,omitempty"`
 	Findings []Finding `json:"findings,omitempty"`
+	// ShortOf is the step at which it was to end, if it stopped clearly before that. Estimated is set if that was worked out from epochs.
+	ShortOf   int64 `json:"shortOf,omitempty"`
+	Estimated bool  `json:"estimated,omitempty"`
 }
 
 // Finding is something that went wrong during training.
@@ -71,7 +74,7 @@ const (
 func (a Annotation) Equal(b Annotation) bool {
 	x, y := a.State, b.State
 	return a.Samples == b.Samples && x.Outcome == y.Outcome && x.Reason == y.Reason && x.Quotes == y.Quotes &&
-		x.Job == y.Job && slices.Equal(x.Findings, y.Findings)
+		x.Job == y.Job && x.ShortOf == y.ShortOf && x.Estimated == y.Estimated && slices.Equal(x.Findings, y.Findings)
 }
 
 // State returns the run's state, if its snapshot was Annotated.

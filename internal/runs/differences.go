@@ -69,7 +69,7 @@ func namesOnly(key string, rows []setting.Values) bool {
 	if isAttemptsOwn(key) && !ambiguousKey.MatchString(key) {
 		return true
 	}
-	if !MayBeLabel(key) || choiceKey.MatchString(key) {
+	if !MayBeLabel(key) && !isOutputFolder(key, rows) || choiceKey.MatchString(key) {
 		return false
 	}
 	seen := map[setting.Value]bool{}
@@ -78,6 +78,16 @@ func namesOnly(key string, rows []setting.Values) bool {
 		repeated := has && seen[value]
 		seen[value] = true
 		return repeated
+	})
+}
+
+// outputKey is short for a folder only if its values are paths: out may also be a layer's width.
+var outputKey = regexp.MustCompile(`(?i)^(out|outputs|save|save_to|logs?|results?|workdir|savedir|rundir|expdir|cwd)$`)
+
+func isOutputFolder(key string, rows []setting.Values) bool {
+	return outputKey.MatchString(lastPart(key)) && slices.ContainsFunc(rows, func(row setting.Values) bool {
+		text, _ := row[key].(string)
+		return strings.Contains(text, "/")
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"tbgo/internal/format/setting"
 	et "tbgo/internal/format/tfevent/eventtest"
 	"tbgo/internal/runs"
 )
@@ -111,5 +112,12 @@ func TestSeedsAreFoundInNamesAndSettings(t *testing.T) {
 		if !slices.Equal(names, c.want) {
 			t.Errorf("%s: got %q, want %q", about, names, c.want)
 		}
+	}
+}
+
+func TestAFolderForOutputIsNoDifference(t *testing.T) {
+	rows := []setting.Values{{"out": "/w/0", "head.out": 8.0, "init": "/m/a"}, {"out": "/w/1", "head.out": 9.0, "init": "/m/b"}}
+	if got := runs.DifferingSettings(rows); !slices.Equal(got, []string{"init", "head.out"}) {
+		t.Errorf("got %q", got)
 	}
 }

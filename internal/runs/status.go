@@ -2,7 +2,6 @@ package runs
 
 import (
 	"cmp"
-	"math"
 	"time"
 
 	"tbgo/internal/format"
@@ -21,7 +20,7 @@ type Status struct {
 	Step int64
 	// NotFinite names a scalar tag whose newest value is NaN or infinite, if there is one.
 	NotFinite string
-	// WentNaN names the loss that ends as NaN or an infinity, or the gradient norm that ends as NaN. Such a run is never the best,
+	// WentNaN names the tag which shows that the training ends in NaN, if it does. Such a run is never the best,
 	// whatever else it logs: Hugging Face's Trainer writes a NaN loss as 0.
 	WentNaN string
 }
@@ -54,6 +53,26 @@ func (r *Run) Status() Status {
 	return *status
 }
 
+// Status returns that of the run together with those that add_scalars split off from it, which hold its curves.
+func (r Spec) Status(snapshot *Snapshot) (status Status) {
+	if run := r.Resolve(snapshot); run != nil {
+		status = run.Status()
+	}
+	folders := r.Folders()
+	for _, name := range r.Folded {
+		child := snapshot.Run(name)
+		if child == nil {
+			continue
+		}
+		if parent, key := child.FoldedInto(); key != "" && parent == folders[len(folders)-1] {
+			own := child.Status()
+			status.Step, status.Latest = max(status.Step, own.Step), max(status.Latest, own.Latest)
+			status.NotFinite, status.WentNaN = cmp.Or(status.NotFinite, own.NotFinite), cmp.Or(status.WentNaN, own.WentNaN)
+		}
+	}
+	return status
+}
+
 // Start returns the wall time of the run's first record, or 0. It is quicker than Status.
 func (r *Run) Start() float64 {
 	start, _ := r.content.period()
@@ -81,19 +100,20 @@ func (c *content) statusBy(h *history) *Status {
 			status.Modified = max(status.Modified, float64(log.File.ModTime.Unix()))
 		}
 	}
+	var scalars []*Series
 	for _, s := range c.series {
 		if s.Meta.System || h.hasCuts && (!s.Kind.Stepped() || h.hidesNewest(s)) {
 			continue
 		}
 		status.Step = max(status.Step, s.newest.Step)
-		if value := s.newest.Value; s.Kind == format.Scalars && (math.IsNaN(value) || math.IsInf(value, 0)) {
+		if s.Kind != format.Scalars {
+			continue
+		}
+		if scalars = append(scalars, s); !isFinite(s.newest.Value) {
 			status.NotFinite = cmp.Or(status.NotFinite, s.Tag)
-			// Mixed precision overflows a gradient now and then, and goes on.
-			if meaning := MeaningOf(s.Tag); meaning.IsLoss || meaning.IsGradient && math.IsNaN(value) {
-				status.WentNaN = cmp.Or(status.WentNaN, s.Tag)
-			}
 		}
 	}
+	status.WentNaN = wentNaN(scalars)
 	return status
 }
 

@@ -73,14 +73,46 @@ func numberAtStart(text string) string {
 	return text[:end]
 }
 
+// isVersion reports whether the number at the start of a text is the 1.10 of 1.10.0, and so no decimal.
+func isVersion(text, number string) bool {
+	rest := text[len(number):]
+	return len(rest) > 1 && rest[0] == '.' && isDigit(rest[1])
+}
+
+func digitsOf(number string) string {
+	return number[:len(number)-len(strings.TrimLeft(number, "0123456789"))]
+}
+
+// signs are in the order of the browser's collation, in which they come before digits and letters.
+const signs = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"
+
+func rankOf(c byte) int {
+	if at := strings.IndexByte(signs, c); at >= 0 {
+		return at - len(signs)
+	}
+	return int(c)
+}
+
+// compareSpelling parts names that count as equal: small letters go first.
+func compareSpelling(a, b string) int {
+	if strings.EqualFold(a, b) {
+		return strings.Compare(b, a)
+	}
+	return strings.Compare(a, b)
+}
+
 // naturalCompare orders run2 before run10, and lr=1e-4 before lr=0.05.
 func naturalCompare(a, b string) int {
+	inVersion := false
 	for x, y := strings.ToLower(a), strings.ToLower(b); ; {
 		switch {
 		case x == "" || y == "":
-			return cmp.Or(len(x)-len(y), strings.Compare(a, b))
+			return cmp.Or(len(x)-len(y), compareSpelling(a, b))
 		case isDigit(x[0]) && isDigit(y[0]):
 			first, second := numberAtStart(x), numberAtStart(y)
+			if isVersion(x, first) || isVersion(y, second) || inVersion {
+				first, second, inVersion = digitsOf(first), digitsOf(second), true
+			}
 			if first != second {
 				u, _ := strconv.ParseFloat(first, 64)
 				v, _ := strconv.ParseFloat(second, 64)
@@ -90,9 +122,9 @@ func naturalCompare(a, b string) int {
 			}
 			x, y = x[len(first):], y[len(second):]
 		case x[0] != y[0]:
-			return cmp.Compare(x[0], y[0])
+			return cmp.Compare(rankOf(x[0]), rankOf(y[0]))
 		default:
-			x, y = x[1:], y[1:]
+			x, y, inVersion = x[1:], y[1:], inVersion && x[0] == '.'
 		}
 	}
 }

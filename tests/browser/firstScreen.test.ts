@@ -202,3 +202,44 @@ test("a proven requeue is joined by itself with its labels, a join can be undone
   await expect.poll(() => texts(page, "label.run-name")).toEqual(["version_0", "minejoined"]);
   await expect.poll(() => decodeURIComponent(page.url())).toContain('joined=[["job/version_1","other"]]');
 });
+
+test("runs that stopped short are mentioned, and so is a better point that a run has left", async () => {
+  const dir = scratchDir();
+  const falling = (count: number) => ({ "val/loss": Array.from({ length: count }, (_, i) => 20 - i) });
+  write(join(dir, "a"), falling(11));
+  write(join(dir, "b"), { "val/loss": [20, 1, ...Array(9).fill(30)] });
+  write(join(dir, "c"), falling(5));
+  write(join(dir, "d"), falling(10), { max_steps: 5000 });
+  write(join(dir, "e"), falling(4), { max_steps: 30 });
+  write(join(dir, "f"), { "val/loss": Array(11).fill(40) });
+  const page = await openPage(await startServer(dir));
+  await expect
+    .poll(async () => (await verdict(page)).filter((part) => !part.startsWith("Differ")))
+    .toEqual([
+      "Best a last val/loss 10 (at step 100, but b had 1 at step 10)",
+      "Stopped short c at step 40, others reach 100 d at step 90 of 5,000",
+    ]);
+});
+
+test("a run whose add_scalars went NaN is not best, and HParams calls trials as the list does", async () => {
+  const dir = scratchDir();
+  for (const [at, train, val] of [
+    [0, 1, 2],
+    [1, Number.NaN, 1],
+  ]) {
+    write(join(dir, `version_${at}`), { epoch: [0] }, { lr: at + 1 });
+    write(join(dir, `version_${at}`, "loss_train"), { loss: [4, 3, train] });
+    write(join(dir, `version_${at}`, "loss_val"), { loss: [4, val] });
+  }
+  const page = await openPage(await startServer(dir), { view: fragment({ table: true }) });
+  await expect
+    .poll(() => verdict(page))
+    .toEqual([
+      "Best lr=1 last loss (val) 2 (of 1 that count)",
+      "Differ in lr (1, 2)",
+      expect.stringMatching(/^Went wrong lr=2 .*NaN/),
+    ]);
+  expect((await rowsOf(page, ".run-table")).map((row) => row[1])).toEqual(["20", "20"]);
+  await press(page, "HParams");
+  await expect.poll(() => texts(page, '.hparams-trials .ellipsis[title^="version_"]')).toEqual(["lr=1", "lr=2"]);
+});

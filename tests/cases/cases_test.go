@@ -3,7 +3,7 @@
 //
 // workspace.json lists boards. A run's name, steps and config say what to write, and runs start in the order of the
 // list. Its facts and the board's joins are what Go must derive from that, and what the page is given. Each case is a
-// view and some of its outcomes. curves.json has smoothing and group arithmetic.
+// view and some of its outcomes. curves.json has smoothing and group arithmetic, and names.json the order of names.
 package cases
 
 import (
@@ -163,6 +163,32 @@ func TestWorkspace(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+type nameCase struct {
+	About  string
+	Sorted []string
+}
+
+func TestNames(t *testing.T) {
+	for _, c := range readTable[nameCase](t, "names.json") {
+		dir := t.TempDir()
+		for _, name := range c.Sorted {
+			eventtest.Append(t, filepath.Join(dir, "run", eventtest.FileName), eventtest.Points(name, 0, 2, 0))
+		}
+		pattern := workspace.Settings{"charts": `[{"id":"all","title":"all","pattern":"."}]`}
+		var got []string
+		for _, card := range workspace.Open(workspace.Source{Snapshot: load(t, dir)}, pattern.View()).Cards() {
+			for _, quantity := range card.Quantities {
+				if len(card.Quantities) > 1 {
+					got = append(got, quantity.Name())
+				}
+			}
+		}
+		if !slices.Equal(got, c.Sorted) {
+			t.Errorf("%s: got %q, want %q", c.About, got, c.Sorted)
+		}
 	}
 }
 

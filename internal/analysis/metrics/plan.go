@@ -331,8 +331,7 @@ func (s origin) hidesNaNAsZero() bool {
 	if s.owner.Group == "" || runs.GoalOf(s.Quantities[s.identity.Quantity].Tag) != runs.Minimize {
 		return false
 	}
-	run := s.owner.Resolve(s.snapshot)
-	return run != nil && run.Status().WentNaN != ""
+	return s.owner.Status(s.snapshot).WentNaN != ""
 }
 
 // derive applies the quantity's expression and margins. It returns nil if the run lacks a tag of the expression.

@@ -49,6 +49,22 @@ func TestASpikeAndAwkwardNamesSurvive(t *testing.T) {
 	expectSpike(t, drawn.SmallPNG(2))
 }
 
+func TestARunThatWentNaNIsNamedAndFlattensNoOther(t *testing.T) {
+	dir := t.TempDir()
+	for name, values := range map[string][]float32{"sound": {3, 2, 1}, "lost": {3, 1e9, float32(math.NaN())}} {
+		for step, value := range values {
+			eventtest.Append(t, filepath.Join(dir, name, eventtest.FileName), eventtest.Scalar("loss", int64(step), 1000, value))
+		}
+	}
+	drawn := drawOf(t, dir, workspace.Settings{}, Options{})
+	if texts := textsOf(t, drawn); !slices.Contains(texts, "2.5") || !slices.Contains(texts, "lost (went NaN)") {
+		t.Errorf("got %q", texts)
+	}
+	if !strings.Contains(drawn.Caption, "Arrows mark points beyond the axis") {
+		t.Errorf("the caption is %q", drawn.Caption)
+	}
+}
+
 func drawOf(t *testing.T, dir string, settings workspace.Settings, options Options) *Figure {
 	library := watch.NewLibrary(watch.Options{Once: true})
 	defer library.Close()

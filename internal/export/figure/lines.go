@@ -16,10 +16,15 @@ type line struct {
 	metrics.Line
 	title, color string
 	dash         []float64
+	// wentNaN is set if its run did. Its way there must not flatten the others.
+	wentNaN bool
 }
 
 // entry is the line's text in a legend, or beside its bar.
 func (l line) entry() string {
+	if l.wentNaN {
+		return l.title + " (went NaN)" // The Trainer's NaN is a loss of 0, which would look like the best.
+	}
 	if l.Members == 0 {
 		return l.title
 	}
@@ -220,6 +225,19 @@ func (f frame) restarts(l line) (shapes []shape) {
 	return shapes
 }
 
+// fit leaves out the runs that went NaN, if they would leave the others under a twentieth of the height.
+func (a axes) fit(lines []line, x span) span {
+	whole := yExtent(lines, x, a.logY, a.clip)
+	sound := slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return l.wentNaN })
+	if a.logY || len(sound) == len(lines) {
+		return whole
+	}
+	if rest := yExtent(sound, x, false, a.clip); rest.low < rest.high && 20*(rest.high-rest.low) < whole.high-whole.low {
+		return rest
+	}
+	return whole
+}
+
 func (a axes) scales(lines []line) (x, y scale) {
 	x, y = scale{span: xExtent(lines, a.logX), log: a.logX}, scale{log: a.logY}
 	switch r := a.xRange; {
@@ -230,7 +248,7 @@ func (a axes) scales(lines []line) (x, y scale) {
 	default:
 		x.span = x.padded(0, a.logX)
 	}
-	y.span = yExtent(lines, x.span, a.logY, a.clip).padded(0.06, a.logY)
+	y.span = a.fit(lines, x.span).padded(0.06, a.logY)
 	if wanted := y.limited(a.yRange); wanted.low < wanted.high && (!a.logY || wanted.low > 0) {
 		y.span = wanted
 	}

@@ -103,7 +103,7 @@ func TestPlans(t *testing.T) {
 		{settings: setting.Values{"num_steps": 128.0}, printed: joblog.Count{Done: 990, Total: 5000}, total: 5000},
 		{printed: joblog.Count{Done: 1000, Total: 1000, Unit: joblog.Items}, total: 1000},
 	} {
-		if got := h.Plan(0, c.settings, c.printed); got.Total != c.total || got.Reached != c.reached {
+		if got := h.Plan(0, c.settings, c.printed); got.Total != c.total || got.Reached != c.reached || got.Short != (c.total == 5000) {
 			t.Errorf("%+v gives %+v", c, got)
 		}
 	}

@@ -19,6 +19,8 @@ type Plan struct {
 	// Estimated is set if Total was worked out from epochs.
 	Estimated bool
 	Reached   bool
+	// Short is set if the run is clearly before its end. One in its last epoch, or one point from its last step, may be neither.
+	Short bool
 }
 
 // The settings that give a run's length, the most telling first.
@@ -37,7 +39,7 @@ func (h *Health) Plan(typed int64, settings setting.Values, printed joblog.Count
 	inSteps := func(total int64, from string) Plan {
 		// Steps count from 0 or 1, and the last need not be one that is logged.
 		reached := step > 0 && (step >= total-1 || step+h.Stride >= total && 50*h.Stride <= total)
-		return Plan{Total: total, From: from, Reached: reached}
+		return Plan{Total: total, From: from, Reached: reached, Short: !reached && step+h.Stride < total-1}
 	}
 	fits := func(total int64) bool { return total > 1 && step <= total+h.Stride }
 	if typed > 0 {
@@ -57,7 +59,8 @@ func (h *Health) Plan(typed int64, settings setting.Values, printed joblog.Count
 		return plan
 	}
 	key, epochs := settingAmong(settings, epochSettings)
-	from, done := "the setting "+key, h.epochsDone()
+	from := "the setting " + key
+	done, exact := h.epochsDone()
 	if printed.Unit == joblog.Epochs && printed.Total > 0 {
 		if epochs, from = printed.Total, "the job's output"; done == 0 {
 			done = float64(printed.Done) - 0.5
@@ -69,28 +72,29 @@ func (h *Health) Plan(typed int64, settings setting.Values, printed joblog.Count
 		return inSteps(epochs, from) // It logs once an epoch.
 	case done > 0 && done <= float64(epochs) && step > 0:
 		total := int64(math.Round(float64(step) * float64(epochs) / done))
-		return Plan{Total: total, From: from + ", in epochs", Estimated: done < float64(epochs), Reached: done == float64(epochs)}
+		short := (exact || done < float64(epochs-1)) && step+2*h.Stride < total
+		return Plan{Total: total, From: from + ", in epochs", Estimated: done < float64(epochs), Reached: done == float64(epochs), Short: short}
 	}
 	return Plan{}
 }
 
-// epochsDone reads the epoch from its scalar, or returns 0.
-func (h *Health) epochsDone() float64 {
+// epochsDone reads the epoch from its scalar, or returns 0. Unless it is exact, its fraction is a guess.
+func (h *Health) epochsDone() (done float64, exact bool) {
 	points := spreadOf(cmp.Or(h.run.Find(format.Scalars, "train/epoch"), h.run.Find(format.Scalars, "epoch")))
 	if len(points) == 0 {
-		return 0
+		return 0, false
 	}
 	last := points[len(points)-1]
 	if points[0].Value != 0 && len(points) > 1 && points[0].Value != math.Floor(points[0].Value) || last.Value != math.Floor(last.Value) {
-		return last.Value // Hugging Face logs fractions.
+		return last.Value, true // Hugging Face logs fractions.
 	}
 	// Lightning logs the number of the epoch under way, so the step at which that began gives an epoch's length.
 	for _, p := range points {
 		if whole := last.Value - min(points[0].Value, 1); p.Value == last.Value && whole > 0 && p.Step > 0 {
-			return min(whole*float64(last.Step)/float64(p.Step), whole+0.999)
+			return min(whole*float64(last.Step)/float64(p.Step), whole+0.999), false
 		}
 	}
-	return 0
+	return 0, false
 }
 
 // settingAmong returns the first of the names that a setting has, alone or at the end of a path such as trainer.max_steps.

@@ -2,11 +2,13 @@
 import { effect } from "@preact/signals";
 import { describe, expect, onTestFinished, test } from "vitest";
 import curveCases from "../../../tests/cases/curves.json";
+import nameCases from "../../../tests/cases/names.json";
 import boards from "../../../tests/cases/workspace.json";
 import { sections } from "./cards/cards";
 import { quantityName } from "./chart/useLines";
 import { acceptState } from "./core/board";
 import { allTags } from "./core/catalog";
+import { naturalCompare } from "./core/format";
 import { setTransport } from "./core/rpc";
 import { applyView } from "./core/view";
 import { LIGHT_PALETTE, type MetricsSpec, type WorkspaceBoardState } from "./core/wire";
@@ -67,6 +69,11 @@ describe.each(boards as Board[])("$about", (board) => {
       cards: [...cards].map(([id, { quantities }]) => `${id} ${quantities.map(quantityName)}`).sort(),
     }).toMatchObject(want);
   });
+});
+
+test.each(nameCases)("$about", ({ sorted }) => {
+  const signs = sorted.map((a) => sorted.map((b) => Math.sign(naturalCompare(a, b))));
+  expect(signs).toEqual(sorted.map((_, i) => sorted.map((_, j) => Math.sign(i - j))));
 });
 
 test.each(curveCases)("$about", ({ runs, spec, want }) => {

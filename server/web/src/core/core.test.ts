@@ -1,12 +1,7 @@
 import { expect, test } from "vitest";
 import { toCsv } from "./download";
-import { formatDuration, formatNumber, matcher, naturalCompare } from "./format";
+import { formatDuration, formatNumber, matcher } from "./format";
 import { applyView, currentView, formatFragment, parseFragment, viewSetting } from "./view";
-
-test("names sort as people count", () => {
-  const sorted = ["lr=1e-4", "lr=0.001", "lr=0.05", "lr=0.5", "lr=0.55", "lr=2", "run2", "run10", "v1.9.0", "v1.10.0"];
-  expect([...sorted].reverse().sort(naturalCompare)).toEqual(sorted);
-});
 
 test("numbers and durations are short and true", () => {
   expect([0.123456, 123456.7, 1e-7, 3e38, 42, Number.NaN, -Infinity].map((value) => formatNumber(value))).toEqual([

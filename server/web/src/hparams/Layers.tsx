@@ -7,7 +7,7 @@ import { prepareCanvas, type Size } from "../core/hooks";
 import { themeColors } from "../core/theme";
 import { type Colouring, colouring, drawOrder, faded } from "./colours";
 import { formatLevel } from "./fields";
-import { allRows, rows, selectedRows, toggleRow } from "./model";
+import { allRows, rows, selectedRows, titleOf, toggleRow } from "./model";
 import { brushing, hovered } from "./settings";
 import type { Field } from "./types";
 
@@ -52,7 +52,7 @@ function RowTooltip({ row, fields, x, y }: { row: number; fields: Field[]; x: nu
   const metricsFirst = fields.toSorted((a, b) => Number(!a.measure) - Number(!b.measure));
   return (
     <Tooltip x={x} y={y}>
-      <b>{rows.value[row]?.name}</b>
+      <b>{titleOf(row)}</b>
       <dl class="facts hparams-facts">
         {metricsFirst.slice(0, MAX_FACTS).map((field) => (
           <Fragment key={field.id}>

@@ -63,7 +63,9 @@ function Comparison({ selected, metric }: { selected: number[]; metric?: Hparams
           {lines.slice(0, 5).map((line, index) => (
             <LineKey key={index} line={line} />
           ))}
-          <span class="ellipsis">{model.rows.value[row].name}</span>
+          <span class="ellipsis" title={model.rows.value[row].name}>
+            {model.titleOf(row)}
+          </span>
         </span>
       </th>
     );

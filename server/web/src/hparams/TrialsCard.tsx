@@ -60,7 +60,9 @@ function NameCell({ row }: { row: number }) {
   return (
     <span class="row">
       <Swatch color={colourOf(row)} />
-      <span class="ellipsis">{model.rows.value[row]?.name}</span>
+      <span class="ellipsis" title={model.rows.value[row]?.name}>
+        {model.titleOf(row)}
+      </span>
       {model.best.value === row && <Badge tone="good">best{fewerText(row)}</Badge>}
       {model.rows.value[row] && model.wentNaN(row) && <Badge tone="bad">NaN</Badge>}
     </span>
@@ -69,7 +71,7 @@ function NameCell({ row }: { row: number }) {
 
 const columns = computed<Column<number>[]>(() => {
   const rows = model.rows.value;
-  const names = rows.map(({ name }) => name);
+  const names = rows.map((_, row) => model.titleOf(row));
   const count = { id: "n", title: "n", numeric: true, width: 48, value: (row: number) => rows[row].trials.length };
   return [
     {

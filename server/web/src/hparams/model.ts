@@ -2,14 +2,14 @@
 import { computed, type ReadonlySignal } from "@preact/signals";
 import { aliases } from "../cards/settings";
 import { board, boardShape, boardVersion, runs } from "../core/board";
-import { catalogReady, scalarTags } from "../core/catalog";
+import { catalogReady, distinctions, scalarTags } from "../core/catalog";
 import { matcher } from "../core/format";
 import { type QueryState, sharedQuery } from "../core/query";
 import { own } from "../core/view";
 import type { HparamsMetric, HparamsMetricValues, HparamsTrialRow } from "../core/wire";
 import { endedBadly } from "../jobs/outcome";
 import { chosenJoins } from "../runs/joins";
-import { runModes, shownRuns, specOf } from "../runs/model";
+import { runModes, shownByName, shownRuns, specOf } from "../runs/model";
 import {
   groupTrials,
   hparamField,
@@ -57,6 +57,18 @@ export const rows = computed(() => {
   const matches = matcher(settings.search.value);
   return groups.value.filter((row) => row.trials.some((trial) => matches(trials.value[trial].name)));
 });
+
+/** A row is shown by what sets it apart, as in the list of runs. Its name stays in the search, the view and the CSV. */
+export function titleOf(row: number): string {
+  const { name = "", trials: members = [] } = rows.value[row] ?? {};
+  const first = trials.value[members[0]];
+  if (!first || first.shared) return name;
+  const run = shownByName.value.get(first.name);
+  if (members.length === 1) return run?.title ?? own(distinctions.value?.short, name) ?? name;
+  if (name === first.seedFamily) return own(distinctions.value?.shortFamily, name) ?? name;
+  return run ? `${run.title} +${members.length - 1}` : name;
+}
+
 export const allRows = computed(() => rows.value.map((_, index) => index));
 export const isGrouped = computed(() => groups.value.length < trials.value.length);
 

@@ -1,5 +1,5 @@
 // What the first screen says without a click: which run is best, how the runs differ, and which went wrong.
-import { groups } from "d3-array";
+import { extent, groups } from "d3-array";
 import type { ComponentChildren } from "preact";
 import { showTable } from "../cards/settings";
 import { countText } from "../chart/members";
@@ -15,6 +15,7 @@ import { describeRun } from "../runs/RunList";
 import { openedRun } from "../runs/RunPanel";
 import { hoveredRun, selectedRuns } from "../runs/selection";
 import { type Metric, mainTags, metricsOf, readingOf, useSummaries } from "./results";
+import { stoppedShort } from "./stoppedShort";
 
 const [MOST_SETTINGS, MOST_VALUES, MOST_FAULTS] = [3, 3, 2];
 
@@ -75,11 +76,21 @@ function Best({ runs, metric }: { runs: readonly ShownRun[]; metric: Metric }) {
   const steps = new Set(
     ranked.flatMap((entry) => entry.members.flatMap((run) => summaryOf(run, metric)?.lastStep ?? [])),
   );
+  const counted = (some: readonly ShownRun[]) => some.filter((run) => readingOf([run], lastOf).n);
+  const [from, to] = extent(counted(members), (run) => Number(summaryOf(run, metric)?.lastStep));
+  // Whoever keeps the best checkpoint would choose the run with the best point, which may have overfitted since.
+  const end = metric.goal ?? "min";
+  const peakOf = (run: ShownRun) => Number(summaryOf(run, metric)?.[end]);
+  const rivals = counted(ranked.flatMap((entry) => entry.members));
+  const [peak] = ranked.some((entry) => entry.group) ? [] : sortRows(rivals, peakOf, end === "max");
   const remarks = [
     group && `n = ${countText(n, members.length)}`,
-    !group && steps.size > 1 && `at step ${summaryOf(members[0], metric)?.lastStep}`,
+    steps.size > 1 && (from === to ? `at step ${to}` : `at steps ${from} to ${to}`),
     ties > 0 && `tied with ${ties} more`,
     ranked.length < entries.length && `of ${ranked.length} that count`,
+    peak &&
+      peakOf(peak) !== peakOf(members[0]) &&
+      `but ${peak.title} had ${formatNumber(peakOf(peak), digitsToTellApart([peakOf(peak), value]))} at step ${summaryOf(peak, metric)?.[`${end}Step`]}`,
   ].filter(Boolean);
   const rule =
     `The ${metric.goal === "max" ? "highest" : "lowest"} last value of ${metric.title}, unsmoothed` +
@@ -138,26 +149,33 @@ function faultOf(run: ShownRun) {
   return text ? [{ run, text, details }] : [];
 }
 
+function Faults({ label, tone, faults }: { label: string; tone?: string; faults: ReturnType<typeof faultOf> }) {
+  if (!faults.length) return null;
+  const others = faults.slice(MOST_FAULTS, 40).map(({ run, text }) => `${run.title}: ${text}`);
+  return (
+    <Part label={label} tone={tone}>
+      {faults.slice(0, MOST_FAULTS).map(({ run, text, details }) => (
+        <span key={run.name} class="verdict-item">
+          <RunLink run={run} /> <span title={details}>{text}</span>{" "}
+        </span>
+      ))}
+      <More count={faults.length - MOST_FAULTS} title={others.join("\n")} />
+    </Part>
+  );
+}
+
 export function Verdict() {
   const all = selectedRuns.value;
   const runs = competitors(all);
   const judged = runs.length > 1 && mainTags(runs).find(({ goal, role }) => goal && role !== "bookkeeping");
   const faults = all.flatMap(faultOf);
-  const others = faults.slice(MOST_FAULTS, 40).map(({ run, text }) => `${run.title}: ${text}`);
+  const faulty = new Set(faults.map(({ run }) => run));
   return (
     <section class="verdict" aria-label="Summary of the selected runs">
       {judged && <Best runs={runs} metric={metricsOf(judged.tag, runs)[0]} />}
       <Differences runs={all} />
-      {faults.length > 0 && (
-        <Part label="Went wrong" tone="bad">
-          {faults.slice(0, MOST_FAULTS).map(({ run, text, details }) => (
-            <span key={run.name} class="verdict-item">
-              <RunLink run={run} /> <span title={details}>{text}</span>{" "}
-            </span>
-          ))}
-          <More count={faults.length - MOST_FAULTS} title={others.join("\n")} />
-        </Part>
-      )}
+      <Faults label="Went wrong" tone="bad" faults={faults} />
+      <Faults label="Stopped short" faults={stoppedShort(all).filter(({ run }) => !faulty.has(run))} />
     </section>
   );
 }

@@ -1,5 +1,6 @@
 // Runs as the user sees them: with split-off runs folded in, requeues joined, and their labels.
 import { computed } from "@preact/signals";
+import { greatest, max } from "d3-array";
 import { board, runNames, runs, serverNow } from "../core/board";
 import { distinctions } from "../core/catalog";
 import { naturalCompare } from "../core/format";
@@ -184,19 +185,26 @@ export interface RunStatus {
   notFinite?: string;
   /** The loss or gradient norm that ends as NaN. Such a run is never the best. */
   wentNaN?: string;
+  /** The step at which it was to end, if it stopped clearly before that. */
+  shortOf?: number;
+  estimated?: boolean;
 }
 
 export function statusOf(run: ShownRun): RunStatus {
   const parts = run.folders.flatMap((name) => runs.value.get(name) ?? []);
   const newest = parts.reduce<WorkspaceRunState | undefined>((a, b) => (a && a.latest > b.latest ? a : b), undefined);
-  const age = newest?.latest ? Math.max(serverNow() - newest.latest, 0) : undefined;
+  // With add_scalars, a run's curves are in the runs that it split off.
+  const keyed = run.folded.flatMap((name) => runs.value.get(name) ?? []).filter(({ foldKey }) => foldKey);
+  const current = newest ? [newest, ...keyed.filter(({ parent }) => parent === newest.name)] : [];
+  const latest = max(current, (part) => part.latest);
+  const age = latest ? Math.max(serverNow() - latest, 0) : undefined;
   return {
     ...newest?.state,
     outcome: newest?.state.outcome ?? "unknown",
-    findings: parts.flatMap(({ state }) => state.findings ?? []),
+    findings: [...parts, ...keyed].flatMap(({ state }) => state.findings ?? []),
     age,
-    step: newest?.step ?? "0",
-    notFinite: newest?.notFinite,
-    wentNaN: newest?.wentNaN,
+    step: greatest(current, (part) => Number(part.step))?.step ?? "0",
+    notFinite: current.find((part) => part.notFinite)?.notFinite,
+    wentNaN: current.find((part) => part.wentNaN)?.wentNaN,
   };
 }
