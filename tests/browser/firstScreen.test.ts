@@ -99,9 +99,9 @@ test("a small frame says which run is best, how they differ and which went wrong
 
   const best = async () => (await rowsOf(page, ".hparams-trials")).map(([name]) => name);
   await go(page, "#hparams&hparams.view=table");
-  await expect.poll(best).toEqual(["version_1best", "version_0", "version_2NaN"]);
+  await expect.poll(best).toEqual(["lr=0.2best", "lr=0.1", "lr=9NaN"]);
   await go(page, `#hparams&hparams.view=table&hparams.metric={"metric":"grad_norm","statistic":"last"}`);
-  await expect.poll(best).toEqual(["version_0", "version_1", "version_2NaN"]);
+  await expect.poll(best).toEqual(["lr=0.1", "lr=0.2", "lr=9NaN"]);
   await go(page, `#hparams&hparams.view=table&aliases={"held_out/loss":["eval/loss"]}`);
   await expect.poll(() => texts(page, ".hparams-trials th")).toContain("held_out/loss");
   expect(await texts(page, ".hparams-trials th")).not.toContain("eval/loss");
@@ -123,7 +123,7 @@ test("a group says its n wherever it gives a value, on any axis", async () => {
   await expect
     .poll(async () => (await rowsOf(page, ".card-table"))[0]?.slice(0, 4))
     .toEqual(["lr=1", "3", "0.625", "1,000"]);
-  await expect.poll(async () => (await verdict(page))[0]).toBe("Best lr=2 last loss 0.5 (n = 1 of 2)");
+  await expect.poll(async () => (await verdict(page))[0]).toBe("Best lr=2 last loss 0.5 (n = 1 of 2, at step 10)");
   await expect.poll(async () => (await rowsOf(page, ".run-table"))[0]).toContain("0.625 ± 0.33 (n = 3)");
   await expect
     .poll(async () => (await tooltipAt(page, chart, 0.995, 0.9)).find(([name]) => name === "lr=1"))

@@ -97,6 +97,15 @@ test("a panel in a second tab loses nobody's note", async () => {
 
   await press(page, "Details of run");
   await page.locator(NOTE).click();
+  await page.$eval(NOTE, (field) => field.setSelectionRange(field.value.length, field.value.length));
+  await page.keyboard.type(" and");
+  await server.call("views.write", { [key]: "newer\n\nmine, theirs" });
+  await page.keyboard.type(" more");
+  await page.keyboard.press("Escape");
+  await expect.poll(async () => (await storedOn(server))[key]).toBe("newer\n\nmine, theirs\n\nand more");
+
+  await press(page, "Details of run");
+  await page.locator(NOTE).click();
   await server.call("views.write", { [key]: "newest" });
   await fill(page, "Name", "renamed");
   await expect.poll(() => page.$eval(NOTE, (field) => field.value)).toBe("newest");

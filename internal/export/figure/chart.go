@@ -167,7 +167,7 @@ func (c chart) draw(size point, l layout, alone bool) (shapes []shape, notes []s
 		scene.shapes, notes = drawLines(c.lines, c.axes, plot)
 	}
 	if namesY {
-		side := text(c.yTitle, point{13, corner.y + plot.y/2}, plot.y+4)
+		side := text(c.yTitle, point{13, corner.y + plot.y/2}, plot.y+2*min(corner.y, 20)-4)
 		side.upright = true
 		shapes = append(shapes, side)
 	}

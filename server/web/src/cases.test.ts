@@ -10,7 +10,7 @@ import { acceptState } from "./core/board";
 import { allTags } from "./core/catalog";
 import { naturalCompare } from "./core/format";
 import { setTransport } from "./core/rpc";
-import { applyView } from "./core/view";
+import { replaceView } from "./core/view";
 import { LIGHT_PALETTE, type MetricsSpec, type WorkspaceBoardState } from "./core/wire";
 import { combine, smooth } from "./report/arithmetic";
 import type { Row } from "./report/contents";
@@ -40,7 +40,7 @@ async function serve({ about, runs, joins = [], tags = ["loss"] }: Board) {
   };
   setTransport(async ({ method }) => ({ result: answers[method] }));
   const states = runs.map(({ name, facts }, at) => ({ name, key: name, start: at + 1, ...facts }));
-  applyView({});
+  replaceView({});
   // A board that is still loading fixes no colours for the next case.
   const state = { shape: about, runs: states, runCount: runs.length, joins, loading: true, roots: [], now: 0 };
   acceptState(state as unknown as WorkspaceBoardState, true);
@@ -58,7 +58,7 @@ describe.each(boards as Board[])("$about", (board) => {
   test.each(board.cases)("$about", async ({ view, want }) => {
     await serve(board);
     const text = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));
-    applyView(Object.fromEntries(Object.entries(view).map(([key, value]) => [key, text(value)])));
+    replaceView(Object.fromEntries(Object.entries(view).map(([key, value]) => [key, text(value)])));
     const runs = selectedRuns.value;
     const cards = new Map(sections.value.flatMap(({ cards }) => cards).map((card) => [card.id, card]));
     expect({

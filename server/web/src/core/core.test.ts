@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { toCsv } from "./download";
 import { formatDuration, formatNumber, matcher } from "./format";
-import { applyView, currentView, formatFragment, parseFragment, viewSetting } from "./view";
+import { currentView, formatFragment, parseFragment, replaceView, viewSetting } from "./view";
 
 test("numbers and durations are short and true", () => {
   expect([0.123456, 123456.7, 1e-7, 3e38, 42, Number.NaN, -Infinity].map((value) => formatNumber(value))).toEqual([
@@ -43,7 +43,7 @@ test("a setting follows the link, survives a bad one, and leaves unknown keys al
     ["{", 1],
     ["null", 1],
   ] as const) {
-    applyView({ size: text, later: "kept" });
+    replaceView({ size: text, later: "kept" });
     expect(setting.value).toBe(want);
   }
   setting.value = 5;

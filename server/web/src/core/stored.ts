@@ -45,12 +45,18 @@ async function refresh(): Promise<void> {
   if (next && before === writes) accept(next);
 }
 
+/** What both have only added to is not repeated. */
+function bothNotes(theirs: string, mine: string, seen: string): string {
+  const added = theirs.startsWith(seen) && mine.startsWith(seen) ? mine.slice(seen.length).trim() : mine;
+  return added ? `${theirs}\n\n${added}` : theirs;
+}
+
 /** Where another page has since written a note or a view, both versions are kept. Any other edit simply wins. */
 function reconciled(key: string, { value, seen }: Edit, latest: Values): [string, unknown] {
   const theirs = latest[key];
   const same = (other: unknown) => JSON.stringify(other) === JSON.stringify(theirs);
   if (!theirs || same(seen) || same(value)) return [key, value];
-  if (/^run\/.*\/note$/s.test(key)) return [key, value ? `${theirs}\n\n${value}` : theirs];
+  if (/^run\/.*\/note$/s.test(key)) return [key, bothNotes(String(theirs), String(value ?? ""), String(seen ?? ""))];
   if (!key.startsWith("view/") || value === null) return [key, value];
   let copy = 2;
   while (`${key} (${copy})` in latest) copy++;

@@ -42,7 +42,8 @@ function fieldColumn(field: Field): Column<number> {
     hint: field.hint,
     numeric: field.numeric,
     width: widthOf([field.title, ...samples], field.spread ? 150 : 72, 200),
-    value: (row) => field.values[row],
+    // A trial that went NaN never leads, whatever it logged before.
+    value: (row) => (field.measure && model.rows.value[row] && model.wentNaN(row) ? undefined : field.values[row]),
     render: (row) => cellText(field, row) || <span class="muted">–</span>,
   };
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { acceptState } from "../core/board";
-import { applyView, currentView } from "../core/view";
+import { currentView, replaceView } from "../core/view";
 import type { RunsJoin, WorkspaceBoardState } from "../core/wire";
 import { runColor } from "./groups";
 import { setJoined } from "./joins";
@@ -38,7 +38,7 @@ test("runs nest by their names", () => {
 
 test("a run that is checked under another of its names can be unchecked", () => {
   show(["a", "b", "c"], [], { a: ["link"] });
-  applyView({ runs: JSON.stringify({ base: "none", on: ["link", "b"] }) });
+  replaceView({ runs: JSON.stringify({ base: "none", on: ["link", "b"] }) });
   expect(selected()).toEqual(["a", "b"]);
   setChecked(["a"], false);
   expect(selected()).toEqual(["b"]);
@@ -52,7 +52,7 @@ test("ticking a join displaces those that overlap it, and stores its runs, not a
     join("v3+", ["v3", "v4"]),
   ];
   show(["v0", "v1", "v2", "v3", "v4"], [first, second, all]);
-  applyView({});
+  replaceView({});
   expect(selected()).toEqual(["v0+", "v2", "v3+"]);
   setJoined([first], false);
   expect(selected()).toEqual(["v0", "v1", "v2", "v3+"]);
