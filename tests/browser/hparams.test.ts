@@ -22,9 +22,11 @@ import { hparamsCall } from "./sweeps";
 
 const ROW = ".hparams-trials tbody tr:not(.filler)";
 const column = (page: Page, place: number) => texts(page, `${ROW} td:nth-child(${place})`);
-const names = (page: Page) => texts(page, `${ROW} td:first-child .ellipsis`);
+const fullNames = (page: Page, cell: string) =>
+  page.$$eval(`${ROW} ${cell} .ellipsis`, (all) => all.map((name) => name.getAttribute("title")));
+const names = (page: Page) => fullNames(page, "td:first-child");
 const count = async (page: Page) => (await texts(page, ".hparams-count"))[0];
-const best = (page: Page) => texts(page, `${ROW} td:has(.badge) .ellipsis`);
+const best = (page: Page) => fullNames(page, "td:has(.badge)");
 
 /** Drags between two points of an element, given as shares of its width and height. */
 async function drag(page: Page, selector: string, ...points: [number, number][]) {

@@ -111,7 +111,11 @@ function record(): void {
     history.pushState(null, "", urlOf(now));
   } else {
     // Browsers refuse frequent history changes, which a slider would cause.
-    timer = window.setTimeout(() => history.replaceState(null, "", viewUrl()), 150);
+    const address = location.href;
+    timer = window.setTimeout(() => {
+      // Back changes the address before its event arrives, and that entry must not get this view.
+      if (location.href === address) history.replaceState(null, "", viewUrl());
+    }, 150);
   }
 }
 
