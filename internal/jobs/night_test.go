@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -75,6 +76,31 @@ func TestAnArchiveRemembersWhatAccountingForgets(t *testing.T) {
 	if _, err := later.survey(".").Archive([]byte(`{"version": 2}`)); err == nil {
 		t.Error("a newer file would be overwritten")
 	}
+}
+
+func TestAnArchiveListsWhatItsSourceDid(t *testing.T) {
+	for _, answers := range []map[string]string{nil, {"sacct": recorded(t, "sacct-morning.txt")}} {
+		source, archive := newNight(t), newNight(t)
+		source.answers = answers
+		want := source.survey(".")
+		kept, err := want.Archive(nil)
+		must(t, err)
+		archive.write(known.ArchivedJobsName, string(kept), morning)
+		got := archive.survey(".")
+		equal(t, got.Summary, want.Summary)
+		for _, job := range want.Jobs {
+			row := rowAt(t, got, job.Key)
+			equal(t, fmt.Sprint(row.Key, row.Runs, row.Note, row.Candidates), fmt.Sprint(job.Key, job.Runs, job.Note, job.Candidates))
+		}
+	}
+}
+
+func TestACopyBesideTheBoardAddsNothingToItsJobs(t *testing.T) {
+	l := newNight(t)
+	l.write("../copy/slurm-48210.out", recorded(t, "lab/slurm-48210.out"), morning)
+	row := rowAt(t, l.survey("."), "48210")
+	equal(t, len(row.Files), 1)
+	equal(t, len(row.Findings), 0)
 }
 
 func TestTheUserSettlesATie(t *testing.T) {

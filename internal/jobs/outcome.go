@@ -139,7 +139,7 @@ func (s *survey) judge(d *dossier) (v, note verdict) {
 		if quoted := cmp.Or(said.stop, said.failure); quoted.outcome == v.outcome {
 			v.file, v.offset = quoted.file, quoted.offset
 		}
-		return v, verdict{}
+		return v, said.besides(v)
 	}
 	if t := d.lastTraining(); t != nil && t.job() == d {
 		stated, own = t.statedExit(), t.ownEnd()
@@ -154,13 +154,17 @@ func (s *survey) judge(d *dossier) (v, note verdict) {
 	if v.outcome == joblog.Finished && v.evidence == "Slurm" || v.outcome == joblog.Running {
 		v.reason = ""
 	}
-	if note = said.failure; note.reason == v.reason || note.outcome == "" {
-		note = said.survived
+	return v, said.besides(v)
+}
+
+// besides returns an error in the output that a verdict does not quote.
+func (s said) besides(v verdict) verdict {
+	for _, note := range []verdict{s.failure, s.survived} {
+		if note.outcome != "" && note.reason != v.reason {
+			return note
+		}
 	}
-	if note.reason == v.reason {
-		note = verdict{}
-	}
-	return v, note
+	return verdict{}
 }
 
 // decide goes by records of the job's state or end, and by errors. It returns nothing if there are none.

@@ -51,6 +51,9 @@ func (d *dossier) node() string {
 	if d.scheduled != nil {
 		return d.scheduled.Nodes
 	}
+	if d.archived != nil && d.archived.Node != "" {
+		return d.archived.Node
+	}
 	for _, file := range d.outputs {
 		if file.digest != nil && file.digest.Node != "" {
 			return file.digest.Node
@@ -106,7 +109,7 @@ func (s *survey) rowOf(d *dossier) *Job {
 		row.Submit, row.Start, row.Attempts = job.Submit, job.Start, max(row.Attempts, job.Attempts)
 	} else if job := d.archived; job != nil {
 		row.Submit, row.Start, row.Attempts = job.Submit, job.Start, max(row.Attempts, job.Attempts)
-		row.Node, row.Efficiency, row.Usage, row.Commit, row.Exit = job.Node, job.Efficiency, job.Usage, job.Commit, job.Exit
+		row.Efficiency, row.Usage, row.Commit, row.Exit = job.Efficiency, job.Usage, job.Commit, job.Exit
 	} else if len(d.records) > 0 {
 		row.Start = d.records[0].Start
 	}

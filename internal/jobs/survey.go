@@ -97,6 +97,17 @@ func (s *survey) addScheduled() {
 
 var streamFolder = regexp.MustCompile(`/(std)?(out|err)\w*$`)
 
+// withoutCopies drops the outputs in other folders, such as an archive beside the board, that repeat the board's own.
+func withoutCopies(outputs []*output) []*output {
+	own := map[string]bool{}
+	for _, file := range outputs {
+		if !file.stray && file.name.Job != "" {
+			own[path.Base(file.path)] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(outputs), func(file *output) bool { return file.stray && own[path.Base(file.path)] })
+}
+
 func (s *survey) addOutputs(outputs []*output) {
 	// Several jobs may have been told to write one file. It holds the words of the latest.
 	byPath, resolved := map[string]*slurm.Job{}, map[string]string{}
@@ -221,7 +232,7 @@ func (d *dossier) title() string {
 func (s *survey) report(outputs []*output, records []*usage.Record, choices Choices) *Report {
 	s.dossiers, s.byID, s.notes = map[string]*dossier{}, map[string]*dossier{}, slices.Clone(s.answer.Notes)
 	s.addScheduled()
-	s.addOutputs(outputs)
+	s.addOutputs(withoutCopies(outputs))
 	s.addRecords(records)
 	s.addArchived()
 	s.trainings = s.trainingsOf(records, choices)

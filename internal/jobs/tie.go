@@ -234,10 +234,7 @@ func (s *survey) tieByTimes(all []*dossier) {
 		start := t.lastStart()
 		for _, d := range byHost[t.host()] {
 			end, ended := d.end()
-			if d.scheduled != nil && (d.scheduled.FirstStart > start+1 || d.scheduled.FirstStart == 0) || ended && end < t.latest-sameMoment {
-				continue
-			}
-			if d.scheduled == nil && len(d.records) > 0 && d.records[0].Start > t.latest+sameMoment {
+			if d.beganTooLate(start, t.latest) || ended && end < t.latest-sameMoment {
 				continue
 			}
 			if covering = append(covering, d); ended && end <= t.latest+sameMoment && len(d.trainings) == 0 {
@@ -269,6 +266,21 @@ func (s *survey) tieByTimes(all []*dossier) {
 		slices.SortStableFunc(t.candidates, func(a, b *dossier) int { return cmp.Compare(distance(a), distance(b)) })
 		t.candidates = slices.Clone(t.candidates[:min(len(t.candidates), mostCandidates)])
 	}
+}
+
+// beganTooLate is true if the job cannot have written a file that was begun at start and last written at latest.
+func (d *dossier) beganTooLate(start, latest float64) bool {
+	switch job := d.archived; {
+	case d.scheduled != nil:
+		return d.scheduled.FirstStart > start+1 || d.scheduled.FirstStart == 0
+	case job != nil && job.Submit > 0 && job.Attempts > 1: // An archive has only the last attempt's start.
+		return job.Submit > start+1
+	case job != nil && job.Submit > 0:
+		return job.Start > start+1 || job.Start == 0
+	case job != nil:
+		return job.Start > latest+sameMoment
+	}
+	return len(d.records) > 0 && d.records[0].Start > latest+sameMoment
 }
 
 // endsWithAnother is true if a job on an unknown node ended at the same moment.
