@@ -8,6 +8,7 @@ import (
 	"tbgo/internal/analysis/hparams"
 	"tbgo/internal/format/setting"
 	"tbgo/internal/runs"
+	"tbgo/internal/util/memlimit"
 	"tbgo/internal/workspace/access"
 )
 
@@ -38,17 +39,32 @@ func trialStretches(ctx context.Context, call *Call, params stretchParams) ([]hp
 }
 
 func trialTable(ctx context.Context, call *Call, params hparamsParams) (*hparams.TrialTable, error) {
-	if params.Packed { // The page asks again when the runs have been judged.
-		table := hparams.Read(call.Snapshot, params.Runs, params.Aliases).Wire()
-		table.Pack()
-		return table, nil
+	snapshot := call.Snapshot
+	if !params.Packed { // The page asks again when the runs have been judged.
+		judged, err := call.jobs(ctx)
+		if err != nil {
+			return nil, err
+		}
+		snapshot = access.Snapshot(ctx, judged.Annotate(call.Board.Current(ctx)))
 	}
-	judged, err := call.jobs(ctx)
-	if err != nil {
+	if err := reserveForSettings(ctx, snapshot); err != nil {
 		return nil, err
 	}
-	snapshot := access.Snapshot(ctx, judged.Annotate(call.Board.Current(ctx)))
-	return hparams.Read(snapshot, params.Runs, params.Aliases).Wire(), nil
+	table := hparams.Read(snapshot, params.Runs, params.Aliases).Wire()
+	if params.Packed {
+		table.Pack()
+	}
+	return table, nil
+}
+
+// reserveForSettings makes room for an answer that holds every trial's settings.
+func reserveForSettings(ctx context.Context, snapshot *runs.Snapshot) error {
+	const bytesPerSetting = 48
+	var count int64
+	for _, trial := range snapshot.Trials() {
+		count += int64(len(trial.Values))
+	}
+	return memlimit.Reserve(ctx, bytesPerSetting*count, "the table of settings")
 }
 
 func hparamsDashboard() dashboard {
@@ -58,8 +74,8 @@ func hparamsDashboard() dashboard {
 			return hparams.ReadTrials(call.Snapshot, params.Runs, params.Aliases).Values(ctx, params.Metric, params.At)
 		}),
 		NewMethod("hparams.stretches", trialStretches),
-		NewMethod("hparams.byRun", func(_ context.Context, call *Call, _ struct{}) (map[string]setting.Values, error) {
-			return call.Snapshot.SettingsByRun(), nil
+		NewMethod("hparams.byRun", func(ctx context.Context, call *Call, _ struct{}) (map[string]setting.Values, error) {
+			return call.Snapshot.SettingsByRun(), reserveForSettings(ctx, call.Snapshot)
 		}),
 	}}
 }

@@ -5,9 +5,13 @@ import (
 	"path"
 
 	"tbgo/internal/export/report"
+	"tbgo/internal/util/memlimit"
 	"tbgo/internal/workspace"
 	"tbgo/internal/workspace/access"
 )
+
+// reportWork is about the most memory that making a report takes. Where that is more than there is, reports take turns.
+func reportWork() int64 { return min(6*report.DefaultSize, memlimit.Shared()) }
 
 func reportDashboard() dashboard {
 	return dashboard{name: "report", methods: []Method{NewFile("report.download", reportDownload)}}
@@ -50,6 +54,9 @@ func reportDownload(w http.ResponseWriter, r *http.Request, call *Call, params r
 	}
 	if params.Tags != nil {
 		options.Tags = func(tag string) bool { return tags[tag] }
+	}
+	if err := memlimit.Reserve(r.Context(), reportWork(), "a report"); err != nil {
+		return err
 	}
 	made, err := report.Make(r.Context(), options)
 	if err != nil {

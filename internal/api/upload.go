@@ -8,15 +8,19 @@ import (
 	"slices"
 	"time"
 
+	"tbgo/internal/util/memlimit"
 	"tbgo/internal/util/recent"
 )
 
 const maxUpload = 256 << 20
 
+// uploadLimit leaves room for a file's parts, the whole, and what is made of it.
+func uploadLimit() int { return int(min(maxUpload, memlimit.Shared()/5*2)) }
+
 // uploads holds the parts of files that a page is sending, since a request is too small for a whole one.
 type uploads struct{ parts *recent.Cache[[][]byte] }
 
-func newUploads() uploads { return uploads{recent.New(2*maxUpload, 5*time.Minute, totalSize)} }
+func newUploads() uploads { return uploads{recent.New(2*uploadLimit(), 5*time.Minute, totalSize)} }
 
 func totalSize(parts [][]byte) (size int) {
 	for _, part := range parts {
@@ -40,8 +44,10 @@ func (u uploads) add(_ context.Context, _ *Call, params uploadParams) (string, e
 	} else if !known {
 		return "", errUploadLost
 	}
-	if totalSize(parts)+len(params.Data) > maxUpload {
-		u.parts.Delete(params.File)
+	if totalSize(parts)+len(params.Data) > uploadLimit() {
+		if u.parts.Delete(params.File); uploadLimit() < maxUpload {
+			return "", fmt.Errorf("the file is larger than the %d MB that fit in memory; raise --max_memory", uploadLimit()>>20)
+		}
 		return "", fmt.Errorf("the file is larger than the limit of %d MB", maxUpload>>20)
 	}
 	u.parts.Put(params.File, append(slices.Clip(parts), params.Data))

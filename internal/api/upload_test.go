@@ -3,6 +3,8 @@ package api
 import (
 	"strings"
 	"testing"
+
+	"tbgo/internal/util/memlimit"
 )
 
 func TestUploadsJoinTheirPartsWithinALimit(t *testing.T) {
@@ -29,6 +31,15 @@ func TestUploadsJoinTheirPartsWithinALimit(t *testing.T) {
 		}
 	}
 	if err := add([]byte{0}); err == nil || !strings.Contains(err.Error(), "256 MB") {
+		t.Error(err)
+	}
+}
+
+func TestAnUploadThatCannotFitInMemoryIsRefused(t *testing.T) {
+	defer memlimit.SetTarget(memlimit.Shared() / 5 * 8)
+	memlimit.SetTarget(32 << 20)
+	_, err := newUploads().add(t.Context(), nil, uploadParams{Data: make([]byte, 9<<20)})
+	if err == nil || !strings.Contains(err.Error(), "8 MB that fit in memory; raise --max_memory") {
 		t.Error(err)
 	}
 }
