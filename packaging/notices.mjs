@@ -23,9 +23,13 @@ function pagePackages() {
     .map(([dir]) => [dir.replace(/.*node_modules\//, ""), dir]);
 }
 
+/** Of a choice of licences, the one that tbgo takes. */
+const CHOSEN = { "github.com/golang/freetype": ["LICENSE", "licenses/ftl.txt"] };
+
 const usersOf = new Map();
 for (const [name, dir] of [...goModules(), ...pagePackages()].sort(([a], [b]) => (a < b ? -1 : 1))) {
-  const files = readdirSync(dir).filter((file) => /^(licen[cs]e|notice|copying)(?!.*\.go$)/i.test(file));
+  const files =
+    CHOSEN[name] ?? readdirSync(dir).filter((file) => /^(licen[cs]e|notice|copying)(?!.*\.go$)/i.test(file));
   if (files.length === 0) throw new Error(`${name} has no licence file in ${dir}`);
   for (const file of files.sort()) {
     const text = readFileSync(join(dir, file), "utf8")
@@ -37,4 +41,9 @@ for (const [name, dir] of [...goModules(), ...pagePackages()].sort(([a], [b]) =>
 
 const rule = "=".repeat(80);
 const sections = [...usersOf].map(([text, names]) => `${rule}\n${names.join("\n")}\n${rule}\n\n${text}\n`);
-writeFileSync("THIRD_PARTY_NOTICES", ["tbgo contains the following software.\n", ...sections].join("\n"));
+writeFileSync(
+  "THIRD_PARTY_NOTICES",
+  ["tbgo contains the following software, and is based in part on the work of the FreeType Team.\n", ...sections].join(
+    "\n",
+  ),
+);
