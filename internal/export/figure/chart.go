@@ -87,7 +87,7 @@ func styled(w *workspace.Workspace, all []metrics.Line, card workspace.Card) (li
 		l := line{Line: found, title: found.Run, color: groupColors[found.Run]}
 		if found.Members == 0 {
 			l.title, l.color = runs[found.Run].Title, runs[found.Run].Color
-			l.wentNaN = runs[found.Run].Spec.Status(w.Snapshot).WentNaN != ""
+			l.wentNaN = runs[found.Run].Status(w.Snapshot).WentNaN != ""
 		}
 		if len(card.Quantities) > 1 {
 			l.title += " · " + card.Quantities[found.Quantity].Name()

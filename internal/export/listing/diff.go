@@ -98,7 +98,7 @@ func (c Compared) read(wanted func(tag string) bool) (side Side, settings settin
 	maps.Copy(settings, c.InPath)
 	for _, prefix := range slices.Sorted(maps.Keys(c.Runs)) {
 		run := c.Runs[prefix]
-		status, state := run.Spec.Status(snapshot), run.State(snapshot)
+		status, state := run.Status(snapshot), run.State(snapshot)
 		side.Outcome, side.Step, side.WentNaN = cmp.Or(state.Outcome, joblog.Unknown), max(side.Step, status.Step), side.WentNaN || status.WentNaN != ""
 		side.Findings = append(side.Findings, state.Findings...)
 		maps.Copy(settings, run.Settings(snapshot))

@@ -19,6 +19,9 @@ import { stoppedShort } from "./stoppedShort";
 
 const [MOST_SETTINGS, MOST_VALUES, MOST_FAULTS] = [3, 3, 2];
 
+/** The priority of a result whose name does not say that it is held out; see Meaning.Priority in internal/runs. */
+const PLAIN_RESULT = 1.5;
+
 function Part({ label, tone = "", children }: { label: string; tone?: string; children: ComponentChildren }) {
   return (
     <p class={`verdict-part ${tone}`} data-part={label}>
@@ -59,7 +62,7 @@ function competitors(runs: readonly ShownRun[]): readonly ShownRun[] {
 }
 
 /** Runs and groups go by their last values, as in the table. */
-function Best({ runs, metric }: { runs: readonly ShownRun[]; metric: Metric }) {
+function Best({ runs, metric, heldOut }: { runs: readonly ShownRun[]; metric: Metric; heldOut: boolean }) {
   const { summaryOf, ready } = useSummaries(runs, [metric.tag]);
   const groupOf = (run: ShownRun) => (groupCenter.value === "none" ? undefined : groupOfRun.value.get(run.name));
   const lastOf = (run: ShownRun) => Number(summaryOf(run, metric)?.last);
@@ -79,10 +82,11 @@ function Best({ runs, metric }: { runs: readonly ShownRun[]; metric: Metric }) {
   const counted = (some: readonly ShownRun[]) => some.filter((run) => readingOf([run], lastOf).n);
   const [from, to] = extent(counted(members), (run) => Number(summaryOf(run, metric)?.lastStep));
   // Whoever keeps the best checkpoint would choose the run with the best point, which may have overfitted since.
+  // A training metric's best point is only a lucky batch.
   const end = metric.goal ?? "min";
   const peakOf = (run: ShownRun) => Number(summaryOf(run, metric)?.[end]);
   const rivals = counted(ranked.flatMap((entry) => entry.members));
-  const [peak] = ranked.some((entry) => entry.group) ? [] : sortRows(rivals, peakOf, end === "max");
+  const [peak] = !heldOut || ranked.some((entry) => entry.group) ? [] : sortRows(rivals, peakOf, end === "max");
   const remarks = [
     group && `n = ${countText(n, members.length)}`,
     steps.size > 1 && (from === to ? `at step ${to}` : `at steps ${from} to ${to}`),
@@ -168,11 +172,12 @@ export function Verdict() {
   const all = selectedRuns.value;
   const runs = competitors(all);
   const judged = runs.length > 1 && mainTags(runs).find(({ goal, role }) => goal && role !== "bookkeeping");
+  const metric = judged && metricsOf(judged.tag, runs)[0];
   const faults = all.flatMap(faultOf);
   const faulty = new Set(faults.map(({ run }) => run));
   return (
     <section class="verdict" aria-label="Summary of the selected runs">
-      {judged && <Best runs={runs} metric={metricsOf(judged.tag, runs)[0]} />}
+      {metric && <Best runs={runs} metric={metric} heldOut={(judged.priority ?? 0) > PLAIN_RESULT || runs !== all} />}
       <Differences runs={all} />
       <Faults label="Went wrong" tone="bad" faults={faults} />
       <Faults label="Stopped short" faults={stoppedShort(all).filter(({ run }) => !faulty.has(run))} />
