@@ -36,17 +36,25 @@ func DifferingSettings(rows []setting.Values) []string {
 		}
 	}
 	ranks, mask := map[string]int{}, new(setting.Mask)
+	var partial []string // equal wherever they are set
 	for key, t := range tallies {
 		switch {
 		case !t.differs && t.count == described, mask.Covers(key), namesOnly(key, rows):
 		case !t.differs:
-			ranks[key] = 3
+			partial = append(partial, key)
 		case IsSeed(key):
 			ranks[key] = 2
 		case wholeKey.MatchString(lastPart(key)):
 			ranks[key] = 0
 		default:
 			ranks[key] = 1
+		}
+	}
+	// More of these only show that different programs wrote the runs, and would bury the real differences.
+	const mostPartial = 12
+	if len(partial) <= mostPartial {
+		for _, key := range partial {
+			ranks[key] = 3
 		}
 	}
 	keys := slices.SortedFunc(maps.Keys(ranks), func(a, b string) int {

@@ -121,3 +121,16 @@ func TestAFolderForOutputIsNoDifference(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestOneProgramsDefaultsAreNoDifferenceFromAnothers(t *testing.T) {
+	rows := []setting.Values{{"lr": 0.1, "dropout": 0.5}, {"lr": 0.2}}
+	if got := runs.DifferingSettings(rows); !slices.Equal(got, []string{"lr", "dropout"}) {
+		t.Errorf("got %q", got)
+	}
+	for letter := 'a'; letter <= 'z'; letter++ {
+		rows[0]["use_"+string(letter)] = false
+	}
+	if got := runs.DifferingSettings(rows); !slices.Equal(got, []string{"lr"}) {
+		t.Errorf("with many defaults, got %q", got)
+	}
+}
