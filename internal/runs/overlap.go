@@ -37,13 +37,14 @@ type comparer struct{ own, other series.Cursor }
 // overlap tries both columns' starts, and then each one's start within the other, where a resumed job's lies.
 func (c *comparer) overlap(own, other *series.Column) overlap {
 	best := c.overlapFrom(own, other, 0, 0)
+	if best.whole && (best.shift == 0 || best.To == own.Len()) {
+		return best
+	}
 	try := func(found overlap) {
-		if found.Len() > best.Len() {
+		// A constant or a cycle also matches at the wrong steps, and would then go on past the run's end.
+		if truer := found.whole && found.sameUnit && best.shift != 0; truer || found.Len() > best.Len() {
 			best = found
 		}
-	}
-	if best.whole {
-		return best
 	}
 	for _, at := range placesOfStep(&c.own, own, other.First().Step) {
 		try(c.overlapFrom(own, other, at, 0))

@@ -146,6 +146,25 @@ func TestNumbersInSeveralFormatsShowOnce(t *testing.T) {
 	}
 }
 
+func TestAResumedRunsConstantRateEndsWithIt(t *testing.T) {
+	for _, saved := range []int64{7, 8} {
+		var history []string
+		var logged []row
+		for step := int64(1); step <= 8; step++ {
+			loss := 1 / float32(step+1)
+			if logged = append(logged, row{"train/loss", step, loss}, row{"train/learning_rate", step, 0.5}); step <= saved {
+				history = append(history, fmt.Sprintf(`{"step": %d, "loss": %g, "learning_rate": 0.5}`, step, loss))
+			}
+		}
+		dir := tree(t, "out/trainer_state.json", fmt.Sprintf(`{"global_step": %d, "log_history": [%s]}`, saved, strings.Join(history, ", ")))
+		writeJob(t, filepath.Join(dir, "out/runs/first"), 0, logged[:10])
+		writeJob(t, filepath.Join(dir, "out/runs/second"), 1000, logged[6:])
+		if got := counted(t, load(t, dir).Run("out/runs/second"), "train/learning_rate"); got != "4-8=0.5×5" {
+			t.Errorf("with the checkpoint of step %d: %s", saved, got)
+		}
+	}
+}
+
 func TestATableWithoutAClockHasNoTimesButShowsLife(t *testing.T) {
 	dir, changed := tree(t, "a/metrics.csv", "step,loss\n1,2\n"), time.Unix(1_800_000_000, 0)
 	check(t, os.Chtimes(filepath.Join(dir, "a/metrics.csv"), changed, changed))
