@@ -81,6 +81,17 @@ func TestATrainersStateGivesThePlanAndItsBarTheRate(t *testing.T) {
 	equal(t, l.survey(".").Annotations["out"].State.Outcome, joblog.Finished)
 }
 
+func TestALogWithoutAHostDoesNotHideItsRunsNode(t *testing.T) {
+	l := newLab(t)
+	l.train("out/runs/Dec25_16-26-10_node01", 100, morning-10)
+	const state = `{"global_step": 3, "log_history": [{"loss": 1, "step": 1}, {"loss": 0.5, "step": 2}, {"loss": 0.3333333, "step": 3}]}`
+	l.write("out/checkpoint-3/trainer_state.json", state, morning-200)
+	l.answers = map[string]string{"squeue": queued("a", morning-4800, "2:20:00")}
+	report := l.survey(".")
+	equal(t, len(report.Jobs), 1)
+	equal(t, len(rowAt(t, report, "50000").Runs), 1)
+}
+
 func TestAWandBClientThatWritesInBlocksIsNotCalledStopped(t *testing.T) {
 	l := newLab(t)
 	l.wandb("slow", &pb.WandbRecord{Telemetry: &pb.WandbTelemetry{ClientVersion: []byte("0.22.0")}})

@@ -291,9 +291,15 @@ func (s *survey) rowOfRun(t *training) *Job {
 	return row
 }
 
+// host returns the node that wrote last, as far as a log says. A Trainer's state or a CSV file names none.
 func (t *training) host() string {
-	logs := t.runs[0].Logs
-	return cmp.Or(usage.ShortHost(t.runs[0].Process().Host), usage.WriterOf(logs[len(logs)-1].File.Path).Host)
+	host := usage.ShortHost(t.runs[0].Process().Host)
+	for _, log := range slices.Backward(t.runs[0].Logs) {
+		if host == "" {
+			host = usage.WriterOf(log.File.Path).Host
+		}
+	}
+	return host
 }
 
 func (t *training) noteStall(alive float64) {
