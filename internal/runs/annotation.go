@@ -112,6 +112,20 @@ func NewSamples(writers []map[string][]series.Point) *Samples {
 	return &Samples{content: newContent(logs, nil)}
 }
 
+// samplesOf returns those of a joined run's parts together, or nil.
+func samplesOf(parts []*Run) *Samples {
+	var logs []*Log
+	for _, part := range parts {
+		if samples := part.annotation.Samples; samples != nil {
+			logs = append(logs, samples.content.logs...)
+		}
+	}
+	if len(logs) == 0 {
+		return nil
+	}
+	return &Samples{content: newContent(logs, nil)}
+}
+
 // Annotated returns the snapshot with annotations, which may be nil. It reuses what it can of the
 // previous result, which may be nil, and returns that itself if nothing has changed.
 func (s *Snapshot) Annotated(annotations *Annotations, previous *Snapshot, version int64) *Snapshot {

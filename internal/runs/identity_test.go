@@ -12,6 +12,7 @@ import (
 	"tbgo/internal/format/setting"
 	"tbgo/internal/format/tfevent/eventtest"
 	"tbgo/internal/runs"
+	"tbgo/internal/store/series"
 )
 
 func TestOneFileByTwoPathsIsOneRun(t *testing.T) {
@@ -117,6 +118,21 @@ func TestFoldersAreJoinedOnlyOnEvidence(t *testing.T) {
 				t.Errorf("got %q", got)
 			}
 		})
+	}
+}
+
+func TestAJoinedRunKeepsItsPartsSamples(t *testing.T) {
+	dir := t.TempDir()
+	annotations := &runs.Annotations{ByRun: map[string]runs.Annotation{}}
+	for i, name := range []string{"a", "b"} {
+		first := int64(10 + 500*i)
+		writeJob(t, filepath.Join(dir, name), 1000*i, training(first, first+490, 1))
+		sampled := map[string][]series.Point{"system/cpu_cores": {{Step: first, Wall: eventtest.Epoch + float64(1000*i), Value: 2}}}
+		annotations.ByRun[name] = runs.Annotation{Samples: runs.NewSamples([]map[string][]series.Point{sampled})}
+	}
+	joined := runs.Spec{Name: "job", Joined: []string{"a", "b"}}.Resolve(load(t, dir).Annotated(annotations, nil, 1))
+	if got := merged(t, joined, "system/cpu_cores").Counted.Len(); got != 2 {
+		t.Errorf("it has %d samples", got)
 	}
 }
 

@@ -78,8 +78,12 @@ func (r Spec) Resolve(snapshot *Snapshot) *Run {
 		joined.content = newContent(joined.Logs, joined.content)
 	}
 	joined.Series = joined.content.series
+	samples := samplesOf(parts)
+	if samples != nil {
+		joined = joined.with(Annotation{Samples: samples}, joined.Version)
+	}
 	// The parts of a restricted snapshot show fewer series than their logs hold.
-	if slices.ContainsFunc(parts, func(part *Run) bool { return len(part.Series) < len(part.content.series) }) {
+	if samples != nil || slices.ContainsFunc(parts, func(part *Run) bool { return len(part.Series) < len(part.content.series) }) {
 		joined.Series = slices.DeleteFunc(slices.Clone(joined.Series), func(s *Series) bool {
 			return !slices.ContainsFunc(parts, func(part *Run) bool { return part.Find(s.Kind, s.Tag) != nil })
 		})
