@@ -42,7 +42,7 @@ func runJobs(ctx context.Context, args []string) error {
 	if f.watch {
 		show, done := f.live()
 		defer done()
-		return followJobs(ctx, engine, dirs, show)
+		return followJobs(ctx, "tbgo jobs", engine, dirs, show)
 	}
 	return withSnapshot(ctx, engine, dirs, func(snapshot *runs.Snapshot) error {
 		if err := requireRoots(snapshot); err != nil {
@@ -87,7 +87,7 @@ func (f *jobsFlags) showFile(ctx context.Context, file string) error {
 }
 
 // followJobs hands each new report to use, until ctx ends.
-func followJobs(ctx context.Context, engine flags.Engine, dirs []string, use func(*jobs.Report) error) error {
+func followJobs(ctx context.Context, command string, engine flags.Engine, dirs []string, use func(*jobs.Report) error) error {
 	library, board, err := openBoard(&engine, dirs...)
 	if err != nil {
 		return err
@@ -97,7 +97,7 @@ func followJobs(ctx context.Context, engine flags.Engine, dirs []string, use fun
 	if err != nil {
 		return err
 	}
-	warnOfEach("tbgo", snapshot.Problems)
+	warnOfEach(command, snapshot.Problems)
 	monitor := newMonitor()
 	for report := (*jobs.Report)(nil); err == nil; {
 		if report, err = monitor.Track(library.Context(), board).Next(ctx, report); err == nil {

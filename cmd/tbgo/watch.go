@@ -29,7 +29,7 @@ func runWatch(ctx context.Context, args []string) error {
 	}
 	var told int64
 	begun := false
-	return followJobs(ctx, engine, dirs, func(report *jobs.Report) error {
+	return followJobs(ctx, "tbgo watch", engine, dirs, func(report *jobs.Report) error {
 		if !begun && report.Complete {
 			begun = true
 			fmt.Fprintf(os.Stderr, "tbgo watch: waiting for news. So far: %s\n", report.Summary)
