@@ -74,7 +74,7 @@ func classify(snapshot *runs.Snapshot, tag *runs.CatalogTag, having []int) *plac
 	}
 	seriesOf := func(run int) *runs.Series { return snapshot.Runs[run].Find(format.Scalars, tag.Tag) }
 	switch {
-	case tag.System:
+	case tag.System, strings.HasPrefix(tag.Tag, format.SystemPrefix) && p.Meaning.Role != runs.Result: // tbgo's own samples go by step.
 		tag.Section, p.Meaning.Role = systemSection, runs.Bookkeeping
 	case p.Meaning.Role == runs.Result:
 		tag.Section = resultsSection

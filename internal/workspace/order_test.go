@@ -75,3 +75,10 @@ func TestAScoreForEachClassDoesNotBuryTheRest(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestSampledMetricsShareTheTrackersSystemSection(t *testing.T) {
+	got, _ := arranged(t, curves("loss system/cpu_cores system/gpu_0_use_percent system/reward"))
+	if want := "[results] loss system/reward [system] system/cpu_cores system/gpu_0_use_percent"; got != want {
+		t.Errorf("got %s", got)
+	}
+}
