@@ -8,7 +8,9 @@ import (
 
 	"tbgo/internal/analysis/metrics"
 	"tbgo/internal/format"
+	"tbgo/internal/format/setting"
 	"tbgo/internal/runs"
+	"tbgo/internal/util/memlimit"
 	"tbgo/internal/workspace"
 )
 
@@ -90,6 +92,7 @@ func (s *selection) rankTags() {
 // withSettingsFor lists the most wanted runs whose settings come to no more than a number.
 func (s *selection) withSettingsFor(most int) *selection {
 	part, byRun := *s, s.Snapshot.SettingsByRun()
+	most = min(most, settingsThatFitInMemory(byRun))
 	for i, run := range s.runs {
 		if most -= len(byRun[run.Folders[0]]); most < 0 {
 			part.runs = s.runs[:max(i, 1)]
@@ -97,6 +100,16 @@ func (s *selection) withSettingsFor(most int) *selection {
 		}
 	}
 	return &part
+}
+
+// settingsThatFitInMemory leaves the board's own runs and settings their room. The sizes are measured ones.
+func settingsThatFitInMemory(byRun map[string]setting.Values) int {
+	const heldPerRun, heldPerSetting, neededPerSetting, fewest = 5000, 48, 250, 50_000
+	free := int(memlimit.Shared())
+	for _, values := range byRun {
+		free -= heldPerRun + heldPerSetting*len(values)
+	}
+	return max(free/neededPerSetting, fewest)
 }
 
 // halved is for boards whose names and tables alone would fill the report.
@@ -170,7 +183,7 @@ func (f *fit) notes(all *selection, c *curves) (notes []string) {
 		notes = append(notes, fmt.Sprintf("Only %d of %d runs have their curves: those in the view, then the newest.", len(f.drawn), len(all.runs)))
 	}
 	if len(f.runs) < len(all.runs) {
-		notes = append(notes, fmt.Sprintf("Only %d runs are listed.", len(f.runs)))
+		notes = append(notes, fmt.Sprintf("Only %d runs are listed; more need a larger --max_size or --max_memory.", len(f.runs)))
 	}
 	if len(f.tags) < len(all.tags) {
 		notes = append(notes, fmt.Sprintf("Only %d of %d scalar tags fit; those pinned and in the view came first.", len(f.tags), len(all.tags)))
