@@ -151,7 +151,9 @@ func newS3Transport(settings aws.Config) *http.Transport {
 	}
 }
 
-func profileName() string { return cmp.Or(os.Getenv("AWS_PROFILE"), os.Getenv("AWS_DEFAULT_PROFILE"), "default") }
+func profileName() string {
+	return cmp.Or(os.Getenv("AWS_PROFILE"), os.Getenv("AWS_DEFAULT_PROFILE"), "default")
+}
 
 func usesVirtualHosts() bool { return nestedS3Setting("addressing_style") == "virtual" }
 
