@@ -170,7 +170,9 @@ test("selected trials are compared in the table's order", async () => {
   const page = await openPage(await startServer(testdata("hparams-sweep")), { view: "#hparams" });
   await page.waitForSelector(`${ROW} .badge`);
   await press(page, "Top 5");
-  await expect.poll(() => texts(page, ".hparams-comparison thead .ellipsis")).toEqual((await names(page)).slice(0, 5));
+  const compared = () =>
+    page.$$eval(".hparams-comparison thead span.ellipsis", (heads) => heads.map(({ title }) => title));
+  await expect.poll(compared).toEqual((await names(page)).slice(0, 5));
 });
 
 test("a trial follows the workspace's joins", async () => {

@@ -207,7 +207,7 @@ describe.each(BROWSERS)("in %s", (browser) => {
 
     await fill(page, "Filter runs", "");
     await press(page, "HParams");
-    await expect.poll(async () => (await texts(page, "main tbody")).join()).toMatch(/trial-3.*0\.6821/);
+    await expect.poll(async () => (await texts(page, "main tbody")).join()).toMatch(/^torch-hparams lr=1best0\.6821/);
     expect(requests).toEqual([]);
   });
 });
