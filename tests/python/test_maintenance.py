@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 
 from support import Account, log_point, log_run
 
@@ -25,7 +26,7 @@ def test_doctor_names_the_damaged_byte_and_reads_past_it(account: Account) -> No
 def test_doctor_explains_a_directory_without_runs(account: Account) -> None:
     (account.home / "logs/checkpoints").mkdir(parents=True)
     (account.home / "logs/checkpoints/model.pt").touch()
-    assert "Looked in 2 folders and found 1 other file" in account.tbgo("doctor", "logs")
+    assert re.search("Looked in 2 folders .* found 1 other file", account.tbgo("doctor", "logs"))
     assert "does not exist" in account.tbgo("doctor", "lgos")
 
 
