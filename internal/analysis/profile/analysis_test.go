@@ -284,3 +284,12 @@ func FuzzAnalysis(f *testing.F) {
 		}
 	})
 }
+
+func TestATimelineSaysIfItsHostsShareNoClock(t *testing.T) {
+	for epoch, unaligned := range map[int64]bool{0: true, 1e18: false} {
+		h := &host{report: &Report{}, trace: &trace.Trace{Epoch: epoch}}
+		if newTimeline([]*host{h, h}).Layout().Unaligned != unaligned || newTimeline([]*host{h}).Layout().Unaligned {
+			t.Errorf("hosts with the epoch %d are misjudged", epoch)
+		}
+	}
+}

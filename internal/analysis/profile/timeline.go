@@ -14,8 +14,9 @@ import (
 
 // Timeline shows the traces of one or more hosts on one clock. Times are nanoseconds.
 type Timeline struct {
-	lanes []lane
-	hosts []*host
+	lanes     []lane
+	hosts     []*host
+	unaligned bool
 }
 
 // lane is one track of one host.
@@ -37,7 +38,7 @@ func newTimeline(hosts []*host) *Timeline {
 	}
 	// Hosts without a clock, or with clocks that cannot be right, all start at zero.
 	aligned := len(epochs) > 0 && slices.Min(epochs) > 0 && slices.Max(epochs)-slices.Min(epochs) < int64(10*time.Minute)
-	t := &Timeline{hosts: hosts}
+	t := &Timeline{hosts: hosts, unaligned: !aligned && len(epochs) > 1}
 	for _, h := range hosts {
 		if h.trace == nil {
 			continue
@@ -60,6 +61,8 @@ type Layout struct {
 	Steps    []Step      `json:"steps"`
 	// Omitted lists the hosts that do not fit in memory with the rest; each can be shown alone.
 	Omitted []string `json:"omitted"`
+	// Unaligned is set if the hosts share no clock, so that each starts at zero.
+	Unaligned bool `json:"unaligned,omitempty"`
 }
 
 // TrackInfo describes one thread or stream. Its position in Layout.Tracks is its id.
@@ -72,7 +75,7 @@ type TrackInfo struct {
 
 // Layout lists the tracks, and the steps of the first host that has any.
 func (t *Timeline) Layout() Layout {
-	layout := Layout{Tracks: []TrackInfo{}, Steps: []Step{}, Omitted: []string{}}
+	layout := Layout{Tracks: []TrackInfo{}, Steps: []Step{}, Omitted: []string{}, Unaligned: t.unaligned}
 	for _, l := range t.lanes {
 		info := TrackInfo{Process: l.Process, Name: l.Name, Rows: len(l.Rows), Events: len(l.Spans)}
 		if len(t.hosts) > 1 {

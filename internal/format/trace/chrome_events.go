@@ -100,7 +100,14 @@ func (s *chromeSink) take(e *chromeEvent) {
 		s.beginOrEnd(e, phase == 'B', string(e.pid)+"\x00"+string(e.tid))
 	case 'b', 'e', 'S', 'F':
 		e.tid = append([]byte("async "), e.category...)
-		s.beginOrEnd(e, phase == 'b' || phase == 'S', string(e.pid)+"\x00"+string(e.tid)+"\x00"+string(e.id))
+		key := string(e.pid) + "\x00" + string(e.tid) + "\x00" + string(e.id)
+		if phase == 'S' || phase == 'F' { // The older kind does not nest, and pairs by name too.
+			key += "\x00" + string(e.name)
+		}
+		if phase == 'b' || phase == 'S' {
+			s.thread(e).track.concurrent = true
+		}
+		s.beginOrEnd(e, phase == 'b' || phase == 'S', key)
 	default:
 		if phase == 'C' {
 			e.tid = []byte("counters")

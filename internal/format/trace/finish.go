@@ -123,7 +123,9 @@ func (track *Track) nest() (crowded int) {
 		}
 		rowEnds[row] = max(rowEnds[row], span.End)
 		track.Rows[row] = append(track.Rows[row], int32(i))
-		stack = append(stack, open{int32(i), int32(row)})
+		if !track.concurrent {
+			stack = append(stack, open{int32(i), int32(row)})
+		}
 	}
 	return crowded
 }

@@ -263,3 +263,17 @@ func TestDerivedLinesAreKnownByTheirIDs(t *testing.T) {
 		}
 	}
 }
+
+func TestAsynchronousEventsKeepTheirOwnEndsAndCallNothing(t *testing.T) {
+	read := mustRead(t, "a.trace.json", []byte(`[
+{"ph":"S","pid":1,"cat":"c","id":1,"ts":0,"name":"A"}, {"ph":"S","pid":1,"cat":"c","id":1,"ts":10,"name":"B"},
+{"ph":"F","pid":1,"cat":"c","id":1,"ts":20,"name":"A"}, {"ph":"F","pid":1,"cat":"c","id":1,"ts":100,"name":"B"},
+{"ph":"b","pid":1,"cat":"c","id":2,"ts":30,"name":"C"}, {"ph":"e","pid":1,"cat":"c","id":2,"ts":50,"name":"C"}]`))
+	var got []string
+	for _, span := range read.Tracks[0].Spans {
+		got = append(got, fmt.Sprint(read.Label(&span).Name, " ", (span.End-span.Start)/1000, " ", span.Parent))
+	}
+	if want := []string{"A 20 -1", "B 90 -1", "C 20 -1"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

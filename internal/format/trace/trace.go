@@ -39,6 +39,7 @@ type Track struct {
 	Spans   []Span    // by start; a parent comes before its children
 	Rows    [][]int32 // indexes of Spans by drawing depth
 
+	concurrent bool // its spans overlap without calling each other
 	decodeArgs func([]byte) []Arg
 	full       [][]Span // filled chunks while reading, to avoid regrowing one huge slice
 	order      [2]int64 // sort indexes of the process and the thread

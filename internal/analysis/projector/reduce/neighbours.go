@@ -96,10 +96,19 @@ func newNeighbourSearch(m Matrix, k int, metric Metric) *neighbourSearch {
 	if metric == Cosine { // between unit vectors, squared distance is twice the cosine distance
 		m.normalize()
 	}
-	m.centre()
 	s := &neighbourSearch{points: m, squares: make([]float32, m.Rows), k: min(k, m.Rows-1)}
+	if metric == Cosine {
+		// A row of zeros, such as padding, is at right angles to all others, and not midway between them.
+		unit := 1 / m.spread(m.Mean())
+		for i := range s.squares {
+			if dot(m.Row(i), m.Row(i)) == 0 {
+				s.squares[i] = float32(unit * unit)
+			}
+		}
+	}
+	m.centre()
 	for i := range s.squares {
-		s.squares[i] = dot(s.points.Row(i), s.points.Row(i))
+		s.squares[i] += dot(s.points.Row(i), s.points.Row(i))
 	}
 	return s
 }

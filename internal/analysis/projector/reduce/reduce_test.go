@@ -239,3 +239,17 @@ func BenchmarkLayout(b *testing.B) {
 		})
 	}
 }
+
+func TestARowOfZerosIsNobodysNearestByCosine(t *testing.T) {
+	m := blobs(200, 128, 0.8)
+	clear(m.Row(0))
+	search := newNeighbourSearch(m, 1, Cosine)
+	for !search.done() {
+		search.step()
+	}
+	for row := 1; row < m.Rows; row++ {
+		if got, want := search.found[row][0].Index, Nearest(m, row, 1, Cosine)[0].Index; got != want {
+			t.Fatalf("the nearest to %d is %d, not %d", row, want, got)
+		}
+	}
+}

@@ -132,6 +132,9 @@ function Timeline({ target, layout }: { target: Target; layout: ProfileLayout })
           <Button icon={Flame} title="Flame graph of what is on screen" onClick={selectScreen} />
         </span>
       </div>
+      {layout.unaligned && (
+        <Notice>These hosts share no clock, so each starts at zero. Do not compare times across them.</Notice>
+      )}
       {layout.omitted.length > 0 && (
         <Notice>
           These hosts do not fit in memory beside the others; pick one to see it: {layout.omitted.join(", ")}.

@@ -127,7 +127,7 @@ export function TrackCanvas({ target, camera, picked, area, onPick, onArea }: Pr
       const next = new Set(folded);
       if (!next.delete(band.key)) next.add(band.key);
       setFolded(next);
-    } else if (box && box.count > 1) camera.fit(box, 2);
+    } else if (box && box.count > 1 && box.end > box.start) camera.fit(box, 2);
     else onPick(box);
     drag.current = undefined;
     setDraft(null);
