@@ -4,6 +4,7 @@ import (
 	"image/color"
 	"io"
 	"math"
+	"time"
 
 	"codeberg.org/go-pdf/fpdf"
 	"gonum.org/v1/plot/font"
@@ -20,7 +21,10 @@ type pdfCanvas struct {
 func (f *Figure) writePDF(out io.Writer) error {
 	size := fpdf.SizeType{Wd: f.Width * pointsPerPixel, Ht: f.Height * pointsPerPixel}
 	doc := fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: size})
+	// The same figure gives the same bytes, so that a paper's repository sees only real changes.
 	doc.SetCatalogSort(true)
+	doc.SetCreationDate(time.Unix(0, 0).UTC())
+	doc.SetModificationDate(time.Unix(0, 0).UTC())
 	doc.AddPage()
 	doc.SetLineJoinStyle("round")
 	f.paintOn(pdfCanvas{doc, size.Ht}, pointsPerPixel, spelled)
