@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -71,7 +72,7 @@ var (
 	gradientWords = setOf("grad grads gradient gradients gradnorm gnorm")
 	layerWords    = setOf("weight weights bias biases kernel param params parameters layer layers activation activations")
 	costWords     = setOf("time times runtime latency duration elapsed seconds secs ms memory mem")
-	secondWords   = setOf("second sec s")
+	timeUnits     = setOf("second seconds sec secs s ms")
 	speedWords    = setOf("throughput fps sps mfu speed tflops")
 	counterWords  = setOf("epoch epochs step steps iter iters iteration iterations timestep timesteps episode episodes update updates token tokens " +
 		"sample samples examples frames batch batches flos flops done timestamp eta pid")
@@ -82,6 +83,12 @@ var (
 		"eval": Validation, "evaluation": Validation, "test": Testing, "testing": Testing,
 	}
 	cadenceWords = setOf("epoch step batch vs iterations")
+)
+
+// Only these quantities are known to be negated, the errors by scikit-learn. Elsewhere "neg" may mean the negative examples.
+var (
+	negatedScore = regexp.MustCompile(`\bneg(ative)? (log )?(likelihood|elbo)\b`)
+	negatedError = regexp.MustCompile(`\bneg (root )?(mean|median) (squared|absolute) `)
 )
 
 // PhaseOf returns the phase that a folder or a key of add_scalars is named for, or "".
@@ -127,20 +134,31 @@ func MeaningOf(name string) (m Meaning) {
 	}
 	m.Quantity = strings.Join(quantity, " ")
 	has := func(set wordSet) bool { return slices.ContainsFunc(words, set.has) }
-	isLoss := slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, "loss") })
-	isRate := slices.Contains(words, "per") && slices.ContainsFunc(words, secondWords.has)
+	isLoss := slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, "loss") && word != "gloss" })
+	isError := isLoss || has(lowerWords)
+	// Time is below the line in tokens_per_sec, and above it in sec_per_step.
+	per := slices.Index(words, "per")
+	isRate := per >= 0 && slices.ContainsFunc(words[per:], timeUnits.has)
+	isSpeed := has(speedWords) && !isError
+	isPace := per > 0 && timeUnits.has(words[per-1]) || isSpeed && per < 0 && slices.Contains(words, "ms")
 	m.IsGradient = has(gradientWords)
 	switch {
-	case isRate || has(speedWords):
+	case isPace && !isRate:
+		m.Role, m.Goal = Bookkeeping, Minimize
+	case isRate || isSpeed:
 		m.Role, m.Goal = Bookkeeping, Maximize
 	case has(counterWords) && !slices.ContainsFunc(words, func(word string) bool { return !counterWords[word] && !fillerWords[word] && word != "time" }):
 		if m.Role = Bookkeeping; slices.Contains(words, "time") && words[0] != "time" {
 			m.Goal = Minimize
 		}
-	case (isLoss || has(lowerWords)) && !has(aboutWords) && !has(costWords):
-		m.Role, m.Goal, m.IsLoss = Result, Minimize, isLoss
+	case isError && !has(aboutWords) && !has(costWords):
+		if m.Role, m.Goal, m.IsLoss = Result, Minimize, isLoss; negatedError.MatchString(m.Quantity) {
+			m.Goal = Maximize
+		}
 	case (has(higherWords) || slices.Contains(words, "r2")) && !has(aboutWords) && !has(costWords):
-		m.Role, m.Goal = Result, Maximize
+		if m.Role, m.Goal = Result, Maximize; negatedScore.MatchString(m.Quantity) {
+			m.Goal = Minimize
+		}
 	case has(costWords):
 		m.Role, m.Goal = Bookkeeping, Minimize
 	case m.IsGradient || has(layerWords) || slices.Contains(words, "lr") || strings.Contains(m.Quantity, "learning rate"):
