@@ -80,14 +80,25 @@ func (a Annotation) Equal(b Annotation) bool {
 // State returns the run's state, if its snapshot was Annotated.
 func (r *Run) State() State { return r.annotation.State }
 
-// State returns that of the part which logged last.
+// State returns that of the part which logged last, with the findings of all parts and of the runs that add_scalars split off.
 func (r Spec) State(snapshot *Snapshot) (state State) {
 	latest := -1.0
+	var findings []Finding
 	for _, name := range r.Folders() {
-		if run := snapshot.Run(name); run != nil && run.Status().Latest >= latest {
-			state, latest = run.State(), run.Status().Latest
+		if run := snapshot.Run(name); run != nil {
+			if findings = append(findings, run.State().Findings...); run.Status().Latest >= latest {
+				state, latest = run.State(), run.Status().Latest
+			}
 		}
 	}
+	for _, name := range r.Folded {
+		if child := snapshot.Run(name); child != nil {
+			if _, key := child.FoldedInto(); key != "" {
+				findings = append(findings, child.State().Findings...)
+			}
+		}
+	}
+	state.Findings = findings
 	return state
 }
 
@@ -149,6 +160,9 @@ func (s *Snapshot) Annotated(annotations *Annotations, previous *Snapshot, versi
 	}
 	if previous != nil && next.sameAs(previous) && next.hasJobs == previous.hasJobs {
 		return previous
+	}
+	if previous != nil {
+		next.earlierJoined = previous.joinedContents()
 	}
 	return next
 }
