@@ -17,13 +17,18 @@ import (
 type curve func(step float64) (value, seconds float64)
 
 func examined(t *testing.T, tag string, f curve) *Health {
-	dir, wall := t.TempDir(), float64(eventtest.Epoch)
+	wall := float64(eventtest.Epoch)
 	var records [][]byte
 	for step := range int64(1000) {
 		value, seconds := f(float64(step))
 		wall += seconds
 		records = append(records, eventtest.Scalar(tag, step, wall, float32(value)))
 	}
+	return examinedRecords(t, records...)
+}
+
+func examinedRecords(t *testing.T, records ...[]byte) *Health {
+	dir := t.TempDir()
 	eventtest.Write(t, filepath.Join(dir, eventtest.FileName), records...)
 	library := watch.NewLibrary(watch.Options{Once: true})
 	t.Cleanup(library.Close)
@@ -104,6 +109,26 @@ func TestPlans(t *testing.T) {
 		{printed: joblog.Count{Done: 1000, Total: 1000, Unit: joblog.Items}, total: 1000},
 	} {
 		if got := h.Plan(0, c.settings, c.printed); got.Total != c.total || got.Reached != c.reached || got.Short != (c.total == 5000) {
+			t.Errorf("%+v gives %+v", c, got)
+		}
+	}
+}
+
+func TestALossIsKnownByItsWords(t *testing.T) {
+	for tag, want := range map[string]int{"sentiment_loss": 1, "weighted_loss": 1, "loss_weight": 0, "grad_norm/loss": 0} {
+		if found := examined(t, tag, func(s float64) (float64, float64) { return from600(s, falling(s), 2.3), 2 }).Findings; len(found) != want {
+			t.Errorf("%s: got %+v", tag, found)
+		}
+	}
+}
+
+func TestARunThatCountsEpochsFromOneIsNotDoneAtTheLastButOne(t *testing.T) {
+	for _, c := range []struct {
+		first, last int64
+		reached     bool
+	}{{0, 9, true}, {1, 10, true}, {1, 9, false}, {0, 8, false}} {
+		h := examinedRecords(t, eventtest.Points("epoch_loss", c.first, c.last+1, 0))
+		if got := h.Plan(0, setting.Values{"epochs": 10.0}, joblog.Count{}); got.Total != 10 || got.Reached != c.reached || got.Short {
 			t.Errorf("%+v gives %+v", c, got)
 		}
 	}

@@ -28,7 +28,7 @@ var (
 	stepSettings = strings.Fields("max_steps max_train_steps num_train_steps num_training_steps total_steps total_timesteps train_steps training_steps " +
 		"train_iters max_iters max_iter max_iterations num_iterations total_iters max_updates max_update num_steps steps iterations")
 	epochSettings = strings.Fields("num_train_epochs max_epochs num_epochs n_epochs total_epochs epochs")
-	// otherPart matches the parts of a configuration whose steps are not the run's.
+	// otherParts name the parts of a configuration whose steps are not the run's.
 	otherParts = []string{"sched", "warm", "eval", "val", "test", "env", "diffusion", "sampl", "model", "profil", "optim"}
 )
 
@@ -69,7 +69,11 @@ func (h *Health) Plan(typed int64, settings setting.Values, printed joblog.Count
 	switch {
 	case epochs == 0:
 	case h.Stride == 1 && fits(epochs) && (strings.HasPrefix(h.Lead, "epoch_") || done > 0 && math.Abs(done-float64(step)) <= 2):
-		return inSteps(epochs, from) // It logs once an epoch.
+		plan := inSteps(epochs, from) // It logs once an epoch.
+		if course := h.Course(); len(course) > 0 && course[0].Step == 1 {
+			plan.Reached = step >= epochs
+		}
+		return plan
 	case done > 0 && done <= float64(epochs) && step > 0:
 		total := int64(math.Round(float64(step) * float64(epochs) / done))
 		short := (exact || done < float64(epochs-1)) && step+2*h.Stride < total

@@ -12,15 +12,17 @@ import (
 	"tbgo/internal/store/series"
 )
 
-var (
-	notALoss = regexp.MustCompile(`(?i)scale|weight|coef|lambda|_std|_var|time|count`)
-	heldOut  = regexp.MustCompile(`(?i)(^|[^a-z])(val|valid|validation|eval|test|dev)($|[^a-z])`)
-	// movingTarget matches the tags of reinforcement learning and of adversarial training, where a healthy loss may rise.
-	movingTarget = regexp.MustCompile(`(?i)reward|return|episod|rollout|policy|actor|critic|discrim|generator|adversar|entropy_?loss|value_?loss|(^|[^a-z])([dgq]|qf\d?|td|vf|gan|gen|disc?|adv|rew|errd|errg|fake)($|[^a-z])`)
-)
+// movingTarget matches the tags of reinforcement learning and of adversarial training, where a healthy loss may rise.
+var movingTarget = regexp.MustCompile(`(?i)reward|return|episod|rollout|policy|actor|critic|discrim|generator|adversar|entropy_?loss|value_?loss|(^|[^a-z])([dgq]|qf\d?|td|vf|gan|gen|disc?|adv|rew|errd|errg|fake)($|[^a-z])`)
 
+// isLoss spares most tags the reading of their words, since it is asked of every tag of every run.
 func isLoss(tag string) bool {
-	return strings.Contains(strings.ToLower(tag), "loss") && !notALoss.MatchString(tag)
+	return strings.Contains(strings.ToLower(tag), "loss") && runs.MeaningOf(tag).IsLoss
+}
+
+func isHeldOut(tag string) bool {
+	phase := runs.MeaningOf(tag).Phase
+	return phase == runs.Validation || phase == runs.Testing
 }
 
 func isFinite(value float64) bool { return !math.IsNaN(value) && !math.IsInf(value, 0) }
@@ -93,7 +95,7 @@ func firstBlowUp(scalars []*runs.Series) (first *runs.Finding) {
 	for _, s := range losses[:min(len(losses), mostLosses)] {
 		points := slices.DeleteFunc(spreadOf(s), func(p series.Point) bool { return !isFinite(p.Value) })
 		at, before, after := blowUpIn(points, false)
-		if at >= 0 && (heldOut.MatchString(s.Tag) || slices.ContainsFunc(scalars, moves)) {
+		if at >= 0 && (isHeldOut(s.Tag) || slices.ContainsFunc(scalars, moves)) {
 			at, before, after = blowUpIn(points, true)
 		}
 		if at < 0 || first != nil && first.Wall <= points[at].Wall {
