@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"syscall"
+	"time"
 
 	"tbgo/internal/format/joblog"
 	"tbgo/internal/jobs/usage"
@@ -106,6 +107,10 @@ func (d *dossier) exitOfCommand() (v verdict, status *int) {
 	return v, status
 }
 
+func (d *dossier) hasLiveProcess(now time.Time) bool {
+	return slices.ContainsFunc(d.records, func(record *usage.Record) bool { return record.Alive(now) })
+}
+
 func endingOf(record *usage.Record) verdict {
 	v := verdict{outcome: joblog.Failed, evidence: "the exit status that `tbgo run` saw", recorded: true}
 	signal := syscall.Signal(record.Signal)
@@ -145,6 +150,9 @@ func (s *survey) judge(d *dossier) (v, note verdict) {
 		stated, own = t.statedExit(), t.ownEnd()
 	}
 	command, _ := d.exitOfCommand()
+	if command.outcome == joblog.Finished && d.hasLiveProcess(s.now) {
+		command = verdict{} // One command's success does not end a job whose others go on.
+	}
 	if v = decide(said, scheduler, command, stated); v.outcome == "" {
 		v = s.infer(d, said, own)
 	}
@@ -209,7 +217,7 @@ func decide(said said, scheduler, command, stated verdict) verdict {
 // infer goes by the run's progress and by signs of life.
 func (s *survey) infer(d *dossier, said said, own verdict) verdict {
 	now := seconds(s.now)
-	if slices.ContainsFunc(d.records, func(record *usage.Record) bool { return record.Alive(s.now) }) {
+	if d.hasLiveProcess(s.now) {
 		return verdict{outcome: joblog.Running, evidence: "its process is alive"}
 	}
 	if own.outcome != "" {

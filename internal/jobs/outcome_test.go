@@ -2,9 +2,11 @@ package jobs
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"tbgo/internal/format/joblog"
 	"tbgo/internal/format/tfevent/eventtest"
@@ -191,4 +193,34 @@ func TestALaterCommandOnTheSameNodeCannotHaveWrittenARun(t *testing.T) {
 	const record = `{"version":1,"host":"node01","pids":[7],"start":%d,"end":%d,"exit":0,"wrapped":true,"dir":"/elsewhere"}`
 	eventtest.Write(t, filepath.Join(l.monitor.records.Dir, "1.jsonl"), fmt.Appendf(nil, record, morning-100, morning-50))
 	equal(t, l.survey(".").Summary, "1 run with no known job")
+}
+
+func TestAJobIsNotFinishedWhileOneOfItsCommandsLives(t *testing.T) {
+	for longer, want := range map[string]joblog.Outcome{"": joblog.Running, fmt.Sprintf(`,"end":%d,"exit":0`, morning-1): joblog.Finished} {
+		l := newLab(t)
+		l.write("note", "", morning)
+		const record = `{"version":1,"host":"node01","pids":[7],"job":"50000","wrapped":true,"dir":%q,"start":%d%s}`
+		for name, text := range map[string][]byte{
+			"1.jsonl": fmt.Appendf(nil, record, l.dir, morning-900, longer),
+			"2.jsonl": fmt.Appendf(nil, record, l.dir, morning-800, fmt.Sprintf(`,"end":%d,"exit":0`, morning-700)),
+		} {
+			file := filepath.Join(l.monitor.records.Dir, name)
+			eventtest.Write(t, file, text)
+			must(t, os.Chtimes(file, time.Time{}, time.Unix(morning-1, 0)))
+		}
+		equal(t, rowAt(t, l.survey("."), "50000").Outcome, want)
+	}
+}
+
+func TestARunBeforeAnErrorDoesNotFinishWithTheNextRunOfItsJob(t *testing.T) {
+	for between, want := range map[string]joblog.Outcome{"": joblog.Finished, traceback("ValueError: x"): joblog.Unknown} {
+		l := newLab(t)
+		l.train("runs/a", 10, morning-9000)
+		l.train("runs/b", 100, morning-3600)
+		l.write("slurm-50000.out", "Logging to runs/a\n"+between+"Logging to runs/b\n"+stepLines(1, 100, 100), morning-3600)
+		states := l.survey(".").Annotations
+		equal(t, states["runs/a"].State.Job, "50000")
+		equal(t, states["runs/a"].State.Outcome, want)
+		equal(t, states["runs/b"].State.Outcome, joblog.Finished)
+	}
 }

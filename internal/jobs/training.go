@@ -317,7 +317,8 @@ func (s *survey) stateOf(t *training, own *Job, run *runs.Run) runs.State {
 		id = d.id
 		_, gone := s.writerAlive(t)
 		switch job, overtaken := d.row, d.lastTraining().start > t.latest; {
-		case job.Outcome == joblog.Running && (own.Outcome.Ended() || gone), overtaken && job.Outcome != joblog.Finished:
+		case job.Outcome == joblog.Running && (own.Outcome.Ended() || gone):
+		case overtaken && (job.Outcome != joblog.Finished || job.Note != ""): // The error that the job outlived may have ended this run.
 		case len(d.trainings) > 1 && own.Outcome.Ended() && d.lastTraining() != t:
 		default:
 			row = job
