@@ -56,6 +56,9 @@ func readChart(ctx context.Context, w *workspace.Workspace, card workspace.Card,
 		c.yTitle = card.Quantities[0].Name()
 	}
 	c.xTitle, c.yTitle = cmp.Or(l.XLabel, c.xTitle), cmp.Or(l.YLabel, c.yTitle)
+	if onePointEach(lines) {
+		c.notes = append(describeGroups(spec, "Bars", "Whiskers"), c.notes...)
+	}
 	if len(lines) == 0 || onePointEach(lines) {
 		return c, nil
 	}
@@ -134,11 +137,16 @@ func describe(spec *metrics.Spec, lines []line) (sentences []string) {
 			sentences = append(sentences, "Sparse curves are not smoothed.")
 		}
 	}
+	return append(sentences, describeGroups(spec, "Lines", "Bands")...)
+}
+
+// describeGroups says what the marks for a group's centre and its spread stand for.
+func describeGroups(spec *metrics.Spec, centers, spreads string) (sentences []string) {
 	if spec.Center != "" {
-		sentences = append(sentences, "Lines: "+spec.Center+" of runs.")
+		sentences = append(sentences, centers+": "+spec.Center+" of runs.")
 	}
 	if band := map[string]string{"std": "standard deviation", "sem": "standard error", "minmax": "min to max"}[spec.Band]; band != "" {
-		sentences = append(sentences, "Bands: "+band+".")
+		sentences = append(sentences, spreads+": "+band+".")
 	}
 	return sentences
 }

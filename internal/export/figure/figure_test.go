@@ -65,6 +65,16 @@ func TestARunThatWentNaNIsNamedAndFlattensNoOther(t *testing.T) {
 	}
 }
 
+func TestBarsOfGroupsSayWhatTheirWhiskersAre(t *testing.T) {
+	dir := t.TempDir()
+	for name, value := range map[string]float32{"a/1": 1, "a/2": 2} {
+		eventtest.Write(t, filepath.Join(dir, name, eventtest.FileName), eventtest.Scalar("acc", 1, 1000, value))
+	}
+	if got := drawOf(t, dir, workspace.Settings{"groupBy": "level:0", "groupBand": "sem"}, Options{}).Caption; got != "Bars: mean of runs. Whiskers: standard error." {
+		t.Errorf("the caption is %q", got)
+	}
+}
+
 func drawOf(t *testing.T, dir string, settings workspace.Settings, options Options) *Figure {
 	library := watch.NewLibrary(watch.Options{Once: true})
 	defer library.Close()
