@@ -173,7 +173,11 @@ func (d *Diff) better(result ResultPair) string {
 // Lines lays the two runs out in columns.
 func (d *Diff) Lines(style Style) (lines []string) {
 	for i, side := range d.Runs {
-		lines = append(lines, terminal.Printable(fmt.Sprintf("%c  %s: %s at step %d", 'A'+i, side.Name, side.Outcome, side.Step)))
+		head := fmt.Sprintf("%c  %s: %s at step %d", 'A'+i, side.Name, side.Outcome, side.Step)
+		if side.WentNaN {
+			head += "; went NaN"
+		}
+		lines = append(lines, terminal.Printable(head))
 		for _, finding := range side.Findings {
 			lines = append(lines, "   "+terminal.Printable(finding.Text))
 		}

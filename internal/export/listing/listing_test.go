@@ -64,3 +64,13 @@ func TestLongNamesGiveWayOnANarrowScreen(t *testing.T) {
 		t.Errorf("got %q", line)
 	}
 }
+
+func TestTheTrainersNaNIsNamedAlthoughEveryValueIsFinite(t *testing.T) {
+	if line := Lines([]Run{{Name: "a", Outcome: "finished", wentNaN: true}}, Style{})[1]; !strings.Contains(line, "finished, NaN") {
+		t.Errorf("ls has %q", line)
+	}
+	diff := Diff{Runs: [2]Side{{Name: "a", Outcome: "finished", Step: 3, WentNaN: true}}}
+	if line := diff.Lines(Style{})[0]; line != "A  a: finished at step 3; went NaN" {
+		t.Errorf("diff has %q", line)
+	}
+}

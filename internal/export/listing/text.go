@@ -44,7 +44,7 @@ func Lines(runs []Run, style Style) []string {
 	for _, run := range runs {
 		first := len(rows)
 		head := []string{terminal.Printable(run.Name), string(run.Outcome), strconv.FormatInt(run.Step, 10), age(run.Age)}
-		if run.NotFinite != nil {
+		if run.NotFinite != nil || run.wentNaN {
 			head[1] += ", NaN"
 		}
 		if len(run.Tags) == 0 {
