@@ -46,7 +46,7 @@ function shared<T>({ runs }: RunRow, read: (run: ShownRun) => T): T | undefined 
 export const settingOf = (row: RunRow, name: string) => shared(row, (run) => hparamOf(run, name));
 export const stepOf = (row: RunRow) => shared(row, (run) => statusOf(run).step);
 
-export function stateOf({ run }: RunRow): string {
+function stateOf({ run }: RunRow): string {
   const status = run && statusOf(run);
   return status ? `${status.outcome}${status.notFinite ? ", NaN" : ""}` : "";
 }
