@@ -102,8 +102,7 @@ func (t *Table) curveOf(trial *runs.Trial, metric string) (c curve, err error) {
 			c.points, err = t.shareOf(trial, s)
 		default:
 			if c.track, err = part.Run.Track(s); err == nil && tag == runs.PlaceholderTag {
-				c.points, err = c.track.Points()
-				c = curve{points: slices.DeleteFunc(c.points, func(p series.Point) bool { return runs.IsPlaceholder(tag, p) })}
+				c, err = withoutPlaceholder(c.track)
 			}
 		}
 		if err != nil || !c.isEmpty() {
@@ -116,51 +115,43 @@ func (t *Table) curveOf(trial *runs.Trial, metric string) (c curve, err error) {
 	return c, err
 }
 
+func withoutPlaceholder(track series.Track) (c curve, err error) {
+	err = metrics.Skim(track, nil, func(points []series.Point) error {
+		c.points = append(c.points, points...)
+		return nil
+	})
+	c.points = slices.DeleteFunc(c.points, func(p series.Point) bool { return runs.IsPlaceholder(runs.PlaceholderTag, p) })
+	return c, err
+}
+
 func (c curve) summarize() (metrics.Summary, error) {
 	if len(c.points) == 0 {
 		return metrics.Summarize(c.track)
 	}
-	s := metrics.Summary{Last: c.points[len(c.points)-1], Min: series.Point{Value: math.NaN()}, Max: series.Point{Value: math.NaN()}}
-	for _, p := range c.points {
-		if math.IsNaN(p.Value) || math.IsInf(p.Value, 0) {
-			continue
-		}
-		if !(p.Value >= s.Min.Value) {
-			s.Min = p
-		}
-		if !(p.Value <= s.Max.Value) {
-			s.Max = p
-		}
-	}
-	return s, nil
+	return metrics.SummarizePoints(c.points), nil
 }
 
 var errPassed = errors.New("the step was passed")
 
 // at returns the latest value at or before a step; of parallel writers, their mean.
-func (c curve) at(step int64) (Reading, error) {
-	var latest int64
-	var sum, writers float64
+func (c curve) at(step int64) (latest Reading, err error) {
+	latest.Value = math.NaN()
 	visit := func(points []series.Point) error {
 		for _, p := range points {
 			if p.Step > step {
 				return errPassed
 			}
-			if !c.track.Parallel || p.Step != latest {
-				sum, writers = 0, 0
-			}
-			latest, sum, writers = p.Step, sum+p.Value, writers+1
+			latest = Reading{p.Value, true}
 		}
 		return nil
 	}
-	err := visit(c.points)
-	if len(c.points) == 0 {
-		err = c.track.Skim(func(chunk *series.Chunk) bool { return visit([]series.Point{chunk.Last}) == nil }, visit)
+	if err = visit(c.points); len(c.points) == 0 {
+		err = metrics.Skim(c.track, func(chunk *series.Chunk) bool { return visit([]series.Point{chunk.Last}) == nil }, visit)
 	}
 	if errors.Is(err, errPassed) {
 		err = nil
 	}
-	return Reading{sum / writers, writers > 0}, err
+	return latest, err
 }
 
 func (t *Table) listMetrics(declared []Metric) []Metric {

@@ -234,6 +234,14 @@ func TestParallelWritersAreAMeanWithTheirRange(t *testing.T) {
 	}
 }
 
+func TestTheBestOfParallelWritersIsOnTheirDrawnMean(t *testing.T) {
+	snapshot := load(t, logs{"a|.0": every("loss", 1, 0, 1, 9, 6, 4), "a|.1": every("loss", 1, 0.1, 3, 1, 6, 2)})
+	s, _, err := SummarizeRun(snapshot, runs.Spec{Name: "a"}, "loss", nil)
+	if err != nil || s.Max.Value != 6 || s.Max.Step != 2 || s.Min.Value != 2 || s.Min.Step != 0 || s.Last.Value != 3 {
+		t.Errorf("got %+v and %v", s, err)
+	}
+}
+
 func TestATagAlwaysAtStepZeroComesInOrderOfArrival(t *testing.T) {
 	line := draw(t, load(t, logs{"a": every("loss", 0, 0, 5, 3, 4)}), Spec{}).Lines[0]
 	expect(t, line, xOf, 0, 1, 2)

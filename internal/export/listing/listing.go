@@ -145,7 +145,7 @@ func summarize(name string, track series.Track, goal runs.Goal, wentNaN bool) (T
 // lowestAboveZero is for a loss that went NaN, which Hugging Face's Trainer logs as 0.
 func lowestAboveZero(track series.Track) (series.Point, error) {
 	lowest := series.Point{Value: math.NaN()}
-	err := track.Scan(func(points []series.Point) error {
+	err := metrics.Skim(track, nil, func(points []series.Point) error {
 		for _, p := range points {
 			if p.Value > 0 && !math.IsInf(p.Value, 0) && !(p.Value >= lowest.Value) {
 				lowest = p

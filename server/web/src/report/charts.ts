@@ -193,14 +193,14 @@ export class Charts {
       const reports = (run.folded ?? []).filter((name) => !own(this.contents.foldKeys, name)).map((name) => ({ name }));
       const curve = [run, ...reports].flatMap((one) => this.find(one, { tag }, aliases)).at(0);
       if (!curve || !counts(curve)) return [];
-      const { identity, rows } = curve;
-      const extreme = (column: "low" | "high", sign: number) => {
-        const points = rows.map((row) => ({ value: identity.writers ? row[column] : row.raw, step: row.step }));
+      const { rows } = curve;
+      const extreme = (sign: number) => {
+        const points = rows.map((row) => ({ value: row.raw, step: row.step }));
         const finite = points.filter(({ value }) => Number.isFinite(value));
         const start = finite[0] ?? { value: Number.NaN, step: 0n };
         return finite.reduce((best, point) => (sign * point.value > sign * best.value ? point : best), start);
       };
-      const [last, min, max] = [rows[rows.length - 1], extreme("low", -1), extreme("high", 1)];
+      const [last, min, max] = [rows[rows.length - 1], extreme(-1), extreme(1)];
       const steps = { lastStep: String(last.step), minStep: String(min.step), maxStep: String(max.step) };
       return [[tag, { last: last.raw, min: min.value, max: max.value, ...steps }] as const];
     };
