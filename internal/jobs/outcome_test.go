@@ -224,3 +224,15 @@ func TestARunBeforeAnErrorDoesNotFinishWithTheNextRunOfItsJob(t *testing.T) {
 		equal(t, states["runs/b"].State.Outcome, joblog.Finished)
 	}
 }
+
+func TestARunShortOfItsPlanDoesNotFinishWithTheNextRunOfItsJob(t *testing.T) {
+	l := newLab(t)
+	l.train("runs/a", 10, morning-9000)
+	l.train("runs/b", 100, morning-3600)
+	l.write("runs/a/config.json", `{"max_steps":100}`, morning-9100)
+	l.write("slurm-50000.out", "Logging to runs/a\nLogging to runs/b\n"+stepLines(1, 100, 100), morning-3600)
+	states := l.survey(".").Annotations
+	equal(t, states["runs/a"].State.Outcome, joblog.Unknown)
+	equal(t, states["runs/a"].State.ShortOf, 100)
+	equal(t, states["runs/b"].State.Outcome, joblog.Finished)
+}

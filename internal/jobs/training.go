@@ -320,6 +320,8 @@ func (s *survey) stateOf(t *training, own *Job, run *runs.Run) runs.State {
 		case job.Outcome == joblog.Running && (own.Outcome.Ended() || gone):
 		case overtaken && (job.Outcome != joblog.Finished || job.Note != ""): // The error that the job outlived may have ended this run.
 		case len(d.trainings) > 1 && own.Outcome.Ended() && d.lastTraining() != t:
+		case overtaken && t.plan.Short: // A sweep goes on after a trial that broke as after one that stopped early.
+			row = &Job{Outcome: joblog.Unknown, Reason: "Its job finished, but this run stopped before its planned end"}
 		default:
 			row = job
 		}
