@@ -41,6 +41,9 @@ type CatalogTag struct {
 	Goal     Goal    `json:"goal,omitempty"`
 	Role     Role    `json:"role,omitempty"`
 	Priority float64 `json:"priority,omitempty"`
+	// Loss and HeldOut are its Meaning's IsLoss and IsHeldOut.
+	Loss    bool `json:"loss,omitempty"`
+	HeldOut bool `json:"heldOut,omitempty"`
 
 	runs []int
 }

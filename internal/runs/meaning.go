@@ -69,12 +69,14 @@ var (
 	// aboutWords make a name that of something about a loss or a score, as loss_scale and reward_std are.
 	aboutWords = setOf("scale scaler weight coef coeff coefficient lambda factor std stddev var variance count num threshold norm len length " +
 		"grad grads gradient gradients")
-	gradientWords = setOf("grad grads gradient gradients gradnorm gnorm")
-	layerWords    = setOf("weight weights bias biases kernel param params parameters layer layers activation activations")
-	costWords     = setOf("time times runtime latency duration elapsed seconds secs ms memory mem")
-	timeUnits     = setOf("second seconds sec secs s ms")
-	speedWords    = setOf("throughput fps sps mfu speed tflops")
-	counterWords  = setOf("epoch epochs step steps iter iters iteration iterations timestep timesteps episode episodes update updates token tokens " +
+	// neverLossWords are what a folder of losses may hold besides. A dice or a reward there may well be a term of the loss.
+	neverLossWords = setOf("acc accuracy auc auroc auprc f fscore precision recall top bleu psnr lr")
+	gradientWords  = setOf("grad grads gradient gradients gradnorm gnorm")
+	layerWords     = setOf("weight weights bias biases kernel param params parameters layer layers activation activations")
+	costWords      = setOf("time times runtime latency duration elapsed seconds secs ms memory mem")
+	timeUnits      = setOf("second seconds sec secs s ms")
+	speedWords     = setOf("throughput fps sps mfu speed tflops")
+	counterWords   = setOf("epoch epochs step steps iter iters iteration iterations timestep timesteps episode episodes update updates token tokens " +
 		"sample samples examples frames batch batches flos flops done timestamp eta pid")
 	// fillerWords may stand beside a counter's, as in num_input_tokens_seen.
 	fillerWords = setOf("global total num n current seen consumed input trainer idx index count progress since restore this")
@@ -117,6 +119,8 @@ func (s wordSet) has(word string) bool {
 	return s[stem] && (stem != "f" && stem != "top" || stem != word)
 }
 
+func namesLoss(word string) bool { return strings.Contains(word, "loss") && word != "gloss" }
+
 // MeaningOf reads a metric's name.
 func MeaningOf(name string) (m Meaning) {
 	var words, quantity []string
@@ -134,7 +138,10 @@ func MeaningOf(name string) (m Meaning) {
 	}
 	m.Quantity = strings.Join(quantity, " ")
 	has := func(set wordSet) bool { return slices.ContainsFunc(words, set.has) }
-	isLoss := slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, "loss") && word != "gloss" })
+	isLoss := slices.ContainsFunc(words, namesLoss)
+	if own := wordsOf(name[strings.LastIndexByte(name, '/')+1:]); isLoss && slices.ContainsFunc(own, neverLossWords.has) {
+		isLoss = slices.ContainsFunc(own, namesLoss)
+	}
 	isError := isLoss || has(lowerWords)
 	// Time is below the line in tokens_per_sec, and above it in sec_per_step.
 	per := slices.Index(words, "per")
@@ -171,6 +178,9 @@ func MeaningOf(name string) (m Meaning) {
 
 // GoalOf guesses a metric's better end from its name.
 func GoalOf(metric string) Goal { return MeaningOf(metric).Goal }
+
+// IsHeldOut reports whether the name says that it was measured on data that was not trained on.
+func (m Meaning) IsHeldOut() bool { return m.Phase == Validation || m.Phase == Testing }
 
 // Priority is highest for the metrics that runs are most likely judged by: results, and of those the ones on held-out data.
 // Whoever ranks metrics adds 4 times the share of the runs that have each.

@@ -83,6 +83,7 @@ func classify(snapshot *runs.Snapshot, tag *runs.CatalogTag, having []int) *plac
 		tag.Section, p.Meaning.Role = bookkeepingSection, runs.Bookkeeping
 	}
 	tag.Goal, tag.Role, tag.Priority = p.Meaning.Goal, p.Meaning.Role, p.Meaning.Priority()
+	tag.Loss, tag.HeldOut = p.IsLoss, p.IsHeldOut()
 	return p
 }
 

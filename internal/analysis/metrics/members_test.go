@@ -51,3 +51,10 @@ func TestANaNLoggedAsZeroIsNotInAGroupsMean(t *testing.T) {
 	expect(t, line, yOf, 3, 1)
 	expect(t, line, nOf, 3, 2)
 }
+
+func TestAnErrorOfZeroStaysInAGroupsMean(t *testing.T) {
+	sound := every("error", 1, 0, 3, 3)
+	diverged := slices.Concat(every("error", 1, 0, 3, 0), every("loss", 1, 0, 1, math.NaN()))
+	spec := Spec{Runs: threeSeeds, Quantities: []Quantity{{Tag: "error"}}}
+	expect(t, draw(t, load(t, logs{"a": sound, "b": sound, "c": diverged}), spec).Lines[0], yOf, 3, 2)
+}

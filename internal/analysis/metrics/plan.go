@@ -328,7 +328,7 @@ func (s origin) add(track series.Track) (err error) {
 
 // hidesNaNAsZero reports whether a group's member went NaN, so that a loss of 0 is the Trainer's word for NaN and must not pull the mean down.
 func (s origin) hidesNaNAsZero() bool {
-	if s.owner.Group == "" || runs.GoalOf(s.Quantities[s.identity.Quantity].Tag) != runs.Minimize {
+	if s.owner.Group == "" || !runs.MeaningOf(s.Quantities[s.identity.Quantity].Tag).IsLoss {
 		return false
 	}
 	return s.owner.Status(s.snapshot).WentNaN != ""

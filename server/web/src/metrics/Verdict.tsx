@@ -19,9 +19,6 @@ import { stoppedShort } from "./stoppedShort";
 
 const [MOST_SETTINGS, MOST_VALUES, MOST_FAULTS] = [3, 3, 2];
 
-/** The priority of a result whose name does not say that it is held out; see Meaning.Priority in internal/runs. */
-const PLAIN_RESULT = 1.5;
-
 function Part({ label, tone = "", children }: { label: string; tone?: string; children: ComponentChildren }) {
   return (
     <p class={`verdict-part ${tone}`} data-part={label}>
@@ -177,7 +174,7 @@ export function Verdict() {
   const faulty = new Set(faults.map(({ run }) => run));
   return (
     <section class="verdict" aria-label="Summary of the selected runs">
-      {metric && <Best runs={runs} metric={metric} heldOut={(judged.priority ?? 0) > PLAIN_RESULT || runs !== all} />}
+      {metric && <Best runs={runs} metric={metric} heldOut={judged.heldOut || runs !== all} />}
       <Differences runs={all} />
       <Faults label="Went wrong" tone="bad" faults={faults} />
       <Faults label="Stopped short" faults={stoppedShort(all).filter(({ run }) => !faulty.has(run))} />

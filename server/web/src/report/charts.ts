@@ -102,7 +102,7 @@ export class Charts {
   private hidesNaNAsZero({ name, joined = [name], group }: RunsSpec, { tag }: MetricsQuantity): boolean {
     const { "board.state": state, "board.tags": catalog } = this.contents.answers;
     if (!group || !state?.runs.find((run) => run.name === joined.at(-1))?.wentNaN) return false;
-    return catalog?.tags.find((info) => info.tag === tag && info.kind === "scalars")?.goal === "min";
+    return catalog?.tags.find((info) => info.tag === tag && info.kind === "scalars")?.loss === true;
   }
 
   private linesOf(owner: RunsSpec, index: number, spec: MetricsSpec): Curve[] {
