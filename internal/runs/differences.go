@@ -19,6 +19,12 @@ var choiceKey = regexp.MustCompile(`(?i)model|arch|data|optim|pretrain|tokenizer
 // DifferingSettings lists the settings in which some of the rows differ, the most telling first and seeds last. It leaves out
 // those that only say where a run was or name it, credentials, and those that repeat another, as model.lr may repeat lr.
 func DifferingSettings(rows []setting.Values) []string {
+	telling, _ := differences(rows)
+	return telling
+}
+
+// differences also returns the settings that only some rows have, if they are too many to tell.
+func differences(rows []setting.Values) (telling, untold []string) {
 	type tally struct {
 		first   setting.Value
 		count   int
@@ -56,6 +62,8 @@ func DifferingSettings(rows []setting.Values) []string {
 		for _, key := range partial {
 			ranks[key] = 3
 		}
+	} else {
+		untold = slices.Sorted(slices.Values(partial))
 	}
 	keys := slices.SortedFunc(maps.Keys(ranks), func(a, b string) int {
 		return cmp.Or(ranks[a]-ranks[b], strings.Count(a, ".")+strings.Count(a, "/")-strings.Count(b, ".")-strings.Count(b, "/"), strings.Compare(a, b))
@@ -67,7 +75,7 @@ func DifferingSettings(rows []setting.Values) []string {
 			namesakes[lastPart(key)] = key
 		}
 		return known && !slices.ContainsFunc(rows, func(row setting.Values) bool { return row[key] != row[first] })
-	})
+	}), untold
 }
 
 func lastPart(key string) string { return key[strings.LastIndexAny(key, "./")+1:] }

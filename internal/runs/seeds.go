@@ -19,9 +19,9 @@ type family struct {
 	stem string
 }
 
-func (d *Distinctions) findSeedFamilies(subjects []*subject) {
+func (d *Distinctions) findSeedFamilies(subjects []*subject, differing []string) {
 	var seedKeys, otherKeys []string
-	for _, key := range d.Settings {
+	for _, key := range differing {
 		if IsSeed(key) {
 			seedKeys = append(seedKeys, key)
 		} else if !strings.EqualFold(lastPart(key), "fold") {

@@ -34,9 +34,10 @@ type subject struct {
 func (s *Snapshot) Distinctions() *Distinctions {
 	found, _ := s.distinctions.get(func() (*Distinctions, error) {
 		subjects := s.subjects()
-		d := &Distinctions{Short: map[string]string{}, Settings: append([]string{}, DifferingSettings(settingsOf(subjects))...)}
+		telling, untold := differences(settingsOf(subjects))
+		d := &Distinctions{Short: map[string]string{}, Settings: append([]string{}, telling...)}
 		d.nameRuns(subjects)
-		d.findSeedFamilies(subjects)
+		d.findSeedFamilies(subjects, slices.Concat(telling, s.keepOrigins(subjects, telling), untold))
 		return d, nil
 	})
 	return found

@@ -103,6 +103,25 @@ func TestSeedsAreFoundInNamesAndSettings(t *testing.T) {
 			[]string{`a/train {"seed":1}`, `a/validation {"seed":1}`, `b/train {"seed":2}`, `b/validation {"seed":2}`},
 			[]string{"train", "validation", "train", "validation"},
 		},
+		"another checkpoint is another experiment": {
+			[]string{`0 {"load_path":"a.pt","seed":1}`, `1 {"load_path":"a.pt","seed":2}`, `2 {"load_path":"b.pt","seed":3}`},
+			[]string{"all seeds", "all seeds", ""},
+		},
+		"a seed may resume itself": {
+			[]string{
+				`0 {"resume_from_checkpoint":null,"output_dir":"o/x","seed":1}`, `1 {"resume_from_checkpoint":"/w/o/y/checkpoint-5","output_dir":"./o/y","seed":2}`,
+				`2 {"resume_from_checkpoint":"latest","output_dir":"o/z","seed":3}`,
+			},
+			[]string{"all seeds", "all seeds", "all seeds"},
+		},
+		"each seed may have its own pretraining": {
+			[]string{`0 {"load_path":"pre/seed1/m.pt","seed":1}`, `1 {"load_path":"pre/seed2/m.pt","seed":2}`},
+			[]string{"all seeds", "all seeds"},
+		},
+		"many settings that only one has": {
+			[]string{`0 {"seed":1}`, `1 {"seed":2}`, `2 {"seed":3,"lora":{"a":1,"b":1,"c":1,"d":1,"e":1,"f":1,"g":1,"h":1,"i":1,"j":1,"k":1,"l":1,"m":1}}`},
+			[]string{"all seeds", "all seeds", ""},
+		},
 		"one seed is no family": {[]string{`a {"seed":1}`, `b {"seed":1}`}, []string{"", ""}},
 	} {
 		names, found := distinguish(t, c.runs)
