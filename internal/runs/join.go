@@ -98,12 +98,12 @@ func (s *Snapshot) findJoins() (joins []Join) {
 			} else if len(chain.runs) == len(family) {
 				name = broad
 			}
-			joins, taken[name] = append(joins, newJoin(name, chain.runs, true, chain.evidence())), true
+			joins, taken[name] = append(joins, newJoin(name, chain.runs, true, chain.evidence()+" "+s.ofSettings(chain.runs, "No setting differs but a resume's own."))), true
 		}
 	}
 	for pattern, alike := range byNarrow {
 		if len(alike) > 1 && !taken[pattern] && s.haveOneSetting(alike) {
-			joins = append(joins, newJoin(pattern, alike, false, "Their settings do not differ, but nothing shows that each resumes the one before."))
+			joins = append(joins, newJoin(pattern, alike, false, "Nothing shows that each resumes the one before. "+s.ofSettings(alike, "Their settings do not differ.")))
 		}
 	}
 	slices.SortFunc(joins, func(a, b Join) int { return strings.Compare(a.Name, b.Name) })
@@ -126,10 +126,27 @@ func (s *Snapshot) haveOneSetting(members []*Run) bool {
 	return !slices.ContainsFunc(members, func(member *Run) bool { return s.settingsDiffer(judge, member, isAttemptsOwn) })
 }
 
+// ofSettings makes a claim about the members' settings only if all have some.
+func (s *Snapshot) ofSettings(members []*Run, claim string) string {
+	lacking := 0
+	for _, member := range members {
+		if len(Spec{Name: member.Name}.Settings(s)) == 0 {
+			lacking++
+		}
+	}
+	switch lacking {
+	case 0:
+		return claim
+	case len(members):
+		return "They have no settings to compare."
+	}
+	return "Not all of them have settings to compare."
+}
+
 func (c *chain) evidence() string {
 	steps := make([]string, len(c.resumeSteps))
 	for i, step := range c.resumeSteps {
 		steps[i] = fmt.Sprint(step)
 	}
-	return "Each began after the one before had stopped, and resumed it at step " + strings.Join(steps, ", ") + ". No setting differs but a resume's own."
+	return "Each began after the one before had stopped, and resumed it at step " + strings.Join(steps, ", ") + "."
 }

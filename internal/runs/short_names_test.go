@@ -153,3 +153,18 @@ func TestOneProgramsDefaultsAreNoDifferenceFromAnothers(t *testing.T) {
 		t.Errorf("with many defaults, got %q", got)
 	}
 }
+
+func TestAJoinClaimsEqualSettingsOnlyIfThereAreSome(t *testing.T) {
+	for described, want := range []string{"They have no settings to compare.", "Not all of them have settings to compare.", "No setting differs but a resume's own."} {
+		dir := t.TempDir()
+		for i, name := range []string{"version_0", "version_1"} {
+			et.Write(t, filepath.Join(dir, name, et.FileName), et.Points("loss", int64(40*i), int64(50+40*i), int64(1000*i)))
+			if i < described {
+				et.Write(t, filepath.Join(dir, name, "config.json"), []byte(`{"lr":1}`))
+			}
+		}
+		if joins := load(t, dir).Joins(); len(joins) != 1 || !strings.HasSuffix(joins[0].Evidence, want) {
+			t.Errorf("got %+v, want %q", joins, want)
+		}
+	}
+}
