@@ -30,6 +30,9 @@ func runDiff(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	if err := workspace.CheckPattern("--tags", tags); err != nil {
+		return flags.Usagef("%v", err)
+	}
 	wanted := workspace.Matcher(tags)
 	if tags == "" && !all {
 		wanted = func(tag string) bool {

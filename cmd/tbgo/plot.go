@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -70,13 +71,17 @@ func runPlot(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	view := settings.View()
+	if err := view.Check(); err != nil {
+		return err
+	}
 	return outfile.Write(*output, func(out io.Writer) error {
 		return withSnapshotOf(ctx, engine, roots, func(snapshot *runs.Snapshot) error {
 			if err := requireLogs(snapshot); err != nil {
 				return err
 			}
 			warnOfProblems("tbgo plot", snapshot)
-			shown := workspace.Open(sourceOf(snapshot), settings.View())
+			shown := workspace.Open(sourceOf(snapshot), view)
 			if cards == nil {
 				cards = shown.Cards()
 			}
@@ -106,6 +111,7 @@ func cardsToPlot(shown *workspace.Workspace, cards []workspace.Card, overlay boo
 	case overlay:
 		for _, card := range cards[1:] {
 			cards[0].Title, cards[0].Quantities = cards[0].Title+", "+card.Title, append(cards[0].Quantities, card.Quantities...)
+			cards[0].Note, cards[0].Err = strings.TrimSpace(cards[0].Note+" "+card.Note), cmp.Or(cards[0].Err, card.Err)
 		}
 		cards = cards[:1]
 	case title != "" && len(cards) > 1:

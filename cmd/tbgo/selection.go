@@ -39,6 +39,9 @@ func (f *selectionFlags) apply(snapshot *runs.Snapshot, mode runs.Mode) (*worksp
 		return nil, err
 	}
 	view := settings.View()
+	if err := view.CheckFilters(); err != nil {
+		return nil, err
+	}
 	view.JoinProven = f.join
 	return workspace.Select(workspace.Source{Snapshot: snapshot, Stored: stored}, view, mode), nil
 }

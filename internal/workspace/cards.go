@@ -25,6 +25,9 @@ type Card struct {
 	ID         string             `json:"-"`
 	Title      string             `json:"title"`
 	Quantities []metrics.Quantity `json:"quantities"`
+	// Note says what the card leaves out, and Err why it cannot be drawn.
+	Note string `json:"-"`
+	Err  error  `json:"-"`
 }
 
 // CardOptions are a card's own settings.
@@ -73,10 +76,14 @@ func (w *Workspace) ownCards(tags []string) (cards []Card) {
 	for _, own := range w.View.Charts {
 		parts := slices.DeleteFunc(slices.Concat(own.Tags, []string{own.Pattern}, own.Expressions), func(part string) bool { return part == "" })
 		card := Card{ID: "own:" + own.ID, Title: cmp.Or(own.Title, strings.Join(parts, ", "))}
+		card.Err = CheckPattern("the pattern", own.Pattern)
 		if pattern, err := regexp.Compile(own.Pattern); own.Pattern != "" && err == nil {
 			matched := slices.DeleteFunc(slices.Clone(tags), func(tag string) bool { return !pattern.MatchString(tag) || slices.Contains(own.Tags, tag) })
 			slices.SortFunc(matched, naturalCompare)
 			own.Tags = slices.Concat(own.Tags, matched[:min(len(matched), maxQuantities)])
+			if len(matched) > maxQuantities {
+				card.Note = fmt.Sprintf("Only the first %d of the %d tags that match %s are drawn.", maxQuantities, len(matched), own.Pattern)
+			}
 		}
 		for _, tag := range own.Tags {
 			card.Quantities = append(card.Quantities, metrics.Quantity{Tag: tag})
@@ -157,7 +164,9 @@ func (w *Workspace) Spec(card Card) *metrics.Spec {
 // WhyEmpty says why the workspace has no cards.
 func (w *Workspace) WhyEmpty() string {
 	tags := w.Tags(w.Selected())
-	switch {
+	switch unreadable := w.View.Check(); {
+	case unreadable != nil && len(w.Runs) > 0:
+		return unreadable.Error()
 	case len(w.Runs) == 0:
 		return cmp.Or(w.Snapshot.Empty(), "no run has been read yet")
 	case len(w.Selected()) == 0:

@@ -26,14 +26,17 @@ var ErrNoPoints = errors.New("there are no points to draw")
 // Draw makes a figure with one chart for each card that has points.
 func Draw(ctx context.Context, w *workspace.Workspace, cards []workspace.Card, options Options) (*Figure, error) {
 	l, err := options.parse()
-	if err != nil {
+	if err = cmp.Or(err, w.View.Check()); err != nil {
 		return nil, err
 	}
 	var charts []chart
 	var notes []string
 	for _, card := range cards {
 		c, err := readChart(ctx, w, card, l, max(l.width.pixels, usualSize(len(cards)).x))
-		switch {
+		if card.Note != "" {
+			c.notes = append(c.notes, card.Note)
+		}
+		switch err = cmp.Or(card.Err, err); {
 		case err != nil:
 			return nil, fmt.Errorf("%s: %w", card.Title, err)
 		case len(c.lines) > 0:

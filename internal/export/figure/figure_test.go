@@ -75,7 +75,41 @@ func TestBarsOfGroupsSayWhatTheirWhiskersAre(t *testing.T) {
 	}
 }
 
+func TestAPatternThatOnlyThePageCanMatchIsRefused(t *testing.T) {
+	dir := t.TempDir()
+	eventtest.Write(t, filepath.Join(dir, "a", eventtest.FileName), eventtest.Points("loss", 0, 3, 0))
+	for _, settings := range []workspace.Settings{
+		{"groupBy": "regex:(?<=a)b"}, {"runFilter": "^(?!b)"}, {"tagFilter": `(s)\1`}, {"charts": `[{"id":"1","tags":["loss"],"pattern":"l(?=o)"}]`},
+	} {
+		if _, err := tryToDraw(t, dir, settings, Options{}); err == nil || !strings.Contains(err.Error(), "only the page can match") {
+			t.Errorf("%v gives %v", settings, err)
+		}
+	}
+	if err := workspace.CheckPattern("the filter", "loss("); err != nil {
+		t.Errorf("plain text gives %v", err)
+	}
+}
+
+func TestACaptionSaysThatAPatternMatchesTooMany(t *testing.T) {
+	dir := t.TempDir()
+	for i := range 51 {
+		eventtest.Append(t, filepath.Join(dir, eventtest.FileName), eventtest.Points(strings.Repeat("t", i+1), 0, 3, 0))
+	}
+	settings := workspace.Settings{"charts": `[{"id":"1","pattern":"t"}]`, "pins": `["own:1"]`, "tagFilter": "none"}
+	if got := drawOf(t, dir, settings, Options{}).Caption; !strings.Contains(got, "first 50 of the 51 tags") {
+		t.Errorf("the caption is %q", got)
+	}
+}
+
 func drawOf(t *testing.T, dir string, settings workspace.Settings, options Options) *Figure {
+	drawn, err := tryToDraw(t, dir, settings, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return drawn
+}
+
+func tryToDraw(t *testing.T, dir string, settings workspace.Settings, options Options) (*Figure, error) {
 	library := watch.NewLibrary(watch.Options{Once: true})
 	defer library.Close()
 	snapshot, err := library.Open(runs.Root{Path: dir}).Loaded(t.Context())
@@ -83,11 +117,7 @@ func drawOf(t *testing.T, dir string, settings workspace.Settings, options Optio
 		t.Fatal(err)
 	}
 	shown := workspace.Open(workspace.Source{Snapshot: snapshot}, settings.View())
-	drawn, err := Draw(t.Context(), shown, shown.Cards(), options)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return drawn
+	return Draw(t.Context(), shown, shown.Cards(), options)
 }
 
 func textsOf(t *testing.T, drawn *Figure) (texts []string) {
