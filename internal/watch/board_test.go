@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -147,5 +148,19 @@ func TestLinksToRunsAreNotTakenForADataSet(t *testing.T) {
 	check(t, err)
 	if snapshot.Run("seed3.gpt2") == nil || snapshot.Run("sample5-best") == nil {
 		t.Errorf("the runs are %s", values(snapshot))
+	}
+}
+
+func TestARunWhoseNameIsTakenIsAProblem(t *testing.T) {
+	first, second := t.TempDir(), t.TempDir()
+	for _, dir := range []string{first, second} {
+		eventtest.Write(t, logOf(dir, "run"), eventtest.Points("loss", 0, 3, 0))
+	}
+	library := NewLibrary(Options{Once: true})
+	defer library.Close()
+	snapshot, err := library.Open(runs.Root{Name: "a", Path: first}, runs.Root{Name: "a", Path: second}).Loaded(t.Context())
+	check(t, err)
+	if len(snapshot.Runs) != 1 || !strings.Contains(causes(snapshot), `the same name, "a/run"`) {
+		t.Errorf("got %d runs and %q", len(snapshot.Runs), causes(snapshot))
 	}
 }

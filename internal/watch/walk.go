@@ -98,11 +98,24 @@ func (w *walker) walkRoot(root runs.Root) {
 		}
 	}
 	// Where two roots give one name, the first has it.
-	taken := map[string]bool{}
+	taken := map[string]string{}
 	for _, earlier := range w.places[:first] {
-		taken[path.Join(earlier.Root.Name, earlier.Relative)] = true
+		taken[path.Join(earlier.Root.Name, earlier.Relative)] = earlier.RealPath
 	}
-	added := slices.DeleteFunc(w.places[first:], func(p place) bool { return len(taken) > 0 && taken[path.Join(root.Name, p.Relative)] })
+	added := slices.DeleteFunc(w.places[first:], func(p place) bool {
+		if len(taken) == 0 {
+			return false
+		}
+		name := path.Join(root.Name, p.Relative)
+		holder, isTaken := taken[name]
+		if isTaken && holder != p.RealPath && len(p.folder.files) > 0 {
+			w.refused = append(w.refused, format.Problem{
+				Path: p.RealPath, Cause: fmt.Sprintf("It is not shown, since %s has the same name, %q.", holder, name),
+				Remedy: "Give the directories different names with --logdir_spec.",
+			})
+		}
+		return isTaken
+	})
 	slices.SortFunc(added, func(a, b place) int { return strings.Compare(a.Relative, b.Relative) })
 	w.places = w.places[:first+len(added)]
 }

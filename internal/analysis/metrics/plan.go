@@ -211,6 +211,9 @@ func (s origin) restarts(marks []series.Point) (xs, walls []float64, err error) 
 	if len(marks) == 0 {
 		return nil, nil, nil
 	}
+	if len(marks) > maxRestarts {
+		s.note("Only the first %d of the %d restarts of %s are flagged.", maxRestarts, len(marks), s.identity.Run)
+	}
 	var rows []Row
 	for _, mark := range marks[:min(len(marks), maxRestarts)] {
 		rows = append(rows, rowOf(mark))
