@@ -47,7 +47,7 @@ func anchorsOf(snapshot *runs.Snapshot) (anchors []string) {
 		}
 	}
 	for _, run := range snapshot.Runs {
-		dir := realPathOf(run)
+		dir := run.RealPlace()
 		if source.IsURL(dir) || slices.ContainsFunc(anchors, func(anchor string) bool { return isWithin(dir, anchor) }) {
 			continue
 		}
@@ -57,10 +57,6 @@ func anchorsOf(snapshot *runs.Snapshot) (anchors []string) {
 		anchors = append(anchors, dir)
 	}
 	return anchors
-}
-
-func realPathOf(run *runs.Run) string {
-	return source.Join(source.Dir(run.Logs[0].File.Path), run.Logs[0].Place)
 }
 
 func isWithin(file, dir string) bool {

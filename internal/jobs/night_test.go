@@ -105,7 +105,7 @@ func TestACopyBesideTheBoardAddsNothingToItsJobs(t *testing.T) {
 
 func TestTheUserSettlesATie(t *testing.T) {
 	l := newNight(t)
-	l.choices = Choices{"runs/stuck": {Job: "48211"}, "runs/long": {Job: NoJob}}
+	l.choices = Choices{"runs/stuck": {Job: "48211"}, "runs/long": {Job: "none"}}
 	report := l.survey(".")
 	equal(t, report.Annotations["runs/stuck"].State.Outcome, joblog.TimedOut)
 	equal(t, len(rowAt(t, report, "48210").Runs), 0)

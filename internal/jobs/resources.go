@@ -36,7 +36,7 @@ func (index recordIndex) of(run *runs.Run) (records []*usage.Record) {
 		return nil
 	}
 	for _, log := range run.Logs {
-		writer := usage.WriterOf(log.File.Path)
+		writer := runs.WriterOf(log.File.Path)
 		for _, record := range slices.Concat(index[log.File.RealPath], index[processKey(writer.Host, writer.PID)]) {
 			if record.Wrote(log.File.RealPath, writer) {
 				records = append(records, record)

@@ -134,7 +134,7 @@ func (s *survey) tieByPrintedPaths(all []*dossier) {
 	}
 	byEnd := map[string][]place{}
 	for _, t := range s.trainings {
-		for _, dir := range slices.Compact([]string{t.realPath, t.runs[0].Path, realPathOf(t.runs[0])}) {
+		for _, dir := range slices.Compact([]string{t.realPath, t.runs[0].Path, t.runs[0].RealPlace()}) {
 			for level := range 3 {
 				end := lastParts(dir, 2)
 				byEnd[end], dir = append(byEnd[end], place{training: t, path: dir, above: level > 0}), path.Dir(dir)

@@ -15,13 +15,10 @@ import (
 
 // Choice is what the user has said about a run.
 type Choice struct {
-	// Job is a row's key, NoJob, or "".
+	// Job is a row's key, or "". Any other text, such as the page's "none", chooses none of the jobs.
 	Job   string
 	Total int64
 }
-
-// NoJob is the choice of none of the jobs.
-const NoJob = "none"
 
 // Choices go by runs' names.
 type Choices map[string]Choice
@@ -53,8 +50,10 @@ func (s *survey) trainingsOf(records []*usage.Record, choices Choices) (all []*t
 	s.memo.examine(s.snapshot.Runs)
 	for _, run := range s.snapshot.Runs {
 		main := cmp.Or(s.snapshot.Parent(run), run)
-		place, dir := path.Clean(main.Name), realPathOf(main)
-		if base := path.Base(place); base == "train" || base == "validation" && s.snapshot.Run(path.Join(path.Dir(place), "train")) != nil {
+		place, dir := path.Clean(main.Name), main.RealPlace()
+		// Only Keras's two folders are surely one program's. Others that PhaseOf knows, such as eval, may be another job's.
+		if base := runs.Phase(path.Base(place)); base == runs.Training ||
+			base == runs.Validation && s.snapshot.Run(path.Join(path.Dir(place), string(runs.Training))) != nil {
 			place, dir = path.Dir(place)+"/", path.Dir(dir)
 		}
 		t := byPlace[place]
@@ -296,7 +295,7 @@ func (t *training) host() string {
 	host := usage.ShortHost(t.runs[0].Process().Host)
 	for _, log := range slices.Backward(t.runs[0].Logs) {
 		if host == "" {
-			host = usage.WriterOf(log.File.Path).Host
+			host = runs.WriterOf(log.File.Path).Host
 		}
 	}
 	return host

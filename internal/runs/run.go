@@ -84,7 +84,12 @@ func (r *Run) RealPath() string {
 	if !first.placeIsFolder() {
 		return source.Dir(first.File.Path)
 	}
-	return source.Join(source.Dir(first.File.Path), first.Place)
+	return r.RealPlace()
+}
+
+// RealPlace is RealPath, followed by the run's own name if it shares that folder with others, as a table does. It need not exist.
+func (r *Run) RealPlace() string {
+	return source.Join(source.Dir(r.Logs[0].File.Path), r.Logs[0].Place)
 }
 
 // Notes returns what its user told a tracker about the run, or "".

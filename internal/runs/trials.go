@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -191,8 +190,6 @@ func (f *trialFinder) ownName(c Call, place string) string {
 	return path.Clean(c.run.Name)
 }
 
-var phaseName = regexp.MustCompile(`^(?i:train|training|val|valid|validation|dev|test|eval|evaluation)$`)
-
 // homeOf returns the place of the trial that a run belongs to.
 func (f *trialFinder) homeOf(run *Run) string {
 	place := path.Clean(run.Name)
@@ -225,7 +222,7 @@ func (f *trialFinder) wholeOf(place string) string {
 			return path.Clean(parent)
 		}
 	}
-	if phaseName.MatchString(path.Base(place)) {
+	if PhaseOf(path.Base(place)) != "" {
 		return path.Dir(place)
 	}
 	return ""

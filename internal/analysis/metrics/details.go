@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"path"
-	"regexp"
 	"slices"
 
 	"tbgo/internal/format"
@@ -54,16 +53,6 @@ type Excerpt struct {
 	modified int64
 }
 
-var hostPattern = regexp.MustCompile(`tfevents\.[\d.]+(?:e\d+)?\.([A-Za-z][^.]*)`)
-
-// HostOf returns the short host name in an event file's name, or "".
-func HostOf(fileName string) string {
-	if match := hostPattern.FindStringSubmatch(fileName); match != nil {
-		return match[1]
-	}
-	return ""
-}
-
 // Describe gathers a run's details.
 func Describe(ctx context.Context, snapshot *runs.Snapshot, spec runs.Spec) *Details {
 	d := &Details{Facts: []Fact{}, Paths: []string{}, Hosts: []string{}, Files: []FileDetails{}, Configs: []Excerpt{}, Outputs: []Excerpt{}}
@@ -85,7 +74,7 @@ func Describe(ctx context.Context, snapshot *runs.Snapshot, spec runs.Spec) *Det
 }
 
 func jobFolder(run string) string {
-	if base := path.Base(run); base == "train" || base == "validation" {
+	if runs.PhaseOf(path.Base(run)) != "" {
 		return path.Dir(run)
 	}
 	return ""
@@ -99,7 +88,7 @@ func (d *Details) addRun(run *runs.Run) {
 			continue
 		}
 		name, process := path.Base(log.File.Path), run.ProcessOf(log)
-		details := FileDetails{Name: name, Host: cmp.Or(HostOf(name), process.Host), Size: log.File.Size, Start: process.Start, Latest: process.Latest}
+		details := FileDetails{Name: name, Host: cmp.Or(runs.WriterOf(name).Host, process.Host), Size: log.File.Size, Start: process.Start, Latest: process.Latest}
 		known := false
 		for _, piece := range run.PiecesOf(log) {
 			for _, entry := range piece.Entries {

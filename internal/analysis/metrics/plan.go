@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"path"
 	"slices"
 	"strconv"
 
@@ -180,7 +179,7 @@ func (s origin) addAttempts(attempts []runs.Attempt) error {
 	label := s.identity.Label
 	for _, attempt := range attempts[skipped:] {
 		s.identity.Label = label + "#" + strconv.Itoa(attempt.Number)
-		if host := HostOf(path.Base(attempt.Path)); host != "" {
+		if host := runs.WriterOf(attempt.Path).Host; host != "" {
 			s.identity.Label += " " + host
 		}
 		if err := s.add(attempt.Sorted.Track()); err != nil {

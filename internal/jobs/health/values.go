@@ -20,11 +20,6 @@ func isLoss(tag string) bool {
 	return strings.Contains(strings.ToLower(tag), "loss") && runs.MeaningOf(tag).IsLoss
 }
 
-func isHeldOut(tag string) bool {
-	phase := runs.MeaningOf(tag).Phase
-	return phase == runs.Validation || phase == runs.Testing
-}
-
 func isFinite(value float64) bool { return !math.IsNaN(value) && !math.IsInf(value, 0) }
 
 // firstNotFinite reports the earliest NaN or infinity in any tag.
@@ -95,7 +90,7 @@ func firstBlowUp(scalars []*runs.Series) (first *runs.Finding) {
 	for _, s := range losses[:min(len(losses), mostLosses)] {
 		points := slices.DeleteFunc(spreadOf(s), func(p series.Point) bool { return !isFinite(p.Value) })
 		at, before, after := blowUpIn(points, false)
-		if at >= 0 && (isHeldOut(s.Tag) || slices.ContainsFunc(scalars, moves)) {
+		if at >= 0 && (runs.MeaningOf(s.Tag).IsHeldOut() || slices.ContainsFunc(scalars, moves)) {
 			at, before, after = blowUpIn(points, true)
 		}
 		if at < 0 || first != nil && first.Wall <= points[at].Wall {

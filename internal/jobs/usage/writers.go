@@ -5,7 +5,6 @@ import (
 	"log"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/prometheus/procfs"
 
+	"tbgo/internal/runs"
 	"tbgo/internal/util/process"
 	"tbgo/internal/util/userdir"
 )
@@ -21,27 +21,8 @@ import (
 // mostFollowed is how many processes one server samples at a time.
 const mostFollowed = 32
 
-var writerInName = regexp.MustCompile(`tfevents\.(\d+)(?:\.\d+)?\.([^.]+)(?:.*?\.(\d+)\.\d+(?:\.v2)?$)?`)
-
-// Writer is what an event file's name says of who wrote it. What it does not say is zero.
-type Writer struct {
-	Time float64
-	Host string
-	PID  int
-}
-
-// WriterOf reads a log's name.
-func WriterOf(file string) Writer {
-	m := writerInName.FindStringSubmatch(path.Base(file))
-	if m == nil {
-		return Writer{}
-	}
-	pid, _ := strconv.Atoi(m[3]) // tensorboardX writes none.
-	return Writer{Time: numberIn(m[1]), Host: m[2], PID: pid}
-}
-
 // Wrote reports whether a process of the record wrote a log, given by its real path.
-func (h *Header) Wrote(file string, by Writer) bool {
+func (h *Header) Wrote(file string, by runs.Writer) bool {
 	lived := by.Time >= h.Start-2 && (h.End == 0 || by.Time <= h.End+1)
 	return lived && by.Host == h.Host && slices.Contains(h.PIDs, by.PID) || slices.Contains(h.Logs, file)
 }
@@ -65,8 +46,8 @@ func FindWriters(logs []string) (found []LiveWriter) {
 	host, wanted, named := thisHost(), map[string]bool{}, map[int][]string{}
 	for _, file := range logs {
 		// PyTorch opens its file for each write, so only the name tells.
-		if wanted[file] = true; strings.Contains(path.Base(file), host) && WriterOf(file).Host == host {
-			named[WriterOf(file).PID] = append(named[WriterOf(file).PID], file)
+		if wanted[file] = true; strings.Contains(path.Base(file), host) && runs.WriterOf(file).Host == host {
+			named[runs.WriterOf(file).PID] = append(named[runs.WriterOf(file).PID], file)
 		}
 	}
 	writers, written := map[int]procfs.ProcStat{}, map[int][]string{}
@@ -82,7 +63,7 @@ func FindWriters(logs []string) (found []LiveWriter) {
 		stat, err := each.Stat()
 		born, bornErr := stat.StartTime()
 		for _, file := range named[each.PID] {
-			if bornErr == nil && born <= WriterOf(file).Time+2 { // or the id has been reused
+			if bornErr == nil && born <= runs.WriterOf(file).Time+2 { // or the id has been reused
 				own = withListed(own, file)
 			}
 		}
