@@ -3,7 +3,7 @@ import { groups } from "d3-array";
 import { type CellValue, sortRows } from "../components/Table";
 import { groupOfRun, groupTitle } from "../runs/groups";
 import { hparamOf } from "../runs/hparams";
-import { type ShownRun, statusOf } from "../runs/model";
+import { describeNaN, type ShownRun, statusOf } from "../runs/model";
 import { type Metric, type Reading, readingOf, type Statistic, type SummaryOf } from "./results";
 
 /** A run, or a group with its runs. */
@@ -48,7 +48,7 @@ export const stepOf = (row: RunRow) => shared(row, (run) => statusOf(run).step);
 
 function stateOf({ run }: RunRow): string {
   const status = run && statusOf(run);
-  return status ? `${status.outcome}${status.notFinite ? ", NaN" : ""}` : "";
+  return status ? `${status.outcome}${describeNaN(status) ? ", NaN" : ""}` : "";
 }
 
 export interface ResultColumn {

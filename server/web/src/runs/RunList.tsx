@@ -14,7 +14,7 @@ import { endedBadly, FindingMark, OutcomeMark } from "../jobs/outcome";
 import { runColor } from "./groups";
 import { describeJoin, JoinChoices, JoinMark } from "./JoinChoices";
 import { chosenJoins, setJoined } from "./joins";
-import { foldRuns, type ShownRun, shownRuns, statusOf } from "./model";
+import { describeNaN, foldRuns, type ShownRun, shownRuns, statusOf } from "./model";
 import { RunName } from "./RunName";
 import { openedRun } from "./RunPanel";
 import {
@@ -42,16 +42,18 @@ export function describeRun({ name, fullTitle, labels, partLabels, join }: Shown
 }
 
 export function StatusMark({ run }: { run: ShownRun }) {
-  const { outcome, reason, findings, age, step, notFinite } = statusOf(run);
+  const status = statusOf(run);
+  const { outcome, reason, findings, age, step } = status;
+  const nan = describeNaN(status);
   const since = age === undefined ? "No events yet" : `Step ${step}, ${formatDuration(Math.round(age))} ago`;
   return (
     <>
-      {notFinite && (
-        <Badge tone="bad" title={`Went NaN: the newest value of ${notFinite} is not finite`}>
+      {nan && (
+        <Badge tone="bad" title={`Went NaN: ${nan}`}>
           NaN
         </Badge>
       )}
-      {!notFinite && findings.length > 0 && <FindingMark findings={findings} />}
+      {!nan && findings.length > 0 && <FindingMark findings={findings} />}
       {outcome === "running" ? (
         <span class="run-running" role="img" aria-label="Running" title={`Running. ${since}`} />
       ) : endedBadly(outcome) || outcome === "pending" ? (

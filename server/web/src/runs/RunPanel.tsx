@@ -136,7 +136,7 @@ function FileText({ excerpt, tail }: { excerpt: MetricsExcerpt; tail?: boolean }
 
 function Panel({ run }: { run: ShownRun }) {
   const { data, error } = useQuery("metrics.run", specOf(run), { pollMs: 3000, restMs: 1000 });
-  const { outcome, reason, job, findings, age, step, notFinite } = statusOf(run);
+  const { outcome, reason, job, findings, age, step, notFinite, wentNaN } = statusOf(run);
   const offered = offeredJoins.value.filter(({ runs }) => runs.some((name) => run.folders.includes(name)));
   const joins = run.join && !run.join.pattern ? [run.join, ...offered] : offered;
   const hparams = Object.entries(hparamsOf(run));
@@ -153,7 +153,7 @@ function Panel({ run }: { run: ShownRun }) {
           <OutcomeBadge outcome={outcome} /> at step {step}
           {job && ` of job ${job}`}
           {age !== undefined && `; last event ${formatDuration(Math.round(age))} ago`}
-          {notFinite && `; ${notFinite} went NaN`}
+          {(notFinite ?? wentNaN) && `; ${notFinite ?? wentNaN} went NaN`}
           {[reason, ...findings.map(({ text }) => text)].map((text) => text && <p key={text}>{text}</p>)}
         </dd>
         {data?.paths.map((path) => (

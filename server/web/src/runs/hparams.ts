@@ -20,12 +20,22 @@ const query = sharedQuery("hparams.byRun", () => (connected.value ? {} : null), 
 export const hparamsReady = computed(() => !query.value.loading);
 const byRun = computed(() => query.value.data);
 
+/** As MergeSources in internal/runs: a later part wins, and a key with slashes is the same as with dots. */
+export function mergeSettings(parts: readonly Values[]): Values {
+  const dotted = (key: string) => key.replaceAll("/", ".");
+  if (!parts.length) return {};
+  return parts.reduce((earlier, later) => {
+    const taken = new Set(Object.keys(later).map(dotted));
+    return { ...Object.fromEntries(Object.entries(earlier).filter(([key]) => !taken.has(dotted(key)))), ...later };
+  });
+}
+
 const values = computed(
   () =>
     new Map(
       shownRuns.value.map((run) => {
         const logged = [...run.folded, ...run.folders].map((name) => own(byRun.value, name));
-        return [run.name, Object.assign({}, ...logged) as Values];
+        return [run.name, mergeSettings(logged.filter((part) => part !== undefined))];
       }),
     ),
 );

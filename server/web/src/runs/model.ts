@@ -190,6 +190,11 @@ export interface RunStatus {
   estimated?: boolean;
 }
 
+/** Says what shows that a run went NaN, if anything does. The Trainer's NaN is a loss of 0. */
+export function describeNaN({ notFinite, wentNaN }: RunStatus): string | undefined {
+  return notFinite ? `the newest value of ${notFinite} is not finite` : wentNaN && `${wentNaN} is logged as 0 for NaN`;
+}
+
 export function statusOf(run: ShownRun): RunStatus {
   const parts = run.folders.flatMap((name) => runs.value.get(name) ?? []);
   const newest = parts.reduce<WorkspaceRunState | undefined>((a, b) => (a && a.latest > b.latest ? a : b), undefined);

@@ -3,8 +3,9 @@ import { acceptState } from "../core/board";
 import { currentView, replaceView } from "../core/view";
 import type { RunsJoin, WorkspaceBoardState } from "../core/wire";
 import { runColor } from "./groups";
+import { mergeSettings } from "./hparams";
 import { setJoined } from "./joins";
-import { shownRuns } from "./model";
+import { describeNaN, shownRuns } from "./model";
 import { RECENT_RUNS, selectedRuns, setChecked } from "./selection";
 import { treeRows } from "./tree";
 
@@ -61,4 +62,14 @@ test("ticking a join displaces those that overlap it, and stores its runs, not a
   expect(JSON.parse(currentView().joined)).toEqual([["v1", "v2", "v3"]]);
   show(["v0", "v1", "v2", "v3", "v4", "v5"], [first, second, join("w*", ["v1", "v2", "v3", "v5"], false)]);
   expect(selected()).toEqual(["v0", "v1 +2", "v4", "v5"]);
+});
+
+test("the Trainer's zero is marked as NaN", () => {
+  const status = { outcome: "unknown", findings: [], step: "1" } as const;
+  expect(describeNaN(status)).toBeUndefined();
+  expect(describeNaN({ ...status, wentNaN: "train/loss" })).toBe("train/loss is logged as 0 for NaN");
+});
+
+test("a key with a slash and with a dot is one setting of a joined run", () => {
+  expect(mergeSettings([{ "opt/lr": 1, seed: 1 }, { "opt.lr": 2 }])).toEqual({ "opt.lr": 2, seed: 1 });
 });
