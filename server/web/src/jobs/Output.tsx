@@ -111,6 +111,11 @@ export function Output({ job, files }: { job: JobsJob; files: readonly JobsFile[
           event.preventDefault();
           find(false);
         }}
+        onKeyDown={(event) => {
+          if (event.key !== "Enter" || !event.shiftKey || !(event.target instanceof HTMLInputElement)) return;
+          event.preventDefault();
+          find(true);
+        }}
       >
         <span class="grow ellipsis">
           {files.length > 1 ? (

@@ -98,7 +98,8 @@ function Stage({ sample, label, viewpoint, onView }: StageProps) {
           const inside = image?.complete && x >= 0 && y >= 0 && x < image.naturalWidth && y < image.naturalHeight;
           setPixel(inside ? readPixel(image, x, y) : "");
         }}
-        onKeyDown={({ key }) => {
+        onKeyDown={({ key, ctrlKey, metaKey }) => {
+          if (ctrlKey || metaKey) return;
           const [arrow, factor] = [ARROWS[key], ZOOM_KEYS[key]];
           if (arrow) onView(panned(view, -60 * arrow[0], -60 * arrow[1]));
           else if (factor) zoomStep(factor > 1);

@@ -153,7 +153,7 @@ export function TrackCanvas({ target, camera, picked, area, onPick, onArea }: Pr
         class="profile-tracks"
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the arrow keys scroll it
         tabIndex={0}
-        aria-label="Timeline. W and S zoom, A and D pan, and the search reaches any event."
+        aria-label="Timeline. W and S zoom, A and D or the left and right arrows pan, and the search reaches any event."
         aria-busy={!viewport}
         onScroll={(event) => setScroll(event.currentTarget.scrollTop)}
       >

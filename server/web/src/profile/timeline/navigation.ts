@@ -68,6 +68,9 @@ const MOVES: Record<string, (camera: Camera, ms: number) => void> = {
   d: (camera, ms) => camera.pan(ms / 1100),
 };
 
+const SAME_AS: Record<string, string> = { ArrowLeft: "a", ArrowRight: "d" };
+const keyOf = ({ key }: KeyboardEvent) => SAME_AS[key] ?? key.toLowerCase();
+
 /** WASD moves smoothly for as long as it is held; each of `actions` runs once a press. */
 export function useKeys(camera: Camera, actions: { current: Record<string, () => void> }) {
   useEffect(() => {
@@ -85,7 +88,7 @@ export function useKeys(camera: Camera, actions: { current: Record<string, () =>
     const press = (event: KeyboardEvent) => {
       const typing = (event.target as Element).closest("input, textarea, select, dialog");
       if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
-      const key = event.key.toLowerCase();
+      const key = keyOf(event);
       if (!MOVES[key]) return actions.current[key]?.();
       if (heldUntil.has(key)) return;
       MOVES[key](camera, TAP_MS);
@@ -94,7 +97,7 @@ export function useKeys(camera: Camera, actions: { current: Record<string, () =>
     };
     const listening = new AbortController();
     addEventListener("keydown", press, { signal: listening.signal });
-    addEventListener("keyup", (event) => heldUntil.delete(event.key.toLowerCase()), { signal: listening.signal });
+    addEventListener("keyup", (event) => heldUntil.delete(keyOf(event)), { signal: listening.signal });
     addEventListener("blur", () => heldUntil.clear(), { signal: listening.signal });
     return () => {
       listening.abort();
