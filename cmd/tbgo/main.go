@@ -1,5 +1,5 @@
-// Command tbgo shows and analyses TensorBoard logs. Each subcommand has a file
-// here, which reads its flags and leaves the work to the other packages.
+// Command tbgo shows and analyses training logs: TensorBoard's, W&B's, MLflow's and tables.
+// Each subcommand has a file here, which reads its flags and leaves the work to the other packages.
 package main
 
 import (
@@ -32,7 +32,7 @@ func commands() []command {
 		{name: "link", summary: "add a directory to those shown by default", run: runLink},
 		{name: "unlink", summary: "remove such a link, never the data", run: runUnlink},
 		{name: "report", summary: "write the dashboards as one offline HTML file", run: runReport},
-		{name: "plot", summary: "draw scalars as an SVG or PNG figure", run: runPlot},
+		{name: "plot", summary: "draw scalars as an SVG, PDF or PNG figure", run: runPlot},
 		{name: "ls", summary: "list runs with their state, step and latest values", run: runLs},
 		{name: "diff", summary: "set two runs' settings and results side by side", run: runDiff},
 		{name: "jobs", summary: "say what became of each job, and whether it will finish in time", run: runJobs},

@@ -7,7 +7,7 @@ import (
 	"tbgo/internal/runs"
 )
 
-// View is Settings with their types and defaults. docs/formats.md describes the keys.
+// View is Settings with their types and defaults. docs/formats.md lists the main keys.
 type View struct {
 	// Name is that of the saved view that it came from, or "".
 	Name string
