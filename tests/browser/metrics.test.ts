@@ -222,7 +222,7 @@ test("restarts, ranks and requeues follow the user's choice, in charts and the t
   const page = await openPage(await startServer(dir), { view: fragment(view) });
   const last = async () => (await rowsOf(page, ".run-table")).map((row) => row.slice(2));
   await expect.poll(last).toEqual([
-    ["5", "0", "6"],
+    ["5", "0.5", "5"],
     ["2", "2", "9"],
     ["21", "20", "21"],
   ]);
@@ -231,7 +231,7 @@ test("restarts, ranks and requeues follow the user's choice, in charts and the t
   await expect.poll(() => texts(page, ".run-text")).toEqual(["100%\n<b>CANCELLED</b>"]);
   await tick(page, "Join job/version_* as one run");
   await expect.poll(last).toEqual([
-    ["5", "0", "6"],
+    ["5", "0.5", "5"],
     ["21", "9", "21"],
   ]);
   await expect.poll(() => texts(page, ".card-remark")).toEqual(["mostly superseded"]);
@@ -246,7 +246,7 @@ test("restarts, ranks and requeues follow the user's choice, in charts and the t
     .poll(async () => (await tooltipAt(page, LOSS, 0.3)).map(([title]) => title))
     .toEqual(expect.arrayContaining(["ddp · #1 node00", "ddp · #2 node01"]));
   await choose(page, "Baseline", "ddp");
-  await expect.poll(async () => (await last())[1][1]).toBe("2+2");
+  await expect.poll(async () => (await last())[1][1]).toBe("2+1.5");
 });
 
 test("the run list offers joins with their evidence", async () => {
