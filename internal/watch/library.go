@@ -83,7 +83,7 @@ type Library struct {
 
 // maxResident is the most bytes of points in memory. The rest are read from a private file,
 // whose pages the kernel caches while it has room, and takes back when the job needs it.
-const maxResident = 16 << 20
+const maxResident = 4 << 20
 
 // NewLibrary starts a library. Close it after use.
 func NewLibrary(options Options) *Library {

@@ -86,6 +86,7 @@ type Packer struct {
 	chunks  int
 	block   *block
 	cursor  Cursor
+	encoded [maxBatchBytes + 8]byte
 }
 
 func (p *Packer) pack(chunk Chunk, last *page) Chunk {

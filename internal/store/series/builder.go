@@ -6,8 +6,15 @@ import (
 	"math/bits"
 )
 
+// batchSize is how many points are encoded together, with the encoder's state in registers. In a file
+// of thousands of columns, that state has also left the processor's cache by a column's next point.
+const batchSize = 16
+
 // Builder appends points to a column. Columns taken from it stay as they were.
 type Builder struct {
+	waiting int
+	batch   [batchSize]Point
+
 	packer    *Packer
 	sealed    []Chunk
 	open      Chunk
@@ -32,49 +39,95 @@ func (b *Builder) Resume(packer *Packer, column *Column) error {
 
 // Append adds a point.
 func (b *Builder) Append(p Point) {
-	c := &b.open
-	if c.count == 0 || c.count == ChunkSize {
-		b.begin(p)
-		return
+	b.batch[b.waiting] = p
+	if b.waiting++; b.waiting == batchSize {
+		b.addBatch()
 	}
-	if b.page == nil || b.page.used > pageSize-padding {
-		b.page = b.page.next()
-	}
-	out := (*[padding]byte)(b.page.data[b.page.used:])
+}
 
-	stepDelta := p.Step - c.Last.Step
-	wallDelta := int64(math.Float64bits(p.Wall) - math.Float64bits(c.Last.Wall))
-	stepField, wallField := zigzag(stepDelta-b.stepDelta), zigzag(wallDelta-b.wallDelta)
+func (b *Builder) addBatch() {
+	points := b.batch[:b.waiting]
+	b.waiting = 0
+	for len(points) > 0 {
+		if b.open.count == 0 || b.open.count == ChunkSize {
+			b.begin(points[0])
+			points = points[1:]
+		}
+		fitting := points[:min(len(points), ChunkSize-b.open.Len())]
+		encoded := b.encode(fitting)
+		b.page = b.page.write(encoded)
+		b.open.size += uint16(len(encoded))
+		b.open.extend(fitting)
+		points = points[len(fitting):]
+	}
+}
+
+// encode returns the bytes of points that follow the open chunk's last. They are valid until the packer's next use.
+func (b *Builder) encode(points []Point) []byte {
+	out, at := &b.packer.encoded, uint(0)
+	step, wall, value := b.open.Last.Step, math.Float64bits(b.open.Last.Wall), math.Float64bits(b.open.Last.Value)
+	stepDelta, wallDelta := b.stepDelta, b.wallDelta
+	for i := range points {
+		p := &points[i]
+		stepField, wallField := zigzag(p.Step-step-stepDelta), zigzag(int64(math.Float64bits(p.Wall)-wall)-wallDelta)
+		stepDelta, wallDelta = p.Step-step, int64(math.Float64bits(p.Wall)-wall)
+		step, wall = p.Step, math.Float64bits(p.Wall)
+
+		start, control := at, byte(0)
+		at++
+		if stepField != 0 {
+			control = codeOfLength[bits.Len64(stepField)]
+			binary.LittleEndian.PutUint64(out[at%maxBatchBytes:], stepField)
+			at += uint(fieldWidth[control&7])
+		}
+		wallCode := codeOfLength[bits.Len64(wallField)]
+		binary.LittleEndian.PutUint64(out[at%maxBatchBytes:], wallField)
+		control, at = control|wallCode<<3, at+uint(fieldWidth[wallCode&7])
+
+		switch narrow := float32(p.Value); math.Float64bits(p.Value) {
+		case value:
+			control |= valueRepeated
+		case math.Float64bits(float64(narrow)):
+			binary.LittleEndian.PutUint32(out[at%maxBatchBytes:], math.Float32bits(narrow))
+			at += 4
+		default:
+			control |= valueFloat64
+			binary.LittleEndian.PutUint64(out[at%maxBatchBytes:], math.Float64bits(p.Value))
+			at += 8
+		}
+		out[start%maxBatchBytes], value = control, math.Float64bits(p.Value)
+	}
 	b.stepDelta, b.wallDelta = stepDelta, wallDelta
-	stepCode, wallCode := min((bits.Len64(stepField)+7)>>3, 7), min((bits.Len64(wallField)+7)>>3, 7)
-	binary.LittleEndian.PutUint64(out[1:], stepField)
-	at := 1 + fieldWidth[stepCode&7]
-	binary.LittleEndian.PutUint64(out[at:], wallField)
-	at += fieldWidth[wallCode&7]
+	return out[:at]
+}
 
-	control := byte(stepCode | wallCode<<3)
-	switch narrow := float32(p.Value); math.Float64bits(p.Value) {
-	case math.Float64bits(c.Last.Value):
-		control |= valueRepeated
-	case math.Float64bits(float64(narrow)):
-		binary.LittleEndian.PutUint32(out[at:], math.Float32bits(narrow))
-		at += 4
-	default:
-		control |= valueFloat64
-		binary.LittleEndian.PutUint64(out[at:], math.Float64bits(p.Value))
-		at += 8
-	}
-	out[0] = control
+// maxBatchBytes is a power of two that no batch's bytes reach. Taking offsets modulo it spares their bounds checks.
+const maxBatchBytes = batchSize * 32
 
-	if p.Step < c.Last.Step {
-		c.flags |= flagFalls
+// codeOfLength gives the code of the narrowest field that holds a number of bits.
+var codeOfLength = func() (codes [65]byte) {
+	for length := range codes {
+		codes[length] = byte(min((length+7)/8, 7))
 	}
-	b.page.used += at
-	c.size += uint16(at)
-	c.count++
-	c.Last = p
-	if !(p.Value >= c.Low.Value && p.Value <= c.High.Value) {
-		c.widen(p)
+	return codes
+}()
+
+// extend takes further points into the chunk's summary.
+func (c *Chunk) extend(points []Point) {
+	step, low, high := c.Last.Step, c.Low.Value, c.High.Value
+	for i := range points {
+		p := &points[i]
+		if p.Step < step {
+			c.flags |= flagFalls
+		}
+		step = p.Step
+		if !(p.Value >= low && p.Value <= high) {
+			c.widen(*p)
+			low, high = c.Low.Value, c.High.Value
+		}
+	}
+	if len(points) > 0 {
+		c.Last, c.count = points[len(points)-1], c.count+uint16(len(points))
 	}
 }
 
@@ -111,6 +164,7 @@ func (b *Builder) Release() {
 // Flush. With growing set, the last chunk gets memory of its own, so that
 // replacing it frees it.
 func (b *Builder) Column(growing bool) Column {
+	b.addBatch()
 	if growing {
 		return Column{b.sealed, loose(b.open, b.page)}
 	}

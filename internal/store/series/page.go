@@ -15,11 +15,17 @@ type page struct {
 
 var pagePool = sync.Pool{New: func() any { return new(page) }}
 
-// next returns an empty page that follows p, which may be nil.
-func (p *page) next() *page {
-	next := pagePool.Get().(*page)
-	next.earlier, next.used = p, 0
-	return next
+// write appends bytes to the pages that end in p, which may be nil, and returns their new last.
+func (p *page) write(data []byte) *page {
+	for len(data) > 0 {
+		if p == nil || p.used == pageSize {
+			next := pagePool.Get().(*page)
+			next.earlier, next.used, p = p, 0, next
+		}
+		n := copy(p.data[p.used:], data)
+		p.used, data = p.used+n, data[n:]
+	}
+	return p
 }
 
 // copyTo fills out, which has their exact length, with the bytes of all pages up to p.

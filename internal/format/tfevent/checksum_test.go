@@ -1,0 +1,18 @@
+package tfevent
+
+import (
+	"math/rand/v2"
+	"testing"
+)
+
+func TestRecordSumIsTheChecksumAtEveryLengthAndAlignment(t *testing.T) {
+	data := make([]byte, 320)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
+	for start := range 8 {
+		for end := start; end <= len(data); end++ {
+			if got, want := recordSum(data[start:end]), checksum(data[start:end]); got != want {
+				t.Fatalf("bytes %d to %d: got %x, want %x", start, end, got, want)
+			}
+		}
+	}
+}
