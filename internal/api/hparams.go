@@ -62,7 +62,7 @@ func reserveForSettings(ctx context.Context, snapshot *runs.Snapshot) error {
 	const bytesPerSetting = 48
 	var count int64
 	for _, trial := range snapshot.Trials() {
-		count += int64(len(trial.Values))
+		count += int64(trial.Values.Len())
 	}
 	return memlimit.Reserve(ctx, bytesPerSetting*count, "the table of settings")
 }

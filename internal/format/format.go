@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 
+	"tbgo/internal/format/setting"
 	"tbgo/internal/source"
 )
 
@@ -107,7 +108,7 @@ type Side interface {
 type SideContent struct {
 	// Foreign is set if a Possible claim turned out to be wrong.
 	Foreign  bool
-	Settings Values
+	Settings setting.Values
 	// Data is the whole file, for a format that is interpreted elsewhere.
 	Data []byte
 	// Header is what a format keeps of the start of a file that it reads later.

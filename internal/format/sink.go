@@ -2,9 +2,6 @@ package format
 
 import "tbgo/internal/format/setting"
 
-// Values maps settings' names to their values.
-type Values = setting.Values
-
 // Sink takes the records of one file.
 type Sink interface {
 	// Run returns the sink of the run at a place: a path relative to the file's folder, which need not exist.
@@ -58,14 +55,14 @@ type Column interface {
 type Settings struct {
 	// Source names it for people, as "Trainer arguments" does.
 	Source string
-	Values Values
+	Values setting.Map
 	// Tentative values count only once the same source has given some that are not.
 	Tentative bool
 }
 
 // Trial is the start of one trial: a call of hp.hparams, add_hparams or the like. A run may have several.
 type Trial struct {
-	Values                      Values
+	Values                      setting.Values
 	Group, ModelURI, MonitorURL string
 	// Wall is the record's time, and Stated the time that it states, or 0.
 	Wall, Stated float64

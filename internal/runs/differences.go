@@ -32,8 +32,8 @@ func differences(rows []setting.Values) (telling, untold []string) {
 	}
 	tallies, described := map[string]*tally{}, 0
 	for _, row := range rows {
-		described += min(len(row), 1)
-		for key, value := range row {
+		described += min(row.Len(), 1)
+		for key, value := range row.All() {
 			if tallies[key] == nil {
 				tallies[key] = &tally{first: value}
 			}
@@ -74,7 +74,7 @@ func differences(rows []setting.Values) (telling, untold []string) {
 		if !known {
 			namesakes[lastPart(key)] = key
 		}
-		return known && !slices.ContainsFunc(rows, func(row setting.Values) bool { return row[key] != row[first] })
+		return known && !slices.ContainsFunc(rows, func(row setting.Values) bool { return row.Get(key) != row.Get(first) })
 	}), untold
 }
 
@@ -90,7 +90,7 @@ func namesOnly(key string, rows []setting.Values) bool {
 	}
 	seen := map[setting.Value]bool{}
 	return !slices.ContainsFunc(rows, func(row setting.Values) bool {
-		value, has := row[key]
+		value, has := row.Lookup(key)
 		repeated := has && seen[value]
 		seen[value] = true
 		return repeated
@@ -102,7 +102,7 @@ var outputKey = regexp.MustCompile(`(?i)^(out|outputs|save|save_to|logs?|results
 
 func isOutputFolder(key string, rows []setting.Values) bool {
 	return outputKey.MatchString(lastPart(key)) && slices.ContainsFunc(rows, func(row setting.Values) bool {
-		text, _ := row[key].(string)
+		text, _ := row.Get(key).(string)
 		return strings.Contains(text, "/")
 	})
 }
@@ -128,7 +128,7 @@ func tellApart(rows []setting.Values, keys []string) []string {
 		}
 		distinct := map[class]bool{}
 		for i, row := range rows {
-			distinct[class{texts[i], row[key]}] = true
+			distinct[class{texts[i], row.Get(key)}] = true
 		}
 		if len(distinct) <= classes {
 			continue
@@ -138,7 +138,7 @@ func tellApart(rows []setting.Values, keys []string) []string {
 			name = lastPart(key)
 		}
 		for i, row := range rows {
-			if value, has := row[key]; has {
+			if value, has := row.Lookup(key); has {
 				texts[i] = strings.TrimSpace(texts[i] + " " + name + "=" + briefValue(value, longestValue))
 			}
 		}

@@ -53,7 +53,7 @@ func TestTagsInAnotherEncodingStayApart(t *testing.T) {
 }
 
 func TestSettingsInPath(t *testing.T) {
-	for name, want := range map[string]setting.Values{
+	for name, want := range map[string]setting.Map{
 		"model=bert-base_lr=0.1":                         {"model": "bert-base", "lr": 0.1},
 		"resnet_lr=0.01_bs=32":                           {"lr": 0.01, "bs": 32.0},
 		"lr=1e-3_batch_size=32-amp=True":                 {"lr": 0.001, "batch_size": 32.0, "amp": true},
@@ -62,7 +62,7 @@ func TestSettingsInPath(t *testing.T) {
 		"layers=[64,64],dropout=0.1_2026-01-01_10-00-00": {"layers": "[64,64]", "dropout": 0.1},
 		"1=2/==/a==": {},
 	} {
-		if got := runs.SettingsInPath(name); !maps.Equal(got, want) {
+		if got := runs.SettingsInPath(name).Map(); !maps.Equal(got, want) {
 			t.Errorf("%s gives %v, want %v", name, got, want)
 		}
 	}
@@ -73,8 +73,8 @@ func TestASummaryWinsOnlyForItsOwnKeys(t *testing.T) {
 	folder := filepath.Join(dir, "seed=2")
 	writeJob(t, folder, 0, training(10, 20, 1), eventtest.HParams(eventtest.Epoch+1, "lr", 0.1))
 	eventtest.Write(t, filepath.Join(folder, "config.yaml"), []byte("lr: 5\ndata:\n  noise: 0.5\n"))
-	want := setting.Values{"lr": 0.1, "data.noise": 0.5, "seed": 2.0}
-	if got := load(t, dir).SettingsByRun()["seed=2"]; !maps.Equal(got, want) {
+	want := setting.Map{"lr": 0.1, "data.noise": 0.5, "seed": 2.0}
+	if got := load(t, dir).SettingsByRun()["seed=2"].Map(); !maps.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}
 }

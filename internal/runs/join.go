@@ -121,7 +121,7 @@ func newJoin(name string, members []*Run, proven bool, evidence string) Join {
 func (s *Snapshot) haveOneSetting(members []*Run) bool {
 	// The run with the most settings is the strictest judge, since one without any differs from none.
 	judge := slices.MaxFunc(members, func(a, b *Run) int {
-		return len(Spec{Name: a.Name}.Settings(s)) - len(Spec{Name: b.Name}.Settings(s))
+		return (Spec{Name: a.Name}).Settings(s).Len() - (Spec{Name: b.Name}).Settings(s).Len()
 	})
 	return !slices.ContainsFunc(members, func(member *Run) bool { return s.settingsDiffer(judge, member, isAttemptsOwn) })
 }
@@ -130,7 +130,7 @@ func (s *Snapshot) haveOneSetting(members []*Run) bool {
 func (s *Snapshot) ofSettings(members []*Run, claim string) string {
 	lacking := 0
 	for _, member := range members {
-		if len(Spec{Name: member.Name}.Settings(s)) == 0 {
+		if (Spec{Name: member.Name}).Settings(s).Len() == 0 {
 			lacking++
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"tbgo/internal/format/setting"
 )
 
 // A run's origin is a checkpoint that it loaded and did not write. Runs of different origins are different experiments.
@@ -18,7 +20,7 @@ var howToResume = regexp.MustCompile(`(?i)^(none|null|false|true|auto|allow|must
 func (s *Snapshot) keepOrigins(subjects []*subject, told []string) (keys []string) {
 	seen, folderKeys := map[string]bool{}, []string(nil)
 	for _, each := range subjects {
-		for key := range each.settings {
+		for key := range each.settings.All() {
 			seen[key] = true
 		}
 	}
@@ -43,18 +45,19 @@ func (s *Snapshot) keepOrigins(subjects []*subject, told []string) (keys []strin
 		if each.parts != nil { // The later parts loaded the earlier ones.
 			first = Spec{Name: each.parts[0]}.Settings(s)
 		}
-		each.settings = maps.Clone(each.settings)
+		kept := each.settings.Map()
 		for _, key := range keys {
-			loaded, _ := first[key].(string)
+			loaded, _ := first.Get(key).(string)
 			holds := func(folder string) bool {
 				return users[folder] == 1 && strings.Contains(path.Clean("/"+loaded)+"/", folder+"/")
 			}
 			if howToResume.MatchString(loaded) || slices.ContainsFunc(own, holds) {
-				delete(each.settings, key)
+				delete(kept, key)
 			} else {
-				each.settings[key] = cmp.Or(SeedFamily(loaded), loaded) // Each seed may go on from its own pretraining.
+				kept[key] = cmp.Or(SeedFamily(loaded), loaded) // Each seed may go on from its own pretraining.
 			}
 		}
+		each.settings = setting.Of(kept)
 	}
 	return keys
 }
@@ -63,7 +66,7 @@ func (s *Snapshot) keepOrigins(subjects []*subject, told []string) (keys []strin
 func (s *subject) folders(keys []string) []string {
 	all := []string{path.Clean("/" + path.Join(s.chosen...))}
 	for _, key := range keys {
-		if folder, isText := s.settings[key].(string); isText {
+		if folder, isText := s.settings.Get(key).(string); isText {
 			all = append(all, path.Clean("/"+folder))
 		}
 	}

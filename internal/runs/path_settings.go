@@ -39,9 +39,9 @@ var (
 // SettingsInPath reads the key=value parts of a run's name. It is the only reader of those.
 func SettingsInPath(name string) setting.Values {
 	if !strings.Contains(name, "=") {
-		return nil
+		return setting.Values{}
 	}
-	values := setting.Values{}
+	values := setting.Map{}
 	for folder := range strings.SplitSeq(name, "/") {
 		if rayFolder.MatchString(folder) {
 			continue
@@ -55,7 +55,7 @@ func SettingsInPath(name string) setting.Values {
 			addPairs(values, words)
 		}
 	}
-	return values
+	return setting.Of(values)
 }
 
 // withoutTitle drops the "resnet_" of resnet_lr=0.1, unless the folder has another key that ends alike.
@@ -68,7 +68,7 @@ func withoutTitle(key, folder string) string {
 	return match[2]
 }
 
-func addPairs(values setting.Values, words []string) {
+func addPairs(values setting.Map, words []string) {
 	key := words[0]
 	for i, value := range words[1:] {
 		next := ""
@@ -97,7 +97,7 @@ func splitValueAndKey(text string) (value, key string) {
 
 // hasSettingInPath reports whether a run's name holds more than a seed, which alone makes no sweep.
 func hasSettingInPath(name string) bool {
-	for key := range SettingsInPath(name) {
+	for key := range SettingsInPath(name).All() {
 		if !IsSeed(key) {
 			return true
 		}

@@ -10,6 +10,7 @@ import (
 	"tbgo/internal/format"
 	"tbgo/internal/format/config"
 	"tbgo/internal/format/setting"
+	"tbgo/internal/store/index"
 )
 
 // Redacted returns the snapshot as people other than its owner may see it, in a report or by a read-only link.
@@ -82,7 +83,7 @@ func (r *Run) repeatsSecrets(s *Series) bool {
 		return r.mask.Covers(name)
 	}
 	return slices.ContainsFunc(r.Logs, func(log *Log) bool {
-		return slices.ContainsFunc(log.Facts.Settings, func(logged format.Settings) bool {
+		return slices.ContainsFunc(log.Facts.Settings, func(logged index.Settings) bool {
 			_, hidden := r.mask.Hide(logged.Values)
 			return len(hidden) > 0
 		})

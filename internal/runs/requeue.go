@@ -91,7 +91,7 @@ func (s *Snapshot) mayBeRepeats(a, b *Run) bool {
 
 // namesCheckpointOf reports whether a run's settings say that it loaded a file from one of a chain's folders.
 func (s *Snapshot) namesCheckpointOf(run *Run, c *chain) bool {
-	for key, value := range (Spec{Name: run.Name}).Settings(s) {
+	for key, value := range (Spec{Name: run.Name}).Settings(s).All() {
 		text, _ := value.(string)
 		mentions := func(earlier *Run) bool { return strings.Contains("/"+text+"/", "/"+path.Base(earlier.Name)+"/") }
 		if checkpointKey.MatchString(snakeCase(key)) && slices.ContainsFunc(c.runs, mentions) {
@@ -248,8 +248,8 @@ func (s *Snapshot) settingsDiffer(a, b *Run, excused func(key string) bool) bool
 	}
 	for _, pair := range [][2]*Trial{{first, second}, {second, first}} {
 		mine, theirs := pair[0], pair[1]
-		for key, value := range mine.Values {
-			other, has := theirs.Values[key]
+		for key, value := range mine.Values.All() {
+			other, has := theirs.Values.Lookup(key)
 			mayBeModel := func(value setting.Value) bool { return value != nil && !savedState.MatchString(setting.Format(value)) }
 			if other == value || excused(key) && (!ambiguousKey.MatchString(key) || !mayBeModel(value) || !mayBeModel(other)) {
 				continue

@@ -46,7 +46,7 @@ func (d *Distinctions) findSeedFamilies(subjects []*subject, differing []string)
 func spell(values setting.Values, keys []string) string {
 	var text []byte
 	for _, key := range keys {
-		if value, has := values[key]; has {
+		if value, has := values.Lookup(key); has {
 			text = append(text, setting.Format(value)...)
 		}
 		text = append(text, 0)
@@ -60,7 +60,7 @@ func familiesOf(subjects []*subject, seedKeys, otherKeys []string) (families []f
 	for _, each := range subjects {
 		if stem := SeedFamily(strings.Join(each.chosen, "/")); stem != "" {
 			named, stems = append(named, each), append(stems, stem)
-		} else if slices.ContainsFunc(seedKeys, func(key string) bool { return each.settings[key] != nil }) {
+		} else if slices.ContainsFunc(seedKeys, func(key string) bool { return each.settings.Get(key) != nil }) {
 			unnamed = append(unnamed, each)
 		}
 	}

@@ -110,10 +110,10 @@ func MergeSources(sources []Source) setting.Values {
 	if len(sources) == 1 {
 		return sources[0].Values
 	}
-	values, dotted := setting.Values{}, map[string]bool{}
+	values, dotted := setting.Map{}, map[string]bool{}
 	for _, source := range sources {
 		var slashed []string
-		for key, value := range source.Values {
+		for key, value := range source.Values.All() {
 			spelled := strings.ReplaceAll(key, "/", ".")
 			if _, taken := values[key]; taken || dotted[spelled] {
 				continue
@@ -127,12 +127,12 @@ func MergeSources(sources []Source) setting.Values {
 			dotted[spelled] = true
 		}
 	}
-	return values
+	return setting.Of(values)
 }
 
 // loggedSources returns the settings in the run's logs, apart from summaries. Within a source, a later log wins.
 func (r *Run) loggedSources() (sources []Source) {
-	copied := map[int]bool{} // MLflow has a file for each setting.
+	merged := map[int]setting.Map{} // MLflow has a file for each setting.
 	for _, log := range r.Logs {
 		for _, logged := range log.Facts.Settings {
 			if logged.Tentative {
@@ -143,11 +143,14 @@ func (r *Run) loggedSources() (sources []Source) {
 				sources = append(sources, Source{Name: logged.Source, Values: logged.Values})
 				continue
 			}
-			if !copied[at] {
-				sources[at].Values, copied[at] = maps.Clone(sources[at].Values), true
+			if merged[at] == nil {
+				merged[at] = sources[at].Values.Map()
 			}
-			maps.Copy(sources[at].Values, logged.Values)
+			maps.Insert(merged[at], logged.Values.All())
 		}
+	}
+	for at, values := range merged {
+		sources[at].Values = setting.Of(values)
 	}
 	return sources
 }
@@ -205,7 +208,7 @@ func (f *trialFinder) filesAt(place, prefix string) (sources []Source) {
 }
 
 func appendSource(sources []Source, name string, values setting.Values) []Source {
-	if len(values) == 0 {
+	if values.Len() == 0 {
 		return sources
 	}
 	return append(sources, Source{Name: name, Values: values})

@@ -135,21 +135,21 @@ func TestSeedsAreFoundInNamesAndSettings(t *testing.T) {
 }
 
 func TestAFolderForOutputIsNoDifference(t *testing.T) {
-	rows := []setting.Values{{"out": "/w/0", "head.out": 8.0, "init": "/m/a"}, {"out": "/w/1", "head.out": 9.0, "init": "/m/b"}}
-	if got := runs.DifferingSettings(rows); !slices.Equal(got, []string{"init", "head.out"}) {
+	rows := []setting.Map{{"out": "/w/0", "head.out": 8.0, "init": "/m/a"}, {"out": "/w/1", "head.out": 9.0, "init": "/m/b"}}
+	if got := differing(rows); !slices.Equal(got, []string{"init", "head.out"}) {
 		t.Errorf("got %q", got)
 	}
 }
 
 func TestOneProgramsDefaultsAreNoDifferenceFromAnothers(t *testing.T) {
-	rows := []setting.Values{{"lr": 0.1, "dropout": 0.5}, {"lr": 0.2}}
-	if got := runs.DifferingSettings(rows); !slices.Equal(got, []string{"lr", "dropout"}) {
+	rows := []setting.Map{{"lr": 0.1, "dropout": 0.5}, {"lr": 0.2}}
+	if got := differing(rows); !slices.Equal(got, []string{"lr", "dropout"}) {
 		t.Errorf("got %q", got)
 	}
 	for letter := 'a'; letter <= 'z'; letter++ {
 		rows[0]["use_"+string(letter)] = false
 	}
-	if got := runs.DifferingSettings(rows); !slices.Equal(got, []string{"lr"}) {
+	if got := differing(rows); !slices.Equal(got, []string{"lr"}) {
 		t.Errorf("with many defaults, got %q", got)
 	}
 }
@@ -167,4 +167,12 @@ func TestAJoinClaimsEqualSettingsOnlyIfThereAreSome(t *testing.T) {
 			t.Errorf("got %+v, want %q", joins, want)
 		}
 	}
+}
+
+func differing(rows []setting.Map) []string {
+	var values []setting.Values
+	for _, row := range rows {
+		values = append(values, setting.Of(row))
+	}
+	return runs.DifferingSettings(values)
 }

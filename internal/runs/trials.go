@@ -3,7 +3,6 @@ package runs
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -51,7 +50,7 @@ type Turns struct {
 // SourceOf returns the name of the source that supplied a setting, or "".
 func (t *Trial) SourceOf(name string) string {
 	for _, source := range t.Sources {
-		if _, has := source.Values[name]; has {
+		if _, has := source.Values.Lookup(name); has {
 			return source.Name
 		}
 	}
@@ -129,7 +128,7 @@ func (f *trialFinder) trials() (trials []*Trial) {
 	for _, run := range f.snapshot.Runs {
 		place := path.Clean(run.Name)
 		// Lightning makes an empty call for a model without hyperparameters.
-		if calls := slices.DeleteFunc(run.Calls(), func(c Call) bool { return len(c.Values) == 0 }); len(calls) > 0 {
+		if calls := slices.DeleteFunc(run.Calls(), func(c Call) bool { return c.Values.Len() == 0 }); len(calls) > 0 {
 			place = f.homeOfCalls(run, calls)
 			f.callsAt[place] = append(f.callsAt[place], calls...)
 		}
@@ -204,7 +203,7 @@ func (f *trialFinder) homeOf(run *Run) string {
 		place = parent
 	}
 	// A path such as sweep/lr=0.1 sets a run apart from a summary further up.
-	for above := place; len(SettingsInPath(PathBelow(place, above))) == 0; above = path.Dir(above) {
+	for above := place; SettingsInPath(PathBelow(place, above)).Len() == 0; above = path.Dir(above) {
 		if f.callsAt[above] != nil {
 			return above
 		}
@@ -274,8 +273,8 @@ func (f *trialFinder) trialsOfCalls(place string, calls []Call, parts []TrialPar
 
 func keyOf(values setting.Values) string {
 	var key []byte
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		key = fmt.Appendf(key, "%q%#v,", name, values[name])
+	for name, value := range values.All() {
+		key = fmt.Appendf(key, "%q%#v,", name, value)
 	}
 	return string(key)
 }

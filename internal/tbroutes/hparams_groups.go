@@ -197,7 +197,7 @@ func (c columnQuery) valueIn(group *sessionGroup) setting.Value {
 	if c.Metric != nil {
 		return findMetric(group.Metrics, *c.Metric)
 	}
-	return group.HParams[*c.Hparam]
+	return group.HParams.Get(*c.Hparam)
 }
 
 func (c columnQuery) filter() (func(setting.Value) bool, error) {
@@ -260,7 +260,8 @@ func (q *groupsQuery) leaveOutHParams(groups []*sessionGroup) {
 		}
 	}
 	for _, group := range groups {
-		group.HParams = maps.Clone(group.HParams)
-		maps.DeleteFunc(group.HParams, func(name string, _ setting.Value) bool { return !wanted[name] })
+		kept := group.HParams.Map()
+		maps.DeleteFunc(kept, func(name string, _ setting.Value) bool { return !wanted[name] })
+		group.HParams = setting.Of(kept)
 	}
 }

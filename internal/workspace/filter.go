@@ -19,9 +19,9 @@ type condition struct{ name, operator, wanted string }
 // setting returns one of a run's settings, or nil.
 func (w *Workspace) setting(run *Run, name string) setting.Value {
 	if run.settings == nil {
-		run.settings = run.Settings(w.Snapshot)
+		run.settings = new(run.Settings(w.Snapshot))
 	}
-	return run.settings[name]
+	return run.settings.Get(name)
 }
 
 // settingText spells a value as JavaScript does, so that groups have the page's names.

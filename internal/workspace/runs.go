@@ -39,7 +39,7 @@ type Run struct {
 	otherNames      []string
 	// formerNames are a join's in stored choices.
 	formerNames []string
-	settings    setting.Values // nil until they are needed
+	settings    *setting.Values // nil until they are needed
 }
 
 // Workspace is a view of a snapshot.

@@ -69,6 +69,8 @@ type Metric struct {
 	// Goal is its better end, or "". Priority is that of its runs.Meaning, and more if it was declared.
 	Goal     runs.Goal `json:"goal"`
 	Priority float64   `json:"priority"`
+	// Loss is set if it is a loss, which the Trainer logs as 0 when it is NaN.
+	Loss bool `json:"loss,omitempty"`
 	// Trials is the number of trials that have it.
 	Trials int `json:"trials"`
 }
@@ -78,7 +80,7 @@ func (m *Metric) judge() {
 	if m.Dataset == "validation" {
 		meaning.Phase = runs.Validation
 	}
-	if m.Goal, m.Priority = meaning.Goal, meaning.Priority(); m.Declared {
+	if m.Goal, m.Loss, m.Priority = meaning.Goal, meaning.IsLoss, meaning.Priority(); m.Declared {
 		m.Priority += 2
 	}
 }
@@ -184,7 +186,7 @@ func columnsOf(declared map[string]*Column, rows []setting.Values) (columns []*C
 		byName[name] = new(cells)
 	}
 	for i, row := range rows {
-		for name, value := range row {
+		for name, value := range row.All() {
 			found := byName[name]
 			if found == nil {
 				found = new(cells)

@@ -17,7 +17,7 @@ func TestSettingsThatWereLoggedAsText(t *testing.T) {
 		"megatron/": join(et.Note("lr", 0, 1, "0.00015"), et.Note("tensor_model_parallel_size", 0, 1, "2"), et.Note("fp16", 0, 1, "False"), loss),
 		"prose/":    join(et.Note("hyperparameters", 0, 1, "As in the paper."), et.Note("args", 0, 1, "none"), et.Note("sample", 0, 1, "Once upon a time"), loss),
 	}.load(t), nil, nil)
-	expect(t, "values", valuesByTrial(table), map[string]setting.Values{
+	expect(t, "values", valuesByTrial(table), map[string]setting.Map{
 		"cleanrl":  {"env_id": "CartPole-v1", "learning_rate": 0.00025, "cuda": true, "target_kl": setting.None},
 		"megatron": {"lr": 0.00015, "tensor_model_parallel_size": 2.0, "fp16": false},
 	})
@@ -29,7 +29,7 @@ func TestRunsWithEqualSummariesDifferInTheirFiles(t *testing.T) {
 		"a/": et.HParams(1, "lr", 0.1), "a/config.yaml": []byte("lr: 9\ndata: {batch: 32}"),
 		"b/": et.HParams(1, "lr", 0.1), "b/config.yaml": []byte("lr: 9\ndata: {batch: 64}"),
 	}.load(t), nil, nil)
-	expect(t, "values", valuesByTrial(table), map[string]setting.Values{"a": {"lr": 0.1, "data.batch": 32.0}, "b": {"lr": 0.1, "data.batch": 64.0}})
+	expect(t, "values", valuesByTrial(table), map[string]setting.Map{"a": {"lr": 0.1, "data.batch": 32.0}, "b": {"lr": 0.1, "data.batch": 64.0}})
 }
 
 func TestAThousandClassesCrowdOutNoSetting(t *testing.T) {

@@ -54,10 +54,10 @@ func expect(t *testing.T, what string, got, want any) {
 	}
 }
 
-func valuesByTrial(table *Table) map[string]setting.Values {
-	all := map[string]setting.Values{}
+func valuesByTrial(table *Table) map[string]setting.Map {
+	all := map[string]setting.Map{}
 	for _, trial := range table.Trials {
-		all[trial.Name] = trial.Values
+		all[trial.Name] = trial.Values.Map()
 	}
 	return all
 }

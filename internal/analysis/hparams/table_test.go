@@ -19,7 +19,7 @@ import (
 func TestRealSweeps(t *testing.T) {
 	table := Read(load(t, runs.Root{Name: "tf", Path: absolute(t, "hparams-sweep")}), nil, nil)
 	expect(t, "trials", len(table.Trials), 18)
-	expect(t, "first", valuesByTrial(table)["tf/run-000"], setting.Values{"dropout": 0.1, "num_units": 32.0, "optimizer": "adam"})
+	expect(t, "first", valuesByTrial(table)["tf/run-000"], setting.Map{"dropout": 0.1, "num_units": 32.0, "optimizer": "adam"})
 	expect(t, "domains", []any{*table.Columns[0].Interval, table.Columns[1].Choices}, []any{[2]float64{0.1, 0.5}, []setting.Value{32.0, 64.0, 128.0}})
 	expect(t, "metrics", table.Metrics, []Metric{{Name: "accuracy", Tag: "accuracy", DisplayName: "Validation Accuracy", Declared: true, Goal: runs.Maximize, Priority: 3.5, Trials: 18}})
 
@@ -58,7 +58,7 @@ func TestAddHParamsFoldsIntoItsParent(t *testing.T) {
 		"loop/1700000040.1/": join(et.HParams(40, "a", 3.0), points("score", 40, 2)),
 		"same/":              join(et.HParams(1, "a", 4.0), points("loss", 2, 6, 5), et.HParams(10, "a", "4"), points("loss", 11, 2, 1)),
 	}.load(t), nil, nil)
-	expect(t, "values", valuesByTrial(table), map[string]setting.Values{
+	expect(t, "values", valuesByTrial(table), map[string]setting.Map{
 		"once": {"a": 1.0, "b": "x"}, "loop": {"a": 2.0}, "loop #2": {"a": 3.0}, "same": {"a": 4.0}, "same #2": {"a": "4"},
 	})
 	expect(t, "loss", measured(t, table, "loss", ""), map[string]string{
@@ -66,7 +66,7 @@ func TestAddHParamsFoldsIntoItsParent(t *testing.T) {
 	})
 	expect(t, "score", measured(t, table, "score", ""), map[string]string{"once": "6 6 7", "loop": "1 1 1", "loop #2": "2 2 2", "same": "", "same #2": ""})
 	byRun := table.snapshot.SettingsByRun()
-	expect(t, "by run", []any{len(byRun), byRun["loop/1700000020.1"], byRun["loop"]}, []any{7, setting.Values{"a": 2.0}, setting.Values{"a": 3.0}})
+	expect(t, "by run", []any{len(byRun), byRun["loop/1700000020.1"].Map(), byRun["loop"].Map()}, []any{7, setting.Map{"a": 2.0}, setting.Map{"a": 3.0}})
 }
 
 func TestValueAtAnotherMetricsBestStep(t *testing.T) {
@@ -87,7 +87,7 @@ func TestValueAtAnotherMetricsBestStep(t *testing.T) {
 
 func TestLightningsPlaceholderIsNoMetric(t *testing.T) {
 	files := tree{"version_0/": join(et.HParams(1, "x", 1.0), points("hp_metric", 1, -1), points("val_loss", 2, 3))}
-	expect(t, "metrics", Read(files.load(t), nil, nil).Metrics, []Metric{{Name: "val_loss", Tag: "val_loss", Goal: runs.Minimize, Priority: 2.5, Trials: 1}})
+	expect(t, "metrics", Read(files.load(t), nil, nil).Metrics, []Metric{{Name: "val_loss", Tag: "val_loss", Goal: runs.Minimize, Priority: 2.5, Loss: true, Trials: 1}})
 	files["version_1/"] = join(et.HParams(1, "x", 2.0), points("hp_metric", 1, -1, 2, 3))
 	expect(t, "hp_metric", measured(t, Read(files.load(t), nil, nil), "hp_metric", ""), map[string]string{"version_0": "", "version_1": "3 2 3"})
 }
@@ -103,7 +103,7 @@ func TestMetricsFollowJoinsAndModes(t *testing.T) {
 		{Name: "job_*/train", Joined: []string{"job_9/train", "job_10/train"}}, {Name: "restarted/train", Mode: runs.ModeAll},
 	}, nil)
 	expect(t, "chosen", measured(t, table, "train/loss", ""), map[string]string{"job_*": "4 1 9", "restarted": "4 0 8"})
-	expect(t, "the later attempt's values", table.Trials[0].Values, setting.Values{"lr": 1.0, "epochs": 4.0})
+	expect(t, "the later attempt's values", table.Trials[0].Values.Map(), setting.Map{"lr": 1.0, "epochs": 4.0})
 }
 
 func TestRunsWithoutASummary(t *testing.T) {
@@ -121,7 +121,7 @@ func TestRunsWithoutASummary(t *testing.T) {
 		"plain/": loss,
 	}.load(t)
 	table := Read(snapshot, nil, nil)
-	expect(t, "values", valuesByTrial(table), map[string]setting.Values{
+	expect(t, "values", valuesByTrial(table), map[string]setting.Map{
 		"lightning": {"opt/lr": 0.001}, ray: {"opt/lr": 0.012345}, "hydra/tb/version_0": {"opt.lr": 2.0}, "keras": {"bs": 8.0},
 		"hf/runs/Jan01": {"seed": 42.0, "size": 1.0, "heads": 3.0},
 		"grid/lr=0.1":   {"lr": 0.1, "bs": 1.0}, "grid/lr=0.2": {"lr": 0.2, "bs": 1.0}, "logged": {"lr": 1.0, "other": 1.0},
@@ -148,7 +148,7 @@ func TestAMalformedFileCostsOnlyItsOwnValues(t *testing.T) {
 		"c/": loss, "c/config.json": make([]byte, config.MaxFileSize+1),
 		"d/": join(et.Record(0, 1, et.Summary("_hparams_/session_start_info", et.Plugin("hparams", []byte{0x1a, 0x7f}))), et.HParams(2, "lr", 1.0)),
 	}.load(t)
-	expect(t, "values", valuesByTrial(Read(snapshot, nil, nil)), map[string]setting.Values{"a": {"bs": 8.0}, "b=1": {"b": 1.0}, "d": {"lr": 1.0}})
+	expect(t, "values", valuesByTrial(Read(snapshot, nil, nil)), map[string]setting.Map{"a": {"bs": 8.0}, "b=1": {"b": 1.0}, "d": {"lr": 1.0}})
 	problems := snapshot.SettingsProblems()
 	wanted := []string{"line 1", "line 2", "the limit is", "cannot be decoded"}
 	if len(problems) != len(wanted) {
@@ -160,5 +160,5 @@ func TestAMalformedFileCostsOnlyItsOwnValues(t *testing.T) {
 		}
 	}
 	et.Write(t, problems[0].Path, []byte("lr: [1]"))
-	expect(t, "after a correction", Read(load(t, snapshot.Roots()[0]), nil, nil).Trials[0].Values, setting.Values{"bs": 8.0, "lr": "[1]"})
+	expect(t, "after a correction", Read(load(t, snapshot.Roots()[0]), nil, nil).Trials[0].Values.Map(), setting.Map{"bs": 8.0, "lr": "[1]"})
 }

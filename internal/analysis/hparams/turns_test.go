@@ -39,5 +39,5 @@ func TestNamedCallsHaveTheirWritersScalars(t *testing.T) {
 	expect(t, "loss", measured(t, table, "loss", ""), map[string]string{
 		"w/first": "8 8 9", "w/more/bs=2": "6 6 7", "old": "5 5 5", "top/1700000030": "1 1 2", "top/tf": "", "top/1700000060": "", "sweep/1700000050": "",
 	})
-	expect(t, "a name's settings", valuesByTrial(table)["w/more/bs=2"], setting.Values{"lr": 1.0, "bs": 2.0})
+	expect(t, "a name's settings", valuesByTrial(table)["w/more/bs=2"], setting.Map{"lr": 1.0, "bs": 2.0})
 }

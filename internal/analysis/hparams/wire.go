@@ -110,7 +110,7 @@ func sourcesOf(trial *runs.Trial) (sources []TrialSource) {
 		return []TrialSource{{Name: trial.Sources[0].Name}}
 	}
 	keys := map[string][]string{}
-	for key := range trial.Values {
+	for key := range trial.Values.All() {
 		keys[trial.SourceOf(key)] = append(keys[trial.SourceOf(key)], key)
 	}
 	for _, source := range trial.Sources {

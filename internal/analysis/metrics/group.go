@@ -68,7 +68,7 @@ func (p *planner) aggregate(ctx context.Context, members []*plan) *plan {
 			if err != nil {
 				return err
 			}
-			if at := slices.IndexFunc(m.raw, func(value float64) bool { return !finite(value) }); at >= 0 && len(line.Diverged) < maxRestarts {
+			if at := slices.IndexFunc(m.raw, func(value float64) bool { return !finite(value) }); at >= 0 {
 				line.Diverged = append(line.Diverged, m.x[at])
 			}
 			loaded[i] = m

@@ -19,6 +19,7 @@ import (
 
 	"tbgo/internal/api"
 	"tbgo/internal/format"
+	"tbgo/internal/format/setting"
 	"tbgo/internal/util/jsonnum"
 )
 
@@ -33,6 +34,7 @@ var spelled = map[reflect.Type]string{
 	reflect.TypeFor[jsonnum.Float]():   "JsonNumber",
 	reflect.TypeFor[json.RawMessage](): "unknown",
 	reflect.TypeFor[any]():             "SettingValue",
+	reflect.TypeFor[setting.Values]():  "Record<string, SettingValue>",
 	reflect.TypeFor[format.Kind]():     "string", // A log may name kinds that have no constant.
 }
 

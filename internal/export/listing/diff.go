@@ -92,16 +92,16 @@ func Find(snapshot *runs.Snapshot, name string) (Compared, error) {
 }
 
 // read returns a run's state, settings and last values, with its tags in the order of their cards.
-func (c Compared) read(wanted func(tag string) bool) (side Side, settings setting.Values, last map[string]*Value, tags []string, err error) {
-	side, settings, last = Side{Name: c.Name, Findings: []runs.Finding{}}, setting.Values{}, map[string]*Value{}
+func (c Compared) read(wanted func(tag string) bool) (side Side, settings setting.Map, last map[string]*Value, tags []string, err error) {
+	side, settings, last = Side{Name: c.Name, Findings: []runs.Finding{}}, setting.Map{}, map[string]*Value{}
 	snapshot := c.Workspace.Snapshot
-	maps.Copy(settings, c.InPath)
+	maps.Insert(settings, c.InPath.All())
 	for _, prefix := range slices.Sorted(maps.Keys(c.Runs)) {
 		run := c.Runs[prefix]
 		status, state := run.Status(snapshot), run.State(snapshot)
 		side.Outcome, side.Step, side.WentNaN = cmp.Or(state.Outcome, joblog.Unknown), max(side.Step, status.Step), side.WentNaN || status.WentNaN != ""
 		side.Findings = append(side.Findings, state.Findings...)
-		maps.Copy(settings, run.Settings(snapshot))
+		maps.Insert(settings, run.Settings(snapshot).All())
 		for _, tag := range c.Workspace.Tags([]*workspace.Run{run}) {
 			specs := map[string]runs.Spec{prefix + tag: run.Spec}
 			for _, name := range run.Folded {
@@ -126,7 +126,7 @@ func (c Compared) read(wanted func(tag string) bool) (side Side, settings settin
 // Compare lists the settings that differ, or with all set every one, and the last values of the wanted tags.
 func Compare(pair [2]Compared, wanted func(tag string) bool, all bool) (*Diff, error) {
 	d := &Diff{Settings: []SettingPair{}, Results: []ResultPair{}}
-	var settings [2]setting.Values
+	var settings [2]setting.Map
 	var last [2]map[string]*Value
 	var tags [2][]string
 	for i, each := range pair {

@@ -35,7 +35,7 @@ type Run struct {
 	Findings []runs.Finding `json:"findings"`
 
 	// Settings are those in which the listed runs differ, if they were asked for.
-	Settings setting.Values `json:"settings,omitempty"`
+	Settings setting.Map `json:"settings,omitempty"`
 
 	runningUntil float64
 	wentNaN      bool

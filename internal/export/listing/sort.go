@@ -20,9 +20,9 @@ func ShowSettings(listed []Run) {
 	}
 	keys := runs.DifferingSettings(rows)
 	for i := range listed {
-		listed[i].Settings, listed[i].settingKeys = setting.Values{}, keys
+		listed[i].Settings, listed[i].settingKeys = setting.Map{}, keys
 		for _, key := range keys {
-			if value, has := rows[i][key]; has {
+			if value, has := rows[i].Lookup(key); has {
 				listed[i].Settings[key] = value
 			}
 		}
@@ -72,8 +72,8 @@ func sortValues(listed []Run, chosen *workspace.Selection, key string, goal runs
 			if last := summary.Last.Value; found && !run.wentNaN && !math.IsNaN(last) && !math.IsInf(last, 0) {
 				values[run.Name] = last
 			}
-		case run.allSettings[key] != nil:
-			values[run.Name] = run.allSettings[key]
+		case run.allSettings.Get(key) != nil:
+			values[run.Name] = run.allSettings.Get(key)
 		}
 	}
 	if len(values) == 0 && len(listed) > 0 && !isTag && key != "age" {

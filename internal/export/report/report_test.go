@@ -135,7 +135,7 @@ func TestSecretsAreHiddenInTheReportAlone(t *testing.T) {
 	if settings["summary"]["hf_token"] == settings["text"]["hf_token"] {
 		t.Error("different secrets look equal")
 	}
-	expect(t, "the board's own setting", source.Snapshot.SettingsByRun()["summary"]["hf_token"], any("PRIVATE1"))
+	expect(t, "the board's own setting", source.Snapshot.SettingsByRun()["summary"].Get("hf_token"), any("PRIVATE1"))
 }
 
 func TestJoinedCurvesFollowTheRestartRule(t *testing.T) {

@@ -94,7 +94,7 @@ func (s *selection) withSettingsFor(most int) *selection {
 	part, byRun := *s, s.Snapshot.SettingsByRun()
 	most = min(most, settingsThatFitInMemory(byRun))
 	for i, run := range s.runs {
-		if most -= len(byRun[run.Folders[0]]); most < 0 {
+		if most -= byRun[run.Folders[0]].Len(); most < 0 {
 			part.runs = s.runs[:max(i, 1)]
 			break
 		}
@@ -104,10 +104,10 @@ func (s *selection) withSettingsFor(most int) *selection {
 
 // settingsThatFitInMemory leaves the board's own runs and settings their room. The sizes are measured ones.
 func settingsThatFitInMemory(byRun map[string]setting.Values) int {
-	const heldPerRun, heldPerSetting, neededPerSetting, fewest = 5000, 48, 250, 50_000
+	const heldPerRun, heldPerSetting, neededPerSetting, fewest = 5000, 16, 250, 50_000
 	free := int(memlimit.Shared())
 	for _, values := range byRun {
-		free -= heldPerRun + heldPerSetting*len(values)
+		free -= heldPerRun + heldPerSetting*values.Len()
 	}
 	return max(free/neededPerSetting, fewest)
 }

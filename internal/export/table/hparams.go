@@ -39,7 +39,7 @@ func HParams(ctx context.Context, chosen *workspace.Selection, reduce string) (*
 		rows[i] = []cell{textCell(trial.Name)}
 	}
 	for _, c := range found.Columns {
-		add("hparam:", c.Name, func(i int) cell { return valueCell(found.Trials[i].Values[c.Name]) })
+		add("hparam:", c.Name, func(i int) cell { return valueCell(found.Trials[i].Values.Get(c.Name)) })
 	}
 	for _, metric := range found.Metrics {
 		measured, err := found.Measure(ctx, metric.Name, "")

@@ -67,10 +67,11 @@ func (Format) Parse(file format.Input) (content format.SideContent, err error) {
 	if path.Ext(file.Path) == ".json" {
 		syntax = JSON
 	}
-	content.Settings, err = Parse(data, syntax, separatorOf(path.Base(file.Path)))
+	values, err := Parse(data, syntax, separatorOf(path.Base(file.Path)))
+	content.Settings = setting.Of(values)
 	if err != nil {
 		cause := notRead
-		if len(content.Settings) > 0 {
+		if content.Settings.Len() > 0 {
 			cause = partlyRead
 		}
 		content.Problems = problem(cause+": "+setting.Text(err.Error())+".", correctIt)

@@ -40,7 +40,7 @@ const (
 
 // Parse flattens YAML or JSON, joining nested keys with the separator. Past a limit it returns
 // the values so far, and an error.
-func Parse(data []byte, syntax Syntax, separator string) (setting.Values, error) {
+func Parse(data []byte, syntax Syntax, separator string) (setting.Map, error) {
 	content := strings.ToValidUTF8(string(textfile.Decode(data)), "\ufffd")
 	if strings.TrimSpace(content) == "" {
 		return nil, nil
@@ -57,14 +57,14 @@ func Parse(data []byte, syntax Syntax, separator string) (setting.Values, error)
 	if err != nil {
 		return nil, err
 	}
-	f := flattener{values: setting.Values{}, separator: separator}
+	f := flattener{values: setting.Map{}, separator: separator}
 	f.add("", top, 0)
 	return f.values, f.err
 }
 
 // flattener walks a tree of map[string]any, []any, Value and nil, whose branches may be shared.
 type flattener struct {
-	values    setting.Values
+	values    setting.Map
 	separator string
 	visits    int
 	err       error

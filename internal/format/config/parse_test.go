@@ -36,7 +36,7 @@ tensor: !custom {a: true}
 `
 
 func TestConfigs(t *testing.T) {
-	for content, want := range map[string]setting.Values{
+	for content, want := range map[string]setting.Map{
 		pickled: {
 			"args.bs": 32.0, "args.args": 1.0, "extra.x": 1.0, "lr": 0.01, "net": "__main__.Net", "optimizer": "torch.optim.adam.Adam",
 			"root": "/data", "shape": "[1, 2]", "tensor.a": true,
@@ -89,7 +89,7 @@ func TestMalformedConfigsSayWhy(t *testing.T) {
 }
 
 func TestAMapOfClassesIsOneSetting(t *testing.T) {
-	parse := func(last string) setting.Values {
+	parse := func(last string) setting.Map {
 		names, numbers := map[string]string{"999": last}, map[string]int{last: 999}
 		for i := range 999 {
 			names[fmt.Sprint(i)], numbers[fmt.Sprint("class", i)] = fmt.Sprint("class", i), i
@@ -118,7 +118,7 @@ func FuzzConfig(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		fromYAML, _ := Parse(data, YAML, ".")
 		fromJSON, _ := Parse(data, JSON, ".")
-		for _, values := range []setting.Values{fromYAML, fromJSON} {
+		for _, values := range []setting.Map{fromYAML, fromJSON} {
 			if _, err := json.Marshal(values); err != nil {
 				t.Fatal(err)
 			}

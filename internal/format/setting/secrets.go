@@ -2,9 +2,7 @@ package setting
 
 import (
 	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -92,21 +90,21 @@ func (m *Mask) Hide(values Values) (_ Values, hidden []string) {
 	}
 	m.lock.Lock()
 	defer m.lock.Unlock()
-	for name, value := range values {
+	for name, value := range values.All() {
 		if m.hides(name, value) {
 			hidden = append(hidden, name)
 		}
 	}
-	if len(hidden) > 0 {
-		values = maps.Clone(values)
+	if len(hidden) == 0 {
+		return values, nil
 	}
-	slices.Sort(hidden)
+	changed := values.Map()
 	for _, name := range hidden {
-		text := Format(values[name])
+		text := Format(changed[name])
 		if m.standIns[text] == "" {
 			m.standIns[text] = fmt.Sprintf("(hidden %d)", len(m.standIns)+1)
 		}
-		values[name] = m.standIns[text]
+		changed[name] = m.standIns[text]
 	}
-	return values, hidden
+	return Of(changed), hidden
 }

@@ -22,7 +22,7 @@ func TestSecretsAreFoundByNameAndWithinValues(t *testing.T) {
 		{"data", "https://host:8080/a@b", false},
 		{"name", "hf_baseline_with_a_very_long_name", false},
 	} {
-		if _, hidden := new(Mask).Hide(Values{c.name: c.value}); len(hidden) > 0 != c.secret {
+		if _, hidden := new(Mask).Hide(Of(Map{c.name: c.value})); len(hidden) > 0 != c.secret {
 			t.Errorf("%s = %s: hidden are %q", c.name, c.value, hidden)
 		}
 	}

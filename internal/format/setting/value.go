@@ -18,9 +18,6 @@ import (
 // numbers and integers that a float64 would round are strings. Nil stands for a missing value.
 type Value = any
 
-// Values maps hyperparameters' names to their values. Once handed on they are shared, and must not be changed.
-type Values = map[string]Value
-
 // None is how Lightning and Ray spell a null in their summaries.
 const None = "None"
 

@@ -199,7 +199,7 @@ func (r *reader) addOpeningRow(place string, cells []cell) {
 }
 
 func (r *reader) addSettings(own *run, cells []cell, all bool) {
-	values := format.Values{}
+	values := setting.Map{}
 	for _, c := range cells {
 		if c.key.role == isSetting || all && c.key.role == isValue {
 			values[setting.Name(strings.TrimPrefix(c.key.name, settingPrefix))] = setting.Shared(setting.Literal(r.syntax.text(c.text)))

@@ -63,12 +63,12 @@ func (p *pass) addHParams(tag string, content []byte, wall float64, offset int64
 }
 
 func trialOf(start *pb.HParamsStart, wall float64) format.Trial {
-	trial := format.Trial{
-		Values: make(setting.Values, len(start.GetHparams())), Wall: wall, Stated: finiteOrZero(start.GetStartTimeSecs()),
+	values := make(setting.Map, len(start.GetHparams()))
+	addEntries(values, "", start.GetHparams())
+	return format.Trial{
+		Values: setting.Of(values), Wall: wall, Stated: finiteOrZero(start.GetStartTimeSecs()),
 		Group: textOf(start.GetGroupName()), ModelURI: textOf(start.GetModelUri()), MonitorURL: textOf(start.GetMonitorUrl()),
 	}
-	addEntries(trial.Values, "", start.GetHparams())
-	return trial
 }
 
 func sweepOf(experiment *pb.HParamsExperiment) *format.Sweep {
@@ -108,7 +108,7 @@ func finiteOrZero(seconds float64) float64 {
 
 func textOf(data []byte) string { return setting.Text(string(data)) }
 
-func addEntries(values setting.Values, prefix string, entries []*pb.HParamsStart_Entry) {
+func addEntries(values setting.Map, prefix string, entries []*pb.HParamsStart_Entry) {
 	for _, entry := range entries {
 		name := prefix + string(entry.GetName())
 		if nested := entry.GetValue().GetNested(); nested != nil {

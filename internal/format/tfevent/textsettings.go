@@ -37,7 +37,7 @@ func (p *pass) addTextSettings(tag string, item *Item, firstOfTag bool) {
 	case name == setting.TableTag:
 		p.sink.AddSettings(format.Settings{Source: SourceTable, Values: settingsInTable(string(soleText(item)))})
 	case firstOfTag && len(item.raw) <= maxArgumentSize && argumentName.MatchString(name):
-		values := setting.Values{setting.Name(name): setting.Literal(string(soleText(item)))}
+		values := setting.Map{setting.Name(name): setting.Literal(string(soleText(item)))}
 		p.sink.AddSettings(format.Settings{Source: SourceMegatron, Values: values, Tentative: !megatronArguments[name]})
 	}
 }
@@ -53,12 +53,12 @@ func soleText(item *Item) []byte {
 var tableRule = regexp.MustCompile(`^\s*\|[\s:]*-+[\s:]*\|[\s:]*-+[\s:]*\|\s*$`)
 
 // settingsInTable reads a Markdown table of two columns, as CleanRL logs it.
-func settingsInTable(text string) setting.Values {
+func settingsInTable(text string) setting.Map {
 	lines := strings.Split(strings.TrimSpace(text), "\n")
 	if len(lines) < 3 || !tableRule.MatchString(lines[1]) {
 		return nil
 	}
-	values := setting.Values{}
+	values := setting.Map{}
 	for _, line := range lines[2:min(len(lines), 2+config.MaxFileValues)] {
 		row, isRow := strings.CutPrefix(strings.TrimSpace(line), "|")
 		name, value, paired := strings.Cut(strings.TrimSuffix(row, "|"), "|")

@@ -56,13 +56,13 @@ func (r *reader) addRun(record *pb.WandbRun) {
 	// As settings, these can group and filter runs.
 	for name, value := range map[string][]byte{"group": record.Group, "job_type": record.JobType} {
 		if len(value) > 0 {
-			r.run.AddSettings(format.Settings{Source: "W&B run", Values: format.Values{name: text(value)}})
+			r.run.AddSettings(format.Settings{Source: "W&B run", Values: setting.Map{name: text(value)}})
 		}
 	}
 }
 
 func (r *reader) addConfig(record *pb.WandbConfig) {
-	values := format.Values{}
+	values := setting.Map{}
 	for _, update := range record.GetUpdate() {
 		key := string(update.Key)
 		for _, part := range update.NestedKey {

@@ -98,17 +98,17 @@ func TestAStallIsJudgedByTheRunsOwnPauses(t *testing.T) {
 func TestPlans(t *testing.T) {
 	h := examined(t, "loss", func(float64) (float64, float64) { return 1, 2 })
 	for _, c := range []struct {
-		settings setting.Values
+		settings setting.Map
 		printed  joblog.Count
 		total    int64
 		reached  bool
 	}{
-		{settings: setting.Values{"trainer.max_steps": 1000.0}, total: 1000, reached: true},
-		{settings: setting.Values{"max_steps": -1.0, "scheduler.total_steps": 1000.0}},
-		{settings: setting.Values{"num_steps": 128.0}, printed: joblog.Count{Done: 990, Total: 5000}, total: 5000},
+		{settings: setting.Map{"trainer.max_steps": 1000.0}, total: 1000, reached: true},
+		{settings: setting.Map{"max_steps": -1.0, "scheduler.total_steps": 1000.0}},
+		{settings: setting.Map{"num_steps": 128.0}, printed: joblog.Count{Done: 990, Total: 5000}, total: 5000},
 		{printed: joblog.Count{Done: 1000, Total: 1000, Unit: joblog.Items}, total: 1000},
 	} {
-		if got := h.Plan(0, c.settings, c.printed); got.Total != c.total || got.Reached != c.reached || got.Short != (c.total == 5000) {
+		if got := h.Plan(0, setting.Of(c.settings), c.printed); got.Total != c.total || got.Reached != c.reached || got.Short != (c.total == 5000) {
 			t.Errorf("%+v gives %+v", c, got)
 		}
 	}
@@ -128,7 +128,7 @@ func TestARunThatCountsEpochsFromOneIsNotDoneAtTheLastButOne(t *testing.T) {
 		reached     bool
 	}{{0, 9, true}, {1, 10, true}, {1, 9, false}, {0, 8, false}} {
 		h := examinedRecords(t, eventtest.Points("epoch_loss", c.first, c.last+1, 0))
-		if got := h.Plan(0, setting.Values{"epochs": 10.0}, joblog.Count{}); got.Total != 10 || got.Reached != c.reached || got.Short {
+		if got := h.Plan(0, setting.Of(setting.Map{"epochs": 10.0}), joblog.Count{}); got.Total != 10 || got.Reached != c.reached || got.Short {
 			t.Errorf("%+v gives %+v", c, got)
 		}
 	}

@@ -104,7 +104,7 @@ func (h *Health) epochsDone() (done float64, exact bool) {
 // settingAmong returns the first of the names that a setting has, alone or at the end of a path such as trainer.max_steps.
 func settingAmong(settings setting.Values, names []string) (key string, total int64) {
 	best := len(names)
-	for candidate, value := range settings {
+	for candidate, value := range settings.All() {
 		number, _ := value.(float64)
 		at := strings.LastIndexAny(candidate, "./") + 1
 		rank := slices.Index(names, strings.ToLower(candidate[at:]))

@@ -66,7 +66,7 @@ func (f *File) storedSize() int64 {
 			size += int64(32+len(entry.Tag)+len(entry.Kind)+len(entry.Meta.DisplayName)+len(entry.Meta.Description)) + entry.Column.StoredSize()
 		}
 		for _, trial := range log.Facts.Trials {
-			size += 64 * int64(1+len(trial.Values))
+			size += 64 * int64(1+trial.Values.Len())
 		}
 	}
 	return size

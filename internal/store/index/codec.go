@@ -88,7 +88,7 @@ func (c *codec) log(at **Log) {
 	list(c, &log.Facts.Problems, c.problem)
 	c.process(&log.Facts.Process)
 	c.about(&log.Facts.About)
-	list(c, &log.Facts.Settings, func(settings *format.Settings) {
+	list(c, &log.Facts.Settings, func(settings *Settings) {
 		c.text(&settings.Source)
 		c.flags(&settings.Tentative)
 		c.values(&settings.Values)
@@ -159,14 +159,14 @@ func (c *codec) problem(problem *format.Problem) {
 
 // values stores each value as its name, its type and its text, which reads back exactly.
 func (c *codec) values(values *setting.Values) {
-	count := c.count(len(*values))
+	count := c.count(values.Len())
 	if !c.reading {
-		for name, value := range *values {
+		for name, value := range values.All() {
 			c.text(&name, new(setting.TypeOf(value)), new(setting.Format(value)))
 		}
 		return
 	}
-	*values = make(setting.Values, count)
+	read := make(setting.Map, count)
 	for range count {
 		var name, kind, text string
 		c.text(&name, &kind, &text)
@@ -176,8 +176,9 @@ func (c *codec) values(values *setting.Values) {
 		} else if number, err := strconv.ParseFloat(text, 64); kind == "number" && err == nil {
 			value = setting.Number(number)
 		}
-		(*values)[unique.Make(name).Value()] = setting.Shared(value)
+		read[unique.Make(name).Value()] = setting.Shared(value)
 	}
+	*values = setting.Of(read)
 }
 
 func integers[T ~uint8 | ~int32 | ~uint32 | ~int | ~int64](c *codec, fields ...*T) {

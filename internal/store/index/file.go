@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"tbgo/internal/format"
+	"tbgo/internal/format/setting"
 	"tbgo/internal/store/series"
 )
 
@@ -62,7 +63,7 @@ type Log struct {
 // Facts is all that a log holds apart from its columns.
 type Facts struct {
 	// Settings has one element for each source.
-	Settings []format.Settings
+	Settings []Settings
 	Trials   []format.Trial
 	Sweeps   []format.EncodedSweep
 	Marks    []format.Mark
@@ -72,6 +73,13 @@ type Facts struct {
 }
 
 var noFacts Facts
+
+// Settings are all the format.Settings of one source.
+type Settings struct {
+	Source    string
+	Values    setting.Values
+	Tentative bool
+}
 
 // Entry is one tag's values of one kind and shape.
 type Entry struct {

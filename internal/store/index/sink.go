@@ -1,7 +1,6 @@
 package index
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"unique"
@@ -31,6 +30,9 @@ type logSink struct {
 	byTag   map[string][]*columnSink
 	// finals are those that no log has yet.
 	finals map[format.ColumnKey]series.Point
+	// settings are nil until some are added, and then hold the log's own too.
+	settings        []format.Settings
+	settingsChanged bool
 }
 
 type columnSink struct {
@@ -151,49 +153,12 @@ func (s *logSink) facts() *Facts {
 	if !s.ownsFacts {
 		old := s.next.Facts
 		s.next.Facts = &Facts{
-			Settings: slices.Clone(old.Settings), Trials: slices.Clip(old.Trials), Sweeps: slices.Clip(old.Sweeps),
+			Settings: old.Settings, Trials: slices.Clip(old.Trials), Sweeps: slices.Clip(old.Sweeps),
 			Marks: slices.Clip(old.Marks), Problems: slices.Clip(old.Problems), Process: old.Process, About: old.About,
-		}
-		for i := range old.Settings {
-			s.next.Facts.Settings[i].Values = maps.Clone(old.Settings[i].Values)
 		}
 		s.ownsFacts = true
 	}
 	return s.next.Facts
-}
-
-// maxSettingsOfSource keeps a program that logs ever new names from filling the memory.
-const maxSettingsOfSource = 10_000
-
-func (s *logSink) AddSettings(added format.Settings) {
-	if len(added.Values) == 0 || slices.ContainsFunc(s.next.Facts.Settings, func(known format.Settings) bool { return repeats(added, known) }) {
-		return
-	}
-	facts := s.facts()
-	at := slices.IndexFunc(facts.Settings, func(known format.Settings) bool { return known.Source == added.Source })
-	if at < 0 {
-		added.Values = maps.Clone(added.Values)
-		facts.Settings = append(facts.Settings, added)
-		return
-	}
-	known := &facts.Settings[at]
-	known.Tentative = known.Tentative && added.Tentative
-	if len(known.Values) < maxSettingsOfSource {
-		maps.Copy(known.Values, added.Values)
-	}
-}
-
-// repeats reports whether adding settings would change nothing.
-func repeats(added, known format.Settings) bool {
-	if added.Source != known.Source || known.Tentative && !added.Tentative {
-		return false
-	}
-	for name, value := range added.Values {
-		if known.Values[name] != value {
-			return false
-		}
-	}
-	return true
 }
 
 func (s *logSink) UpdateAbout(change func(*format.About)) {
@@ -242,6 +207,7 @@ func (s *fileSink) snapshot(growing bool) []*Log {
 }
 
 func (s *logSink) snapshot(growing bool) *Log {
+	s.settleSettings()
 	old, next := s.log, s.next
 	changed := len(s.finals) > 0 || slices.ContainsFunc(s.columns, func(c *columnSink) bool { return c.changed })
 	if !changed && !s.ownsFacts && next.Start == old.Start && next.Latest == old.Latest && next.Clockless == old.Clockless {

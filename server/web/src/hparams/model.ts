@@ -154,12 +154,12 @@ function follow(measure: Measure) {
     // The answer may be of a later moment than the table, so names match them up.
     const list = answer.value?.[statistic] ?? [];
     const byName = new Map(answer.value?.trials.map((name, index) => [name, list[index]]));
-    const goal = table.value?.metrics.find(({ name }) => name === metric)?.goal;
+    const isLoss = table.value?.metrics.find(({ name }) => name === metric)?.loss;
     const byTrial = trials.value.map(({ name, wentNaN }) => {
       const value = byName.get(name) ?? undefined;
       if (value === undefined) return value;
       // The Trainer logs a NaN loss as 0, which would win every plot and every mean.
-      return wentNaN && goal === "min" && value === 0 ? Number.NaN : Number(value);
+      return wentNaN && isLoss && value === 0 ? Number.NaN : Number(value);
     });
     return metricField(
       measure,

@@ -1,0 +1,62 @@
+package index
+
+import (
+	"maps"
+	"slices"
+
+	"tbgo/internal/format"
+	"tbgo/internal/format/setting"
+)
+
+// maxSettingsOfSource keeps a program that logs ever new names from filling the memory.
+const maxSettingsOfSource = 10_000
+
+func (s *logSink) AddSettings(added format.Settings) {
+	if len(added.Values) == 0 {
+		return
+	}
+	if s.settings == nil {
+		for _, known := range s.next.Facts.Settings {
+			s.settings = append(s.settings, format.Settings{Source: known.Source, Values: known.Values.Map(), Tentative: known.Tentative})
+		}
+	}
+	at := slices.IndexFunc(s.settings, func(known format.Settings) bool { return known.Source == added.Source })
+	if at < 0 {
+		added.Values = maps.Clone(added.Values)
+		s.settings, s.settingsChanged = append(s.settings, added), true
+		return
+	}
+	known := &s.settings[at]
+	if repeats(added, *known) {
+		return
+	}
+	known.Tentative, s.settingsChanged = known.Tentative && added.Tentative, true
+	if len(known.Values) < maxSettingsOfSource {
+		maps.Copy(known.Values, added.Values)
+	}
+}
+
+// repeats reports whether adding settings to their source would change nothing.
+func repeats(added, known format.Settings) bool {
+	if known.Tentative && !added.Tentative {
+		return false
+	}
+	for name, value := range added.Values {
+		if known.Values[name] != value {
+			return false
+		}
+	}
+	return true
+}
+
+// settleSettings puts what was added into the next log's facts.
+func (s *logSink) settleSettings() {
+	if !s.settingsChanged {
+		return
+	}
+	settled := make([]Settings, len(s.settings))
+	for i, known := range s.settings {
+		settled[i] = Settings{Source: known.Source, Values: setting.Of(known.Values), Tentative: known.Tentative}
+	}
+	s.facts().Settings, s.settingsChanged = settled, false
+}
