@@ -1,6 +1,6 @@
-// Bundles the page into dist. Each tab is a chunk of its own, loaded on first use.
+// Bundles the page into dist. Each tab but the first is a chunk of its own, loaded on first use.
 import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -17,15 +17,38 @@ const common = {
 };
 const sources = readdirSync("src", { recursive: true }).sort();
 
-const { metafile } = await build({
+const MAIN = "src/main.ts";
+const FIRST_SCREEN = "src/shell/show.tsx";
+const code = {
   ...common,
   metafile: true,
-  entryPoints: { app: "src/main.tsx" },
+  entryPoints: { app: MAIN },
   outdir: "dist",
   format: "esm",
   splitting: true,
   chunkNames: "chunks/[name]-[hash]",
-});
+};
+
+// esbuild makes a chunk for each set of entry points that share code, which would cut the first screen into twenty
+// requests. It stays in one piece if every part that loads later imports all of it.
+const trial = await build({ ...code, write: false });
+const later = Object.values(trial.metafile.outputs)
+  .map(({ entryPoint }) => entryPoint)
+  .filter((file) => file && ![MAIN, FIRST_SCREEN, "src/report/open.ts"].includes(file))
+  .map((file) => resolve(file));
+const keepFirstScreenWhole = {
+  name: "keep-first-screen-whole",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /\.tsx?$/ }, ({ path }) =>
+      later.includes(path)
+        ? {
+            contents: `import ${JSON.stringify(resolve(FIRST_SCREEN))};${readFileSync(path, "utf8")}`,
+            loader: "default",
+          }
+        : undefined,
+    ),
+};
+const { metafile } = await build({ ...code, plugins: [keepFirstScreenWhole] });
 
 // One style sheet: the tokens, then the shared components, then everything else.
 const rank = (file) => ["core/", "components/", ""].findIndex((prefix) => file.startsWith(prefix));
@@ -42,10 +65,9 @@ for (const worker of sources.filter((file) => file.endsWith(".worker.ts"))) {
 }
 copyFileSync("src/icon.svg", "dist/icon.svg");
 
-// Found one by one, the first tab's chunks would each cost a round trip through the Hub.
-const firstTab = ["src/main.tsx", "src/metrics/MetricsTab.tsx"];
+// Found one by one, the first screen's chunks would each cost a round trip through the Hub.
 const needed = new Set(
-  Object.keys(metafile.outputs).filter((file) => firstTab.includes(metafile.outputs[file].entryPoint)),
+  Object.keys(metafile.outputs).filter((file) => [MAIN, FIRST_SCREEN].includes(metafile.outputs[file].entryPoint)),
 );
 for (const file of needed) {
   for (const { path, kind } of metafile.outputs[file].imports) if (kind === "import-statement") needed.add(path);

@@ -48,7 +48,8 @@ export function digitsForRange(values: readonly number[], least = 3): number {
 }
 
 export function formatCount(value: number | bigint): string {
-  return value.toLocaleString("en-US");
+  // The first use of a locale takes a browser some tens of milliseconds.
+  return Number.isSafeInteger(value) ? String(value).replace(/\B(?=(\d{3})+$)/g, ",") : value.toLocaleString("en-US");
 }
 
 export function plural(count: number, noun: string): string {

@@ -64,8 +64,14 @@ function labelKeys(name: string): { shared: string; own: string; copied: boolean
   return { shared: `run/${key}`, own: `run/${key}@${name}`, copied: !key || (keyCounts.value.get(key) ?? 0) > 1 };
 }
 
+/** The keys of the runs that have any label, which few of thousands do. */
+const labelled = computed(
+  () => new Set(Object.keys(storedValues.value).map((key) => key.slice(0, key.lastIndexOf("/")))),
+);
+
 function labelsOf(name: string): Labels {
   const keys = labelKeys(name);
+  if (!labelled.value.has(keys.own) && !labelled.value.has(keys.shared)) return { hidden: false };
   const read = (field: string) =>
     storedValues.value[`${keys.own}/${field}`] ?? storedValues.value[`${keys.shared}/${field}`];
   const text = (field: string) => (typeof read(field) === "string" && (read(field) as string)) || undefined;

@@ -1,4 +1,5 @@
 import type { ComponentType } from "preact";
+import { MetricsTab } from "../metrics/MetricsTab";
 
 export interface Tab {
   /** The dashboard's name on the server, and in the URL. */
@@ -14,7 +15,7 @@ export const TABS: readonly Tab[] = [
     id: "metrics",
     title: "Metrics",
     hint: "Log with add_scalar, tf.summary.scalar or a framework's TensorBoard callback.",
-    load: async () => (await import("../metrics/MetricsTab")).MetricsTab,
+    load: async () => MetricsTab,
   },
 
   {
@@ -38,7 +39,6 @@ export const TABS: readonly Tab[] = [
     load: async () => (await import("../projector/ProjectorTab")).ProjectorTab,
   },
 
-  // profile
   {
     id: "profile",
     title: "Profile",

@@ -1,0 +1,31 @@
+import { followBoard } from "./core/board";
+import { followCatalog } from "./core/catalog";
+import { messageOf, setTransport } from "./core/rpc";
+import { openSocket } from "./core/socket";
+import { followStored } from "./core/stored";
+import { followNews } from "./jobs/news";
+import { tellNotebook } from "./report/frame";
+
+const root = document.getElementById("app") as HTMLElement;
+
+/** The server is asked before the page's code runs, so that the two work side by side. */
+async function start(): Promise<void> {
+  followStored();
+  (await import("./shell/show")).show(root);
+}
+
+if (document.getElementById("report-contents")) {
+  import("./report/open")
+    .then(({ openReport }) => openReport())
+    .then(start, (error) => {
+      const message = `This report is damaged or cut short, or the browser is too old for it. (${messageOf(error)})`;
+      root.replaceChildren(Object.assign(document.createElement("p"), { className: "empty", textContent: message }));
+    });
+} else {
+  setTransport(openSocket());
+  followBoard();
+  followCatalog();
+  followNews();
+  tellNotebook();
+  void start();
+}
