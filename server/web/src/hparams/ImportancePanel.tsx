@@ -21,8 +21,13 @@ function inSlices<T>(work: Generator<void, T>, done: (result: T) => void): () =>
     }
     timer = window.setTimeout(slice);
   };
-  let timer = window.setTimeout(slice, 60);
-  return () => clearTimeout(timer);
+  // The picture comes first, however long its frame takes.
+  let timer: number | undefined;
+  const frame = requestAnimationFrame(() => (timer = window.setTimeout(slice, 60)));
+  return () => {
+    cancelAnimationFrame(frame);
+    clearTimeout(timer);
+  };
 }
 
 function EffectRow({ effect }: { effect: Effect }) {
