@@ -13,10 +13,9 @@ export TBGO_NO_SCHEDULER = 1
 .PHONY: setup setup-system test-python test-cluster lint-python dist
 .PHONY: test test-go test-ui test-browser fuzz lint lint-go lint-ui ui wire notices proto
 
-# pytest mostly waits for Jupyter, so it shares the cores with Go's tests. The browsers need them all.
+# pytest uses one core, so the other tests run beside it.
 test: setup
-	$(MAKE) --no-print-directory --jobs=2 --output-sync=target test-python test-go test-ui
-	$(MAKE) --no-print-directory test-browser
+	$(MAKE) --no-print-directory --jobs=2 --output-sync=target test-python test-go test-ui test-browser
 
 test-go: setup-system $(MINIO)
 	go test -race ./...
