@@ -10,7 +10,6 @@ import (
 	"math"
 
 	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
 
 	"tbgo/internal/util/memlimit"
@@ -69,8 +68,7 @@ func (f *Figure) SmallPNG(scale float64) []byte {
 
 func (f *Figure) raster(scale float64) *image.RGBA {
 	scale = min(scale, math.Sqrt(maxPixels/(f.Width*f.Height)))
-	// At 72 dots an inch, a length is a dot.
-	c := vgimg.NewWith(vgimg.UseDPI(72), vgimg.UseWH(vg.Length(f.Width*scale), vg.Length(f.Height*scale)))
+	c := newRasterCanvas(f.Width*scale, f.Height*scale)
 	f.paintOn(c, scale, spelled)
-	return c.Image().(*image.RGBA)
+	return c.picture()
 }
