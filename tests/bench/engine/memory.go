@@ -23,7 +23,8 @@ const (
 // memory runs the named loads, or all of them. Their logs are kept in dir for the next time.
 func memory(tbgo, dir string, names []string) {
 	if len(names) == 0 {
-		names = append(slices.Sorted(maps.Keys(loads)), "report")
+		// Linux counts a parent's peak towards its child's, so the report runs before this process has written large logs.
+		names = append([]string{"report"}, slices.Sorted(maps.Keys(loads))...)
 	}
 	for _, name := range names {
 		if name == "report" {
