@@ -194,6 +194,7 @@ describe.each(BROWSERS)("in %s", (browser) => {
     const page = await openPage(made, { browser });
     const requests: string[] = [];
     page.on("request", (request) => /^(data|blob|file):/.test(request.url()) || requests.push(request.url()));
+    await page.waitForSelector(".views-note");
     await page.reload();
     await expect.poll(() => texts(page, ".views-note")).toEqual([`paper ${note}`]);
     await expect.poll(() => rowsOf(page, table)).toEqual(served);

@@ -14,18 +14,21 @@ async function start(): Promise<void> {
   (await import("./shell/show")).show(root);
 }
 
+const explain = (cause: string) => (error: unknown) => {
+  const textContent = `${cause} (${messageOf(error)})`;
+  root.replaceChildren(Object.assign(document.createElement("p"), { className: "empty", textContent }));
+};
+
 if (document.getElementById("report-contents")) {
   import("./report/open")
     .then(({ openReport }) => openReport())
-    .then(start, (error) => {
-      const message = `This report is damaged or cut short, or the browser is too old for it. (${messageOf(error)})`;
-      root.replaceChildren(Object.assign(document.createElement("p"), { className: "empty", textContent: message }));
-    });
+    .then(start)
+    .catch(explain("This report is damaged or cut short, or the browser is too old for it."));
 } else {
   setTransport(openSocket());
   followBoard();
   followCatalog();
   followNews();
   tellNotebook();
-  void start();
+  start().catch(explain("The page did not load. Reload it when the server can be reached."));
 }
