@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Page } from "puppeteer-core";
 import { expect, test } from "vitest";
@@ -17,9 +17,12 @@ import {
   texts,
 } from "./harness";
 
+/** Writes a file in one step. A poll that saw it half written would make the page read it twice, and lose its pick. */
 function write(root: string, name: string, data: Buffer | string) {
+  const draft = join(scratchDir(), "draft");
+  writeFileSync(draft, data);
   mkdirSync(dirname(join(root, name)), { recursive: true });
-  writeFileSync(join(root, name), data);
+  renameSync(draft, join(root, name));
 }
 
 const shows = (page: Page, selector: string, text: string) =>
@@ -172,7 +175,7 @@ test("a lone marker is explained, and a capture appears and heals as it is writt
   await press(page, "Operations");
   await shows(page, ".notice.warn", "Cut off");
   await press(page, "Overview");
-  write(root, "train/a.pt.trace.json", whole);
+  appendFileSync(join(root, "train/a.pt.trace.json"), whole.slice(-40));
   await shows(page, ".profile-legend", "Communication");
   expect(await texts(page, ".notice.warn")).toEqual([]);
 
