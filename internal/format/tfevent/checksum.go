@@ -7,7 +7,7 @@ import (
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-func checksum(data []byte) uint32 { return mask(crc32.Update(0, castagnoli, data)) }
+func libraryChecksum(data []byte) uint32 { return mask(crc32.Update(0, castagnoli, data)) }
 
 func mask(crc uint32) uint32 { return (crc>>15 | crc<<17) + 0xa282ead8 }
 

@@ -11,9 +11,9 @@ const longestShort = 256
 //go:noescape
 func shortCRC(data []byte) uint32
 
-func recordSum(data []byte) uint32 {
+func checksum(data []byte) uint32 {
 	if len(data) > longestShort || !cpu.X86.HasSSE42 {
-		return checksum(data)
+		return libraryChecksum(data)
 	}
 	return mask(shortCRC(data))
 }

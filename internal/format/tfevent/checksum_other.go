@@ -2,4 +2,4 @@
 
 package tfevent
 
-func recordSum(data []byte) uint32 { return checksum(data) }
+func checksum(data []byte) uint32 { return libraryChecksum(data) }

@@ -5,12 +5,12 @@ import (
 	"testing"
 )
 
-func TestRecordSumIsTheChecksumAtEveryLengthAndAlignment(t *testing.T) {
+func TestChecksumIsTheLibrarysAtEveryLengthAndAlignment(t *testing.T) {
 	data := make([]byte, 320)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
 	for start := range 8 {
 		for end := start; end <= len(data); end++ {
-			if got, want := recordSum(data[start:end]), checksum(data[start:end]); got != want {
+			if got, want := checksum(data[start:end]), libraryChecksum(data[start:end]); got != want {
 				t.Fatalf("bytes %d to %d: got %x, want %x", start, end, got, want)
 			}
 		}

@@ -94,7 +94,7 @@ func (p *pass) addPredicted() {
 		if !ok || !t.matches(body) || !(wall >= start && wall <= math.MaxFloat64) {
 			break
 		}
-		if binary.LittleEndian.Uint32(rest[8:]) != lengthSum(rest) || recordSum(payload) != Sum(payload) {
+		if binary.LittleEndian.Uint32(rest[8:]) != lengthSum(rest) || checksum(payload) != Sum(payload) {
 			break
 		}
 		for i := range t.slots {
