@@ -20,7 +20,7 @@ var howToResume = regexp.MustCompile(`(?i)^(none|null|false|true|auto|allow|must
 func (s *Snapshot) keepOrigins(subjects []*subject, told []string) (keys []string) {
 	seen, folderKeys := map[string]bool{}, []string(nil)
 	for _, each := range subjects {
-		for key := range each.settings.All() {
+		for _, key := range each.settings.Names() {
 			seen[key] = true
 		}
 	}

@@ -2,6 +2,7 @@ package runs
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"tbgo/internal/format/setting"
@@ -97,10 +98,5 @@ func splitValueAndKey(text string) (value, key string) {
 
 // hasSettingInPath reports whether a run's name holds more than a seed, which alone makes no sweep.
 func hasSettingInPath(name string) bool {
-	for key := range SettingsInPath(name).All() {
-		if !IsSeed(key) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(SettingsInPath(name).Names(), func(key string) bool { return !IsSeed(key) })
 }

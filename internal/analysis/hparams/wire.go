@@ -110,12 +110,12 @@ func sourcesOf(trial *runs.Trial) (sources []TrialSource) {
 		return []TrialSource{{Name: trial.Sources[0].Name}}
 	}
 	keys := map[string][]string{}
-	for key := range trial.Values.All() {
-		keys[trial.SourceOf(key)] = append(keys[trial.SourceOf(key)], key)
+	for _, key := range trial.Values.Names() {
+		source := trial.SourceOf(key)
+		keys[source] = append(keys[source], key)
 	}
 	for _, source := range trial.Sources {
 		if supplied := keys[source.Name]; supplied != nil {
-			slices.Sort(supplied)
 			sources, keys[source.Name] = append(sources, TrialSource{Name: source.Name, Keys: supplied}), nil
 		}
 	}
