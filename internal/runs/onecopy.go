@@ -155,7 +155,7 @@ func (f *copyFinder) runsWithCopies(r *record, own *draft) (found []*draft) {
 		}
 	}
 	for _, run := range f.candidates(r, near) {
-		if run == own {
+		if run == own || configuredApart(r.logs[0].place, run.logs[0].place) {
 			continue
 		}
 		proofs := f.memo.evidenceOf(r, run, slices.Contains(near, run), &f.comparer)
@@ -234,6 +234,27 @@ func areNeighbours(a, b *draft) bool {
 	}
 	x, y := below(a), below(b)
 	return min(len(x), len(y)) <= nearDepth || slices.Equal(x[1:], y[1:]) && loggerFolder.MatchString(x[0]) && loggerFolder.MatchString(y[0])
+}
+
+// configuredApart reports whether two folders side by side disagree in a configuration file of one name. With a fixed
+// seed, a short experiment logs the same numbers as the start of a long one.
+func configuredApart(a, b *Place) bool {
+	if strings.HasPrefix(a.RealPath+"/", b.RealPath+"/") || strings.HasPrefix(b.RealPath+"/", a.RealPath+"/") {
+		return false // A checkpoint's configuration may differ from its own run's.
+	}
+	others := &Folder{Files: b.SideFiles}
+	for _, file := range a.SideFiles {
+		other := others.File(file.Name)
+		if other == nil {
+			continue
+		}
+		for key, value := range file.Settings.All() {
+			if theirs, has := other.Settings.Lookup(key); has && theirs != value && !isAttemptsOwn(key) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func sharedFolders(a, b string) (count int) {

@@ -146,6 +146,18 @@ func TestNumbersInSeveralFormatsShowOnce(t *testing.T) {
 	}
 }
 
+func TestEqualNumbersDoNotJoinFoldersWhoseSettingsDiffer(t *testing.T) {
+	for config, want := range map[string]int{`{"epochs": 4}`: 2, `{"epochs": 3, "log_dir": "long"}`: 1} {
+		dir := tree(t,
+			"short/metrics.jsonl", `{"step":1,"loss":0.9}`+"\n"+`{"step":2,"loss":0.7}`+"\n"+`{"step":3,"loss":0.6}`+"\n",
+			"short/config.json", `{"epochs": 3, "log_dir": "short"}`,
+			"long/metrics.csv", "step,loss\n1,0.9\n2,0.7\n3,0.6\n4,0.1\n", "long/config.json", config)
+		if snapshot := load(t, dir); len(snapshot.Runs) != want {
+			t.Errorf("with %s, got %s", config, scalars(t, snapshot))
+		}
+	}
+}
+
 func TestAResumedRunsConstantRateEndsWithIt(t *testing.T) {
 	for _, saved := range []int64{7, 8} {
 		var history []string
