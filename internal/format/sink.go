@@ -58,6 +58,8 @@ type Settings struct {
 	Values setting.Map
 	// Tentative values count only once the same source has given some that are not.
 	Tentative bool
+	// Replaces, if set, tells which of the source's earlier settings no longer hold.
+	Replaces func(name string) bool
 }
 
 // Trial is the start of one trial: a call of hp.hparams, add_hparams or the like. A run may have several.

@@ -225,6 +225,7 @@ func (s *survey) tieByTimes(all []*dossier) {
 	}
 	slices.SortStableFunc(hostless, func(a, b *dossier) int { return cmp.Compare(a.lastSign(), b.lastSign()) })
 	endingWith, endingWithJob := map[*training][]*dossier{}, map[*dossier]int{}
+	commands := commandsByDir(all)
 	var open []*training
 	for _, t := range s.trainings {
 		if len(t.jobs) > 0 || t.session != nil || t.choice.Job != "" || t.latest == 0 {
@@ -246,6 +247,13 @@ func (s *survey) tieByTimes(all []*dossier) {
 			join(t, covering[0], "it was your only job on the run's node at that time")
 			continue
 		}
+		if t.host() == "" {
+			covering = commands.endingWith(t)
+			for _, d := range covering {
+				endingWith[t] = append(endingWith[t], d)
+				endingWithJob[d]++
+			}
+		}
 		t.candidates = slices.DeleteFunc(covering, func(d *dossier) bool { return isInteractive(d.title()) })
 		from, _ := slices.BinarySearchFunc(hostless, t.latest-sameMoment, func(d *dossier, at float64) int { return cmp.Compare(d.lastSign(), at) })
 		for _, d := range hostless[from:min(from+mostCandidates, len(hostless))] {
@@ -257,7 +265,11 @@ func (s *survey) tieByTimes(all []*dossier) {
 	}
 	for _, t := range open {
 		if ending := endingWith[t]; len(ending) == 1 && endingWithJob[ending[0]] == 1 && !endsWithAnother(t, ending[0]) && isOwn(t) {
-			join(t, ending[0], "they ended on the same node within seconds, and no others did")
+			where := "on the same node"
+			if t.host() == "" {
+				where = "in the same folder"
+			}
+			join(t, ending[0], "they ended "+where+" within seconds, and no others did")
 		}
 	}
 	for _, t := range open {
@@ -266,6 +278,38 @@ func (s *survey) tieByTimes(all []*dossier) {
 		slices.SortStableFunc(t.candidates, func(a, b *dossier) int { return cmp.Compare(distance(a), distance(b)) })
 		t.candidates = slices.Clone(t.candidates[:min(len(t.candidates), mostCandidates)])
 	}
+}
+
+// commandIndex holds the jobs that have no run yet, by the real working directory of their latest `tbgo run`.
+type commandIndex map[string][]*dossier
+
+func commandsByDir(all []*dossier) commandIndex {
+	index, resolved := commandIndex{}, map[string]string{}
+	for _, d := range all {
+		if len(d.records) == 0 || len(d.trainings) > 0 {
+			continue
+		}
+		if record := d.records[len(d.records)-1]; record.Wrapped && record.Dir != "" {
+			if resolved[record.Dir] == "" {
+				resolved[record.Dir] = realPath(record.Dir)
+			}
+			index[resolved[record.Dir]] = append(index[resolved[record.Dir]], d)
+		}
+	}
+	return index
+}
+
+// endingWith returns the jobs whose command worked in or above a run's folder, and ended just after its last record.
+// A writer that opens its file for each point is never seen at work, and MLflow calls its run finished even after a crash.
+func (index commandIndex) endingWith(t *training) (found []*dossier) {
+	for dir, below := t.realPath, ""; dir != below; dir, below = path.Dir(dir), dir {
+		for _, d := range index[dir] {
+			if record := d.records[len(d.records)-1]; record.Start <= t.latest && t.latest <= record.End+1 && record.End <= t.latest+sameMoment {
+				found = append(found, d)
+			}
+		}
+	}
+	return found
 }
 
 // beganTooLate is true if the job cannot have written a file that was begun at start and last written at latest.

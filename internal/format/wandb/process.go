@@ -62,7 +62,7 @@ func (r *reader) addRun(record *pb.WandbRun) {
 }
 
 func (r *reader) addConfig(record *pb.WandbConfig) {
-	values := setting.Map{}
+	values, updated := setting.Map{}, map[string]bool{}
 	for _, update := range record.GetUpdate() {
 		key := string(update.Key)
 		for _, part := range update.NestedKey {
@@ -70,6 +70,13 @@ func (r *reader) addConfig(record *pb.WandbConfig) {
 		}
 		if key == "" || key == "_wandb" || strings.HasPrefix(key, "_wandb.") || len(update.ValueJson) > config.MaxFileSize {
 			continue
+		}
+		updated[setting.Name(key)] = true
+		if len(update.NestedKey) == 0 && strings.Contains(key, ".") {
+			if r.DottedKeys == nil {
+				r.DottedKeys = map[string]bool{}
+			}
+			r.DottedKeys[setting.Name(key)] = true
 		}
 		flat, err := config.Parse(slices.Concat([]byte(`{"":`), update.ValueJson, []byte("}")), config.JSON, ".")
 		if err != nil {
@@ -82,7 +89,22 @@ func (r *reader) addConfig(record *pb.WandbConfig) {
 			values[setting.Name(key+below)] = setting.Shared(value)
 		}
 	}
-	r.run.AddSettings(format.Settings{Source: "W&B config", Values: values})
+	if len(updated) > 0 {
+		replaces := func(name string) bool { return r.cameFrom(name, updated) }
+		r.run.AddSettings(format.Settings{Source: "W&B config", Values: values, Replaces: replaces})
+	}
+}
+
+// cameFrom reports whether a setting is the value of one of the config's keys, or nested in one.
+func (r *reader) cameFrom(name string, keys map[string]bool) bool {
+	for !keys[name] {
+		at := strings.LastIndexByte(name, '.')
+		if at < 0 || r.DottedKeys[name] {
+			return false
+		}
+		name = name[:at]
+	}
+	return true
 }
 
 func (r *reader) setVersion(version []byte) {

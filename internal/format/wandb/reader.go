@@ -21,6 +21,8 @@ type state struct {
 	// Step is W&B's own step of the last row, and ShownStep the highest at which any value is shown.
 	Step, ShownStep int64
 	Axes            axes
+	// DottedKeys are the config's own keys that look like nested ones.
+	DottedKeys map[string]bool `json:",omitempty"`
 }
 
 type reader struct {

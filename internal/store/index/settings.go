@@ -12,7 +12,7 @@ import (
 const maxSettingsOfSource = 10_000
 
 func (s *logSink) AddSettings(added format.Settings) {
-	if len(added.Values) == 0 {
+	if len(added.Values) == 0 && added.Replaces == nil {
 		return
 	}
 	if s.settings == nil {
@@ -22,11 +22,21 @@ func (s *logSink) AddSettings(added format.Settings) {
 	}
 	at := slices.IndexFunc(s.settings, func(known format.Settings) bool { return known.Source == added.Source })
 	if at < 0 {
-		added.Values = maps.Clone(added.Values)
-		s.settings, s.settingsChanged = append(s.settings, added), true
+		if len(added.Values) > 0 {
+			added.Values = maps.Clone(added.Values)
+			s.settings, s.settingsChanged = append(s.settings, added), true
+		}
 		return
 	}
 	known := &s.settings[at]
+	if added.Replaces != nil {
+		for name := range known.Values {
+			if _, stays := added.Values[name]; !stays && added.Replaces(name) {
+				delete(known.Values, name)
+				s.settingsChanged = true
+			}
+		}
+	}
 	if repeats(added, *known) {
 		return
 	}
