@@ -224,9 +224,19 @@ func (d *dossier) title() string {
 	if name = cmp.Or(name, d.name); name == "" && len(d.outputs) > 0 && d.id != "" {
 		return d.outputs[0].name.Title
 	} else if name == "" && len(d.records) > 0 && len(d.records[0].Command) > 0 {
-		return path.Base(d.records[0].Command[0]) // Its arguments may hold secrets.
+		return commandTitle(d.records[0].Command)
 	}
 	return name
+}
+
+var scriptName = regexp.MustCompile(`^[\w./][\w./-]*\.(?:py|sh|jl|R)$`)
+
+// commandTitle names the program and its script. Other arguments may hold secrets.
+func commandTitle(command []string) string {
+	if at := slices.IndexFunc(command, scriptName.MatchString); at > 0 {
+		return path.Base(command[0]) + " " + path.Base(command[at])
+	}
+	return path.Base(command[0])
 }
 
 func (s *survey) report(outputs []*output, records []*usage.Record, choices Choices) *Report {

@@ -22,23 +22,28 @@ const (
 
 type jobEntry struct{ cells, details []string }
 
+type jobTable struct {
+	byKey map[string]*jobs.Job
+	all   bool
+}
+
 // JobLines gives the summary and a table, with a job's reason, findings and forecast below its row.
 // Unless all is set, an array lists only its tasks that are in trouble or running.
 func JobLines(listed jobs.Listing, all bool, style Style) []string {
 	if len(listed.Jobs) == 0 {
 		return []string{"No jobs: there are no runs here, and no job output here, in the folders above or beside, or in the queue."}
 	}
-	arrays := map[string][]*jobs.Job{}
+	arrays, table := map[string][]*jobs.Job{}, jobTable{byKey: map[string]*jobs.Job{}, all: all}
 	for _, job := range listed.Jobs {
-		arrays[job.Array] = append(arrays[job.Array], job)
+		arrays[job.Array], table.byKey[job.Key] = append(arrays[job.Array], job), job
 	}
 	entries := []jobEntry{{cells: []string{"JOB", "OUTCOME", "STEP", "WHEN", "TOOK", "NODE", "RUNS"}}}
 	for _, job := range listed.Jobs {
 		switch tasks := arrays[job.Array]; {
 		case job.Array == "" || len(tasks) == 1:
-			entries = append(entries, entryOf(job, "", all))
+			entries = append(entries, table.entryOf(job, ""))
 		case tasks[0] == job:
-			entries = append(entries, arrayEntries(tasks, listed.Arrays[job.Array], all)...)
+			entries = append(entries, table.arrayEntries(tasks, listed.Arrays[job.Array])...)
 		}
 	}
 	widths := make([]int, runsColumn+1)
@@ -79,30 +84,27 @@ func clip(text string, room int) string {
 	return string(runes) + ".."
 }
 
-func arrayEntries(tasks []*jobs.Job, summary string, all bool) []jobEntry {
+func (t jobTable) arrayEntries(tasks []*jobs.Job, summary string) []jobEntry {
 	title := strings.TrimSpace(tasks[0].Array + "_* " + tasks[0].Name)
 	entries := []jobEntry{{cells: []string{title + ": " + summary}}}
 	for i, task := range tasks {
-		if !all && (i >= mostTroubled || !task.Trouble && task.Outcome != joblog.Running) {
+		if !t.all && (i >= mostTroubled || !task.Trouble && task.Outcome != joblog.Running) {
 			if task.Trouble {
 				entries = append(entries, jobEntry{cells: []string{"  and more; --all lists every task"}})
 			}
 			break
 		}
-		entries = append(entries, entryOf(task, "  ", all))
+		entries = append(entries, t.entryOf(task, "  "))
 	}
 	return entries
 }
 
-func entryOf(job *jobs.Job, indent string, all bool) jobEntry {
-	step, when, took, outcome := "-", "-", "-", string(job.Outcome)
+func (t jobTable) entryOf(job *jobs.Job, indent string) jobEntry {
+	step, took, outcome := "-", "-", string(job.Outcome)
 	if job.Step != nil {
 		if step = strconv.FormatInt(*job.Step, 10); job.Total > 0 {
 			step += map[bool]string{false: "/", true: "/~"}[job.Estimated] + strconv.FormatInt(job.Total, 10)
 		}
-	}
-	if at := cmp.Or(job.End, job.Start, job.Submit); at > 0 {
-		when = time.Unix(int64(at), 0).Format("Jan 02 15:04")
 	}
 	if job.Start > 0 && job.Outcome != joblog.Pending {
 		took = words.Duration(float64(int64(cmp.Or(job.End, float64(time.Now().Unix())) - job.Start)))
@@ -118,24 +120,47 @@ func entryOf(job *jobs.Job, indent string, all bool) jobEntry {
 	if len(names) > mostNames {
 		names = append(slices.Clone(names[:mostNames-1]), fmt.Sprintf("and %d more", len(names)-mostNames+1))
 	}
-	entry := jobEntry{cells: []string{indent + title, outcome, step, when, took, cmp.Or(job.Node, "-"), cmp.Or(strings.Join(names, ", "), "-")}}
+	entry := jobEntry{cells: []string{indent + title, outcome, step, when(job, "Jan 02 15:04"), took, cmp.Or(job.Node, "-"), cmp.Or(strings.Join(names, ", "), "-")}}
 	add := func(shown bool, prefix, text string) {
 		if shown && text != "" {
 			entry.details = append(entry.details, prefix+text)
 		}
 	}
-	add(job.Outcome != joblog.Finished && (job.Outcome != joblog.Unknown || job.Output != nil || all), "", job.Reason)
-	add(job.Outcome != joblog.Finished || all, "Also in its output: ", job.Note)
+	add(job.Outcome != joblog.Finished && (job.Outcome != joblog.Unknown || job.Output != nil || t.all), "", job.Reason)
+	add(job.Outcome != joblog.Finished || t.all, "Also in its output: ", job.Note)
 	for _, finding := range job.Findings {
 		add(true, "", finding.Text)
 	}
 	add(true, "", job.Forecast)
-	add(all || job.UsageWarns || job.Outcome == joblog.Running, "", job.Usage)
-	add(all || job.Outcome == joblog.OutOfMemory, "Accounting: ", job.Efficiency)
-	add(all && len(job.TiedBy) > 0, "Tied to its run because ", strings.Join(slices.Compact(slices.Clone(job.TiedBy)), "; "))
-	add(true, "Its job may be one of ", strings.Join(job.Candidates, ", "))
-	add(job.Outcome.Bad() || all, "Output: ", *cmp.Or(job.Output, new("")))
+	add(t.all || job.UsageWarns || job.Outcome == joblog.Running, "", job.Usage)
+	add(t.all || job.Outcome == joblog.OutOfMemory, "Accounting: ", job.Efficiency)
+	add(t.all && len(job.TiedBy) > 0, "Tied to its run because ", strings.Join(slices.Compact(slices.Clone(job.TiedBy)), "; "))
+	add(true, "Its job may be one of ", t.candidatesOf(job))
+	add(job.Outcome.Bad() || t.all, "Output: ", *cmp.Or(job.Output, new("")))
 	return entry
+}
+
+func when(job *jobs.Job, layout string) string {
+	if at := cmp.Or(job.End, job.Start, job.Submit); at > 0 {
+		return time.Unix(int64(at), 0).Format(layout)
+	}
+	return "-"
+}
+
+// candidatesOf names the jobs that may have written a run. Commands that have no id are told apart by their times.
+func (t jobTable) candidatesOf(run *jobs.Job) string {
+	var names []string
+	for _, key := range run.Candidates {
+		switch job := t.byKey[key]; {
+		case job == nil:
+			names = append(names, key)
+		case job.ID == nil && job.Output == nil:
+			names = append(names, job.Title()+" at "+when(job, time.TimeOnly))
+		default:
+			names = append(names, job.Title())
+		}
+	}
+	return strings.Join(names, ", ")
 }
 
 // JobStates returns a text that changes with outcomes, steps and findings, but not with the time.
