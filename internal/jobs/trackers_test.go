@@ -121,16 +121,6 @@ func TestACommandIsCalledByItsScriptAndNoOtherArgument(t *testing.T) {
 	}
 }
 
-func TestMLflowsParamsKeepAnIDsZeros(t *testing.T) {
-	l := newLab(t)
-	const id = "0123456789abcdef0123456789abcdef"
-	l.write("mlruns/0/"+id+"/meta.yaml", fmt.Sprintf("artifact_uri: a\nexperiment_id: '0'\nrun_id: %s\nrun_uuid: %[1]s\nstart_time: 1798200000000\nstatus: 3\n", id), morning)
-	l.write("mlruns/0/"+id+"/metrics/loss", "1798200001000 0.5 1\n", morning)
-	l.write("mlruns/0/"+id+"/params/subject", "007", morning)
-	snapshot := l.snapshot(".")
-	equal(t, snapshot.SettingsByRun()[snapshot.Runs[0].Name].String(), "map[subject:007]")
-}
-
 func TestATrainersStateGivesThePlanAndItsBarTheRate(t *testing.T) {
 	l := newLab(t)
 	save := func(step int, at float64) {

@@ -70,7 +70,7 @@ var tagReaders = map[string]func(run format.RunSink, value string){
 
 // addParam reads the text as the number or the boolean that it spells.
 func addParam(run format.RunSink, key, value string) {
-	run.AddSettings(format.Settings{Source: paramsSource, Values: setting.Map{setting.Name(key): setting.Shared(setting.Printed(value))}})
+	run.AddSettings(format.Settings{Source: paramsSource, Values: setting.Map{setting.Name(key): setting.Shared(setting.Literal(value))}})
 }
 
 // MLflow's megabytes are decimal.

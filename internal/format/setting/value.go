@@ -68,17 +68,6 @@ func Literal(word string) Value {
 	return Text(word)
 }
 
-// No program prints a number with leading zeros, or with four digits before an exponent that has no sign.
-var identifierPattern = regexp.MustCompile(`^(?:0\d|\d{4,}[eE]\d)`)
-
-// Printed is Literal for a value that a program turned into text. An id or a hash that spells a number stays text.
-func Printed(word string) Value {
-	if identifierPattern.MatchString(word) {
-		return Text(word)
-	}
-	return Literal(word)
-}
-
 // Format prints a value: integers without a fraction, and a missing one as "".
 func Format(value Value) string {
 	switch value := value.(type) {

@@ -202,7 +202,7 @@ func (r *reader) addSettings(own *run, cells []cell, all bool) {
 	values := setting.Map{}
 	for _, c := range cells {
 		if c.key.role == isSetting || all && c.key.role == isValue {
-			values[setting.Name(strings.TrimPrefix(c.key.name, settingPrefix))] = setting.Shared(setting.Printed(r.syntax.text(c.text)))
+			values[setting.Name(strings.TrimPrefix(c.key.name, settingPrefix))] = setting.Shared(setting.Literal(r.syntax.text(c.text)))
 		}
 	}
 	own.sink.AddSettings(format.Settings{Source: path.Base(r.file.Path), Values: values})

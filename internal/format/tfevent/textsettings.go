@@ -37,7 +37,7 @@ func (p *pass) addTextSettings(tag string, item *Item, firstOfTag bool) {
 	case name == setting.TableTag:
 		p.sink.AddSettings(format.Settings{Source: SourceTable, Values: settingsInTable(string(soleText(item)))})
 	case firstOfTag && len(item.raw) <= maxArgumentSize && argumentName.MatchString(name):
-		values := setting.Map{setting.Name(name): setting.Printed(string(soleText(item)))}
+		values := setting.Map{setting.Name(name): setting.Literal(string(soleText(item)))}
 		p.sink.AddSettings(format.Settings{Source: SourceMegatron, Values: values, Tentative: !megatronArguments[name]})
 	}
 }
@@ -63,7 +63,7 @@ func settingsInTable(text string) setting.Map {
 		row, isRow := strings.CutPrefix(strings.TrimSpace(line), "|")
 		name, value, paired := strings.Cut(strings.TrimSuffix(row, "|"), "|")
 		if isRow && paired {
-			values[setting.Name(strings.TrimSpace(name))] = setting.Shared(setting.Printed(strings.TrimSpace(value)))
+			values[setting.Name(strings.TrimSpace(name))] = setting.Shared(setting.Literal(strings.TrimSpace(value)))
 		}
 	}
 	return values
