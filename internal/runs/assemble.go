@@ -53,7 +53,7 @@ func Assemble(found *Findings, previous *Snapshot, version int64) *Snapshot {
 	next.compared = map[memoKey]*compared{}
 	drafts := draftsOf(found.Places)
 	next.MarkerPaths = markerPaths(drafts)
-	for _, draft := range settleRuns(drafts, &copyMemo{earlier: previous.compared, latest: next.compared}) {
+	for _, draft := range settleRuns(drafts, found.Places, &copyMemo{earlier: previous.compared, latest: next.compared}) {
 		var earlier *Run
 		if at, known := previous.searchRuns(draft.name); known {
 			earlier = previous.Runs[at]

@@ -80,13 +80,13 @@ func sortByName(drafts []*draft) {
 }
 
 // settleRuns decides which drafts are runs, and what they are called. What it learns of copies goes into the memo.
-func settleRuns(drafts []*draft, memo *copyMemo) []*draft {
+func settleRuns(drafts []*draft, places []Place, memo *copyMemo) []*draft {
 	if !slices.ContainsFunc(drafts, func(d *draft) bool { return d.tracked }) {
 		return withoutDuplicates(drafts)
 	}
 	containers := containerNames(drafts)
 	drafts = joinByID(withoutDuplicates(withMainLogs(drafts)))
-	drafts = withOneCopy(drafts, memo)
+	drafts = withOneCopy(drafts, places, memo)
 	giveTrackersNames(drafts, containers)
 	return drafts
 }

@@ -26,7 +26,8 @@ type record struct {
 }
 
 type copyFinder struct {
-	memo *copyMemo
+	memo           *copyMemo
+	configurations configurations
 	comparer
 	// byOpening has the runs with a series that opens with some values, in a format that stands above those now taken.
 	byOpening map[opening][]*draft
@@ -52,7 +53,7 @@ const (
 	clockSlack = 1
 )
 
-func withOneCopy(drafts []*draft, memo *copyMemo) []*draft {
+func withOneCopy(drafts []*draft, places []Place, memo *copyMemo) []*draft {
 	var records []*record
 	for _, d := range drafts {
 		records = append(records, d.records()...)
@@ -64,7 +65,10 @@ func withOneCopy(drafts []*draft, memo *copyMemo) []*draft {
 	for _, d := range drafts {
 		d.logs = nil
 	}
-	f := copyFinder{memo: memo, byOpening: map[opening][]*draft{}, byFolder: map[location][]*draft{}, movedTo: map[*draft]*draft{}, claimed: map[claim]bool{}}
+	f := copyFinder{
+		memo: memo, configurations: configurationsOf(places),
+		byOpening: map[opening][]*draft{}, byFolder: map[location][]*draft{}, movedTo: map[*draft]*draft{}, claimed: map[claim]bool{},
+	}
 	for len(records) > 0 {
 		count := slices.IndexFunc(records, func(r *record) bool { return r.standing != records[0].standing })
 		if count < 0 {
@@ -155,7 +159,7 @@ func (f *copyFinder) runsWithCopies(r *record, own *draft) (found []*draft) {
 		}
 	}
 	for _, run := range f.candidates(r, near) {
-		if run == own || configuredApart(r.logs[0].place, run.logs[0].place) {
+		if run == own || f.configurations.disagree(r.logs[0].place, run.logs[0].place) {
 			continue
 		}
 		proofs := f.memo.evidenceOf(r, run, slices.Contains(near, run), &f.comparer)
@@ -234,27 +238,6 @@ func areNeighbours(a, b *draft) bool {
 	}
 	x, y := below(a), below(b)
 	return min(len(x), len(y)) <= nearDepth || slices.Equal(x[1:], y[1:]) && loggerFolder.MatchString(x[0]) && loggerFolder.MatchString(y[0])
-}
-
-// configuredApart reports whether two folders side by side disagree in a configuration file of one name. With a fixed
-// seed, a short experiment logs the same numbers as the start of a long one.
-func configuredApart(a, b *Place) bool {
-	if strings.HasPrefix(a.RealPath+"/", b.RealPath+"/") || strings.HasPrefix(b.RealPath+"/", a.RealPath+"/") {
-		return false // A checkpoint's configuration may differ from its own run's.
-	}
-	others := &Folder{Files: b.SideFiles}
-	for _, file := range a.SideFiles {
-		other := others.File(file.Name)
-		if other == nil {
-			continue
-		}
-		for key, value := range file.Settings.All() {
-			if theirs, has := other.Settings.Lookup(key); has && theirs != value && !isAttemptsOwn(key) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func sharedFolders(a, b string) (count int) {

@@ -238,6 +238,12 @@ func isResumesOwn(key string) bool {
 	return isAttemptsOwn(key) || progressKey.MatchString(snakeCase(key))
 }
 
+// valuesDiffer reports whether two values of a setting differ without excuse. Two pretrained models have none.
+func valuesDiffer(key string, a, b setting.Value, excused func(key string) bool) bool {
+	mayBeModel := func(value setting.Value) bool { return value != nil && !savedState.MatchString(setting.Format(value)) }
+	return a != b && (!excused(key) || ambiguousKey.MatchString(key) && mayBeModel(a) && mayBeModel(b))
+}
+
 // settingsDiffer reports whether two runs differ in a setting that is not excused. One that only one of them has
 // counts if the other has the same source: a job that was killed may never have written its summary.
 func (s *Snapshot) settingsDiffer(a, b *Run, excused func(key string) bool) bool {
@@ -250,8 +256,7 @@ func (s *Snapshot) settingsDiffer(a, b *Run, excused func(key string) bool) bool
 		mine, theirs := pair[0], pair[1]
 		for key, value := range mine.Values.All() {
 			other, has := theirs.Values.Lookup(key)
-			mayBeModel := func(value setting.Value) bool { return value != nil && !savedState.MatchString(setting.Format(value)) }
-			if other == value || excused(key) && (!ambiguousKey.MatchString(key) || !mayBeModel(value) || !mayBeModel(other)) {
+			if !valuesDiffer(key, value, other, excused) {
 				continue
 			}
 			if has || slices.ContainsFunc(theirs.Sources, func(source Source) bool { return source.Name == mine.SourceOf(key) }) {

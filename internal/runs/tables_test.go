@@ -147,13 +147,15 @@ func TestNumbersInSeveralFormatsShowOnce(t *testing.T) {
 }
 
 func TestEqualNumbersDoNotJoinFoldersWhoseSettingsDiffer(t *testing.T) {
-	for config, want := range map[string]int{`{"epochs": 4}`: 2, `{"epochs": 3, "log_dir": "long"}`: 1} {
-		dir := tree(t,
-			"short/metrics.jsonl", `{"step":1,"loss":0.9}`+"\n"+`{"step":2,"loss":0.7}`+"\n"+`{"step":3,"loss":0.6}`+"\n",
-			"short/config.json", `{"epochs": 3, "log_dir": "short"}`,
-			"long/metrics.csv", "step,loss\n1,0.9\n2,0.7\n3,0.6\n4,0.1\n", "long/config.json", config)
-		if snapshot := load(t, dir); len(snapshot.Runs) != want {
-			t.Errorf("with %s, got %s", config, scalars(t, snapshot))
+	for config, want := range map[string]int{`{"epochs": 4}`: 2, `{"checkpoint": "roberta"}`: 2, `{"epochs": 3, "log_dir": "long"}`: 1} {
+		for _, file := range []string{"logs/config.json", "config.json", "logs/.hydra/config.yaml", ".hydra/config.yaml"} {
+			dir := tree(t,
+				"short/logs/metrics.jsonl", `{"step":1,"loss":0.9}`+"\n"+`{"step":2,"loss":0.7}`+"\n"+`{"step":3,"loss":0.6}`+"\n",
+				"short/"+file, `{"epochs": 3, "log_dir": "short", "checkpoint": "bert"}`,
+				"long/logs/metrics.csv", "step,loss\n1,0.9\n2,0.7\n3,0.6\n4,0.1\n", "long/"+file, config)
+			if snapshot := load(t, dir); len(snapshot.Runs) != want {
+				t.Errorf("with %s in %s, got %s", config, file, scalars(t, snapshot))
+			}
 		}
 	}
 }
