@@ -214,29 +214,29 @@ var interactiveName = regexp.MustCompile(`(?i)jupyter|spawner|^interactive$|^(ba
 // isInteractive is true of a session, whose state says nothing about the runs that were started in it.
 func isInteractive(name string) bool { return interactiveName.MatchString(name) }
 
+func (d *dossier) isSession() bool {
+	name, script := d.nameAndScript()
+	return script == "" && isInteractive(name)
+}
+
 func (d *dossier) title() string {
-	var name string
+	name, script := d.nameAndScript()
+	return strings.TrimSpace(name + " " + script)
+}
+
+// nameAndScript gives a job's name or, if it has none, its command's program and script. Other arguments may hold secrets.
+func (d *dossier) nameAndScript() (name, script string) {
 	if d.scheduled != nil {
 		name = d.scheduled.Name
 	} else if d.archived != nil {
 		name = d.archived.Name
 	}
 	if name = cmp.Or(name, d.name); name == "" && len(d.outputs) > 0 && d.id != "" {
-		return d.outputs[0].name.Title
+		return d.outputs[0].name.Title, ""
 	} else if name == "" && len(d.records) > 0 && len(d.records[0].Command) > 0 {
-		return commandTitle(d.records[0].Command)
+		return path.Base(d.records[0].Command[0]), scriptOf(d.records[0].Command)
 	}
-	return name
-}
-
-var scriptName = regexp.MustCompile(`^[\w./][\w./-]*\.(?:py|sh|jl|R)$`)
-
-// commandTitle names the program and its script. Other arguments may hold secrets.
-func commandTitle(command []string) string {
-	if at := slices.IndexFunc(command, scriptName.MatchString); at > 0 {
-		return path.Base(command[0]) + " " + path.Base(command[at])
-	}
-	return path.Base(command[0])
+	return name, ""
 }
 
 func (s *survey) report(outputs []*output, records []*usage.Record, choices Choices) *Report {

@@ -57,7 +57,7 @@ func join(t *training, d *dossier, evidence string) {
 	if _, tied := d.tiedBy[t]; tied || t.choice.Job != "" && t.choice.Job != d.key {
 		return
 	}
-	if t.choice.Job == "" && isInteractive(d.title()) {
+	if t.choice.Job == "" && d.isSession() {
 		t.session = d
 		return
 	}
@@ -248,13 +248,13 @@ func (s *survey) tieByTimes(all []*dossier) {
 			continue
 		}
 		if t.host() == "" {
-			covering = commands.endingWith(t)
-			for _, d := range covering {
+			covering = commands.covering(t, s.now)
+			for _, d := range s.commandsEndingWith(t, covering) {
 				endingWith[t] = append(endingWith[t], d)
 				endingWithJob[d]++
 			}
 		}
-		t.candidates = slices.DeleteFunc(covering, func(d *dossier) bool { return isInteractive(d.title()) })
+		t.candidates = slices.DeleteFunc(covering, (*dossier).isSession)
 		from, _ := slices.BinarySearchFunc(hostless, t.latest-sameMoment, func(d *dossier, at float64) int { return cmp.Compare(d.lastSign(), at) })
 		for _, d := range hostless[from:min(from+mostCandidates, len(hostless))] {
 			if d.lastSign() <= t.latest+clockSlack {
@@ -264,6 +264,9 @@ func (s *survey) tieByTimes(all []*dossier) {
 		open = append(open, t)
 	}
 	for _, t := range open {
+		if alive, _ := s.writerAlive(t); alive {
+			continue
+		}
 		if ending := endingWith[t]; len(ending) == 1 && endingWithJob[ending[0]] == 1 && !endsWithAnother(t, ending[0]) && isOwn(t) {
 			where := "on the same node"
 			if t.host() == "" {
@@ -280,38 +283,6 @@ func (s *survey) tieByTimes(all []*dossier) {
 	}
 }
 
-// commandIndex holds the jobs that have no run yet, by the real working directory of their latest `tbgo run`.
-type commandIndex map[string][]*dossier
-
-func commandsByDir(all []*dossier) commandIndex {
-	index, resolved := commandIndex{}, map[string]string{}
-	for _, d := range all {
-		if len(d.records) == 0 || len(d.trainings) > 0 {
-			continue
-		}
-		if record := d.records[len(d.records)-1]; record.Wrapped && record.Dir != "" {
-			if resolved[record.Dir] == "" {
-				resolved[record.Dir] = realPath(record.Dir)
-			}
-			index[resolved[record.Dir]] = append(index[resolved[record.Dir]], d)
-		}
-	}
-	return index
-}
-
-// endingWith returns the jobs whose command worked in or above a run's folder, and ended just after its last record.
-// A writer that opens its file for each point is never seen at work, and MLflow calls its run finished even after a crash.
-func (index commandIndex) endingWith(t *training) (found []*dossier) {
-	for dir, below := t.realPath, ""; dir != below; dir, below = path.Dir(dir), dir {
-		for _, d := range index[dir] {
-			if record := d.records[len(d.records)-1]; record.Start <= t.latest && t.latest <= record.End+1 && record.End <= t.latest+sameMoment {
-				found = append(found, d)
-			}
-		}
-	}
-	return found
-}
-
 // beganTooLate is true if the job cannot have written a file that was begun at start and last written at latest.
 func (d *dossier) beganTooLate(start, latest float64) bool {
 	switch job := d.archived; {
@@ -323,6 +294,8 @@ func (d *dossier) beganTooLate(start, latest float64) bool {
 		return job.Start > start+1 || job.Start == 0
 	case job != nil:
 		return job.Start > latest+sameMoment
+	case len(d.records) > 0 && d.records[0].Wrapped:
+		return d.records[0].Start > start+1
 	}
 	return len(d.records) > 0 && d.records[0].Start > latest+sameMoment
 }

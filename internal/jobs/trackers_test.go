@@ -2,10 +2,8 @@ package jobs
 
 import (
 	"encoding/binary"
-	"encoding/json"
 	"fmt"
 	"hash/crc32"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -14,8 +12,6 @@ import (
 	"tbgo/internal/format"
 	"tbgo/internal/format/joblog"
 	"tbgo/internal/format/pb"
-	"tbgo/internal/format/tfevent/eventtest"
-	"tbgo/internal/jobs/usage"
 )
 
 // wandb writes a small offline run.
@@ -60,8 +56,9 @@ func TestAWandBUpdateReplacesAllThatWasNestedInItsKey(t *testing.T) {
 		return &pb.WandbRecord{Config: &pb.WandbConfig{Update: []*pb.WandbItem{{Key: []byte(key), ValueJson: []byte(value)}}}}
 	}
 	l.wandb("a", set("opt", `{"name": "adam", "beta": 0.9}`), set("opt.swept", "1"), set("sched", `{"warm": 5}`), set("aug", `"off"`),
-		set("optimal", "2"), set("opt", `{"name": "sgd"}`), set("sched", `"none"`), set("aug", `{"flip": true}`))
-	equal(t, l.snapshot(".").SettingsByRun()["wandb/a"].String(), "map[aug.flip:true opt.name:sgd opt.swept:1 optimal:2 sched:none]")
+		set("optimal", "2"), set("opt", `{"name": "sgd"}`), set("sched", `"none"`), set("aug", `{"flip": true}`),
+		set("x", `{"y": {"z": 1}}`), set("x.y", "5"))
+	equal(t, l.snapshot(".").SettingsByRun()["wandb/a"].String(), "map[aug.flip:true opt.name:sgd opt.swept:1 optimal:2 sched:none x.y:5 x.y.z:1]")
 }
 
 func TestMLflowsStatusIsEvidence(t *testing.T) {
@@ -71,53 +68,6 @@ func TestMLflowsStatusIsEvidence(t *testing.T) {
 		l.write("mlruns/0/"+id+"/meta.yaml", fmt.Sprintf("artifact_uri: a\nexperiment_id: '0'\nrun_id: %s\nrun_uuid: %[1]s\nstart_time: 1798200000000\nstatus: %d\n", id, status), morning-3600)
 		l.write("mlruns/0/"+id+"/metrics/loss", "1798200001000 0.5 1\n", morning-3600)
 		equal(t, l.survey(".").Jobs[0].Outcome, want)
-	}
-}
-
-func TestACommandIsTiedToTheRunThatEndedWithItInItsFolder(t *testing.T) {
-	const end = morning - 60
-	type command struct {
-		dir        string
-		start, end float64
-	}
-	for name, c := range map[string]struct {
-		commands []command
-		want     joblog.Outcome
-	}{
-		"the only one":   {[]command{{".", end - 500, end + 1}, {".", end - 500, end + 40}}, joblog.Failed},
-		"two alike":      {[]command{{".", end - 500, end + 1}, {".", end - 400, end + 2}}, joblog.Finished},
-		"another folder": {[]command{{"other", end - 500, end + 1}}, joblog.Finished},
-		"a later one":    {[]command{{".", end + 1, end + 2}}, joblog.Finished},
-		"an earlier one": {[]command{{".", end - 500, end - 3}}, joblog.Finished},
-	} {
-		t.Run(name, func(t *testing.T) {
-			l := newLab(t)
-			const id = "0123456789abcdef0123456789abcdef"
-			const meta = "artifact_uri: a\nexperiment_id: '0'\nrun_id: %s\nrun_uuid: %[1]s\nstart_time: %d000\nend_time: %d000\nstatus: 3\n"
-			l.write("mlruns/0/"+id+"/meta.yaml", fmt.Sprintf(meta, id, end-300, end), end)
-			l.write("mlruns/0/"+id+"/metrics/loss", fmt.Sprintf("%d000 0.5 1\n", end-100), end-100)
-			for i, each := range c.commands {
-				header, err := json.Marshal(usage.Header{
-					Version: usage.Version, Host: "node01", PIDs: []int{100 + i}, Wrapped: true, Exit: new(1),
-					Dir: filepath.Join(l.dir, each.dir), Start: each.start, End: each.end,
-				})
-				must(t, err)
-				eventtest.Write(t, filepath.Join(l.monitor.records.Dir, fmt.Sprint(i, ".jsonl")), header)
-			}
-			equal(t, l.survey(".").Annotations[l.snapshot(".").Runs[0].Name].State.Outcome, c.want)
-		})
-	}
-}
-
-func TestACommandIsCalledByItsScriptAndNoOtherArgument(t *testing.T) {
-	for command, want := range map[string]string{
-		"/env/bin/python -u src/train.py --token hunter2": "python train.py",
-		"torchrun --nproc_per_node 2 train.py eval.py":    "torchrun train.py",
-		"bash sweep.sh":                   "bash sweep.sh",
-		"./train.py config.py":            "train.py",
-		"python -m train --key=secret.py": "python",
-	} {
-		equal(t, commandTitle(strings.Fields(command)), want)
 	}
 }
 

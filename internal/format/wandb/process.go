@@ -71,12 +71,13 @@ func (r *reader) addConfig(record *pb.WandbConfig) {
 		if key == "" || key == "_wandb" || strings.HasPrefix(key, "_wandb.") || len(update.ValueJson) > config.MaxFileSize {
 			continue
 		}
-		updated[setting.Name(key)] = true
-		if len(update.NestedKey) == 0 && strings.Contains(key, ".") {
+		if isNewDotted := len(update.NestedKey) == 0 && strings.Contains(key, ".") && !r.DottedKeys[setting.Name(key)]; isNewDotted {
 			if r.DottedKeys == nil {
 				r.DottedKeys = map[string]bool{}
 			}
 			r.DottedKeys[setting.Name(key)] = true
+		} else {
+			updated[setting.Name(key)] = true
 		}
 		flat, err := config.Parse(slices.Concat([]byte(`{"":`), update.ValueJson, []byte("}")), config.JSON, ".")
 		if err != nil {
@@ -89,10 +90,11 @@ func (r *reader) addConfig(record *pb.WandbConfig) {
 			values[setting.Name(key+below)] = setting.Shared(value)
 		}
 	}
+	added := format.Settings{Source: "W&B config", Values: values}
 	if len(updated) > 0 {
-		replaces := func(name string) bool { return r.cameFrom(name, updated) }
-		r.run.AddSettings(format.Settings{Source: "W&B config", Values: values, Replaces: replaces})
+		added.Replaces = func(name string) bool { return r.cameFrom(name, updated) }
 	}
+	r.run.AddSettings(added)
 }
 
 // cameFrom reports whether a setting is the value of one of the config's keys, or nested in one.
