@@ -120,6 +120,11 @@ def test_r_gets_the_magic_through_the_tile_s_server(account: Account) -> None:
         wait_for(lambda: kernel.client.get_iopub_msg(timeout=TIMEOUT)["msg_type"] == "stream", "the cell to start")
         assert fetch(jupyter.url + kernel.path + "/interrupt", jupyter.TOKEN, b"")[0] == 204
         assert kernel.client.get_shell_msg(timeout=TIMEOUT)["content"]["status"] != "ok"
+        # Until it is idle, IRkernel aborts each request that arrives, and sends no status for it.
+        wait_for(
+            lambda: kernel.client.get_iopub_msg(timeout=TIMEOUT)["content"].get("execution_state") == "idle",
+            "the cell to end",
+        )
         inner = int(kernel.run("cat(Sys.getpid())").text)
     jupyter.process.kill()
     wait_for(lambda: not alive(inner), "R to end with Jupyter")
