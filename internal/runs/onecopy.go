@@ -159,12 +159,12 @@ func (f *copyFinder) runsWithCopies(r *record, own *draft) (found []*draft) {
 		}
 	}
 	for _, run := range f.candidates(r, near) {
-		if run == own || f.configurations.disagree(r.logs[0].place, run.logs[0].place) {
+		if run == own {
 			continue
 		}
 		proofs := f.memo.evidenceOf(r, run, slices.Contains(near, run), &f.comparer)
 		isNew := func(proof evidence) bool { return !taken[proof] && !f.claimed[claim{run, r.standing, proof}] }
-		if !slices.ContainsFunc(proofs, isNew) {
+		if !slices.ContainsFunc(proofs, isNew) || f.configurations.disagree(r.logs[0].place, run.logs[0].place) {
 			continue
 		}
 		found = append(found, run)
