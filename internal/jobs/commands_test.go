@@ -84,6 +84,16 @@ func TestAnEventFileTakesNoOutcomeFromACommandBegunAfterIt(t *testing.T) {
 	}
 }
 
+func TestARunWhoseWriterLivesTakesNoOutcomeFromAnotherCommand(t *testing.T) {
+	const last = morning - 10
+	l := newLab(t)
+	l.train("a", 100, last)
+	equal(t, l.outcomeBeside(last, []failedCommand{{".", -100_000, 1}}), joblog.Failed)
+	snapshot := l.snapshot(".")
+	held := map[string]int{snapshot.Runs[0].Logs[0].File.RealPath: 7}
+	equal(t, l.monitor.survey(t.Context(), snapshot, new(finder), new(memo), held).Annotations["a"].State.Outcome, joblog.Running)
+}
+
 func TestACommandIsCalledByItsScriptAndNoOtherArgument(t *testing.T) {
 	for command, want := range map[string]string{
 		"/env/bin/python -u src/train.py --token hunter2": "python train.py",
