@@ -48,7 +48,7 @@ func anchorsOf(snapshot *runs.Snapshot) (anchors []string) {
 	}
 	for _, run := range snapshot.Runs {
 		dir := run.RealPlace()
-		if source.IsURL(dir) || slices.ContainsFunc(anchors, func(anchor string) bool { return isWithin(dir, anchor) }) {
+		if source.IsURL(dir) || slices.ContainsFunc(anchors, func(anchor string) bool { return source.Within(dir, anchor) }) {
 			continue
 		}
 		for typed := run.Relative(); strings.Contains(typed, "/") && path.Base(typed) == path.Base(dir); typed = path.Dir(typed) {
@@ -57,11 +57,6 @@ func anchorsOf(snapshot *runs.Snapshot) (anchors []string) {
 		anchors = append(anchors, dir)
 	}
 	return anchors
-}
-
-func isWithin(file, dir string) bool {
-	rest, found := strings.CutPrefix(file, dir)
-	return found && (rest == "" || rest[0] == '/')
 }
 
 // find returns the outputs in the board's directories and around them, with their digests.

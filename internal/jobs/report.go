@@ -70,6 +70,9 @@ type File struct {
 	output *output
 }
 
+// When is the latest time that is known of the job, or 0.
+func (j *Job) When() float64 { return cmp.Or(j.End, j.Start, j.Submit) }
+
 // Title names the row for people.
 func (j *Job) Title() string {
 	switch {
@@ -160,9 +163,8 @@ func (j *Job) rank() int {
 
 // sortJobs puts trouble first, and then the latest. Running jobs go by their starts, so that rows keep their places.
 func sortJobs(all []*Job) {
-	when := func(j *Job) float64 { return cmp.Or(j.End, j.Start, j.Submit) }
 	slices.SortFunc(all, func(a, b *Job) int {
-		return cmp.Or(a.rank()-b.rank(), cmp.Compare(when(b), when(a)), len(a.Key)-len(b.Key), strings.Compare(a.Key, b.Key))
+		return cmp.Or(a.rank()-b.rank(), cmp.Compare(b.When(), a.When()), len(a.Key)-len(b.Key), strings.Compare(a.Key, b.Key))
 	})
 }
 

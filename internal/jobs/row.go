@@ -60,7 +60,7 @@ func (d *dossier) node() string {
 		}
 	}
 	if len(d.records) > 0 {
-		return d.records[len(d.records)-1].Host
+		return d.lastRecord().Host
 	}
 	return ""
 }

@@ -13,6 +13,7 @@ import (
 	"tbgo/internal/jobs/slurm"
 	"tbgo/internal/jobs/usage"
 	"tbgo/internal/runs"
+	"tbgo/internal/source"
 )
 
 // distinctID is the fewest digits with which a number in a name is taken for a job's id without further evidence.
@@ -75,7 +76,7 @@ func (s *survey) dossierOf(id string) *dossier {
 // isNear reports whether a working directory lies in the board's directories, or not far above one.
 func (s *survey) isNear(dir string) bool {
 	return dir != "" && slices.ContainsFunc(s.anchors, func(anchor string) bool {
-		return isWithin(dir, anchor) || isWithin(anchor, dir) && strings.Count(anchor[len(dir):], "/") <= levelsAbove
+		return source.Within(dir, anchor) || source.Within(anchor, dir) && strings.Count(anchor[len(dir):], "/") <= levelsAbove
 	})
 }
 

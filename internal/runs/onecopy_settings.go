@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"tbgo/internal/format/config"
+	"tbgo/internal/source"
 )
 
 // configurations holds the side files of folders, by their real paths.
@@ -22,12 +23,11 @@ func configurationsOf(places []Place) configurations {
 // disagree reports whether two places disagree in a configuration file of one name, at the same height above each.
 // With a fixed seed, a short experiment logs the same numbers as the start of a long one.
 func (c configurations) disagree(first, second *Place) bool {
-	// A folder is not compared with one inside it: a checkpoint's configuration may differ from its own run's.
-	holds := func(outer, inner string) bool {
-		return outer == "" || strings.HasPrefix(inner+"/", outer+"/")
-	}
 	parent := func(dir string) string { return dir[:max(strings.LastIndexByte(dir, '/'), 0)] } // It may be a URL.
-	for a, b := first.RealPath, second.RealPath; !holds(a, b) && !holds(b, a); a, b = parent(a), parent(b) {
+	for a, b := first.RealPath, second.RealPath; a != "" && b != ""; a, b = parent(a), parent(b) {
+		if source.Within(a, b) || source.Within(b, a) {
+			return false // A checkpoint's configuration may differ from its own run's.
+		}
 		if filesDisagree(c[a], c[b]) || filesDisagree(c[a+"/"+config.HydraFolder], c[b+"/"+config.HydraFolder]) {
 			return true
 		}

@@ -25,6 +25,12 @@ func Join(dir string, names ...string) string {
 // Dir is path.Dir that leaves a URL's scheme intact.
 func Dir(p string) string { return Join(p, "..") }
 
+// Within reports whether a path is a directory's own or lies below it. The directory's must not end in a slash.
+func Within(p, dir string) bool {
+	rest, found := strings.CutPrefix(p, dir)
+	return found && (rest == "" || rest[0] == '/')
+}
+
 // Abs expands a leading "~" and anchors a relative path at workDir, or at the
 // working directory if that is empty.
 func Abs(p, workDir string) (string, error) {

@@ -115,7 +115,7 @@ func Find(snapshot *runs.Snapshot) (specs []Spec, explanations []string) {
 	for _, folder := range folders {
 		names := folder.names()
 		marker := slices.IndexFunc(names, func(name string) bool { return strings.HasSuffix(name, trace.EmptyMarker) })
-		if marker >= 0 && !slices.ContainsFunc(specs, func(s Spec) bool { return strings.HasPrefix(s.Path+"/", folder.Path+"/") }) {
+		if marker >= 0 && !slices.ContainsFunc(specs, func(s Spec) bool { return source.Within(s.Path, folder.Path) }) {
 			explanations = append(explanations, fmt.Sprintf(
 				"%s is only a marker that the profiler was started; the capture belongs in plugins/profile/<time>/ beside it, and none is there. "+
 					"Either the run ended before the batches in profile_batch, or that folder was not copied.", source.Join(folder.Path, names[marker])))

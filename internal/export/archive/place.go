@@ -27,7 +27,7 @@ func realPath(name string) string {
 }
 
 func within(inner, outer string) bool {
-	return strings.HasPrefix(inner+"/", strings.TrimSuffix(outer, "/")+"/")
+	return source.Within(inner, strings.TrimSuffix(outer, "/"))
 }
 
 func overlap(a, b string) bool { return within(a, b) || within(b, a) }

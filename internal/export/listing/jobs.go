@@ -141,7 +141,7 @@ func (t jobTable) entryOf(job *jobs.Job, indent string) jobEntry {
 }
 
 func when(job *jobs.Job, layout string) string {
-	if at := cmp.Or(job.End, job.Start, job.Submit); at > 0 {
+	if at := job.When(); at > 0 {
 		return time.Unix(int64(at), 0).Format(layout)
 	}
 	return "-"
