@@ -34,7 +34,11 @@ func runShare(ctx context.Context, args []string) error {
 	return withSnapshot(ctx, engine, dirs, func(snapshot *logs.Snapshot) error {
 		files := share.FilesOf(snapshot)
 		if *revoke {
-			return applyChanges(account.Revoke(files), *dryRun, nil)
+			changes, unread := account.Revoke(files)
+			if err := errors.Join(applyChanges(changes, *dryRun, nil), unread); err != nil || *dryRun {
+				return err
+			}
+			return account.Forget(files)
 		}
 		if err := requireLogs(snapshot); err != nil {
 			return err
@@ -42,6 +46,9 @@ func runShare(ctx context.Context, args []string) error {
 		umask := syscall.Umask(0o077)
 		syscall.Umask(umask)
 		changes, err := account.Grant(files, fs.FileMode(umask))
+		if err == nil && !*dryRun {
+			err = account.Remember(files)
+		}
 		if err != nil {
 			return err
 		}

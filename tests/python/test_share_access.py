@@ -137,8 +137,29 @@ def test_revoking_works_after_the_logs_are_deleted(account: Account, deleted: st
     share = f"{home.binary} share scratch/study --with news"
     home.owner(f"{share}; rm -r {deleted}; {share} --revoke")
     assert home.readable(COLLEAGUE) == set()
-    # Once the link is gone, nothing says where it led.
-    assert "news" not in home.owner("getfacl . *" if deleted.startswith("scratch") else "getfacl -R .")
+    assert "news" not in home.owner("getfacl -R .")
+
+
+@pytest.mark.parametrize(
+    ("shared", "change", "revoked"),
+    [
+        ("links", "rm links/a", "links"),
+        ("links", "ln -sfn ../logs/b links/a", "links"),
+        ("links", "rm links/a", "links/a"),
+        ("links/a", "rm -r links", "links"),
+    ],
+)
+def test_revoking_reaches_where_links_led(account: Account, shared: str, change: str, revoked: str) -> None:
+    home = Home(account, 0o022, 0o700)
+    home.owner("mkdir links store far; mv logs/a store/a; ln -s ../store/a links/a")
+    home.owner(f"mv store/a/{EVENTS} far; ln -s ~/far/{EVENTS} store/a")
+    home.owner(f"{home.binary} share {shared} --with news; {home.binary} share logs/b --with mail")
+    assert home.readable(COLLEAGUE) == {f"store/a/{EVENTS}", f"far/{EVENTS}", "store/a/hparams.yaml"}
+    revoke = f"{home.binary} share {revoked} --with news --revoke"
+    home.owner(f"{change}; rm store/a/{EVENTS}; {revoke} --dry_run; {revoke}")
+    assert home.readable(COLLEAGUE) == set()
+    assert "news" not in home.owner("getfacl -R .")
+    assert home.readable(STRANGER) == {f"logs/b/{EVENTS}"}
 
 
 COMMIT = """

@@ -7,6 +7,15 @@ import (
 
 // This file says what a setting's name tells of its value. No name clears a value: at best, it lets plain ones through.
 
+const (
+	// keyed are things whose key is the name of a column or a metric. The key of those that are mayBeKeyed is as often a credential.
+	keyed = `label|text|input|output|target|image|img|mask|video|audio|metric|monitor|best|sort|column|col|obs|action|reward|` +
+		`prompt|response|answer|question|caption|feature|loss|score|cond|class|split|ignore|meta|rng|prng|num|n`
+	mayBeKeyed = `source|group|state|content|message|data|field|stage|index|model|query`
+	fieldWord  = `(` + keyed + `|` + mayBeKeyed + `|train|val|valid|eval|test|acc|accuracy|top\d|f1|auc|error|epoch|step|id|name|dict|` +
+		`value|pixel|seg|jpg|png|txt|x|y)s?`
+)
+
 var (
 	// secretWord says secret wherever it stands in a name.
 	secretWord = regexp.MustCompile(`passw(or)?d|pass ?(phrase|code|key)|secret|credential|authorization|bearer|cookie|webhook|` +
@@ -22,22 +31,23 @@ var (
 
 	// qualifiers come before a doubtful word where it has its other use.
 	qualifiers = map[string]*regexp.Regexp{
-		"key": regexp.MustCompile(`^(label|text|input|output|target|source|image|img|mask|video|audio|metric|monitor|best|sort|group|` +
-			`column|col|obs|state|action|reward|prompt|response|answer|question|caption|content|message|feature|data|field|loss|` +
-			`score|stage|cond|class|index|split|ignore|meta|model|query|rng|prng|num|n)s?$`),
+		"key": regexp.MustCompile(`^(` + keyed + `)s?$`),
 		"token": regexp.MustCompile(`^(pad|padding|[be]o[a-z]|unk|cls|sep|mask|special|start|end|stop|prefix|suffix|placeholder|` +
 			`initializer|blank|delimiter|added|think|max|min|num|n|per|total)$`),
 		"pass": regexp.MustCompile(`^(forward|backward|low|high|band|by|com|single|multi|num|n|per)$`),
 		"hook": regexp.MustCompile(`^(checkpoint|eval|forward|backward|pre|post)$`),
 	}
+	eitherKey = regexp.MustCompile(`^(` + mayBeKeyed + `)s?$`)
 
 	nameWord = regexp.MustCompile(`[A-Z]+[a-z]*|[a-z]+|\d+`)
 	// notSet matches a value that holds nothing, or only says where the secret is kept.
 	notSet = regexp.MustCompile(`(?i)^(none|null|true|false|\?\?\?|\[\]|\{\}|\$\{[\w.:]+\}|)$`)
 	// harmlessValue is a small number, punctuation, or special tokens such as [PAD] and <|endoftext|>.
-	harmlessValue = regexp.MustCompile(`^(-?\d{1,3}(\.\d+)?([eE]-\d+)?|(\W|<[|/]?[\w -]{1,24}\|?>|\[[A-Z_]{1,12}\])+)$`)
+	harmlessValue = regexp.MustCompile(`^(-?\d{1,3}(\.\d+)?([eE]-\d+)?|([^\pL\pN_]|<[|/]?[\w -]{1,24}\|?>|\[[A-Z_]{1,12}\])+)$`)
 	counts        = regexp.MustCompile(`^[\[(\s]*(-?\d[\d_]{0,15}(\.\d+)?([eE][-+]?\d+|[kKMBGT])?([,\s]+|[\])\s]*$))+[\])]?$`)
-	plainWords    = regexp.MustCompile(`^\W*([a-z]{1,12}([_/]|['",\s]+|\W*$))+$|^(train|val|valid|eval|test|metrics)[_/][\w/@.()-]{1,24}$`)
+	plainWords    = regexp.MustCompile(`^[^\pL\pN_]*([\p{Ll}\p{Lo}]{1,12}([_/]|['",\s]+|[^\pL\pN_]*$))+$|^(train|val|valid|eval|test|metrics)[_/][\w/@.()-]{1,24}$`)
+	// fieldNames are made of nothing but the usual words for columns and metrics.
+	fieldNames = regexp.MustCompile(`^[\[('"]*(` + fieldWord + `([_/]|['",\s]+|[\])'"]*$))+[\])]?$`)
 )
 
 // doubt is what a name says of its value.
@@ -45,10 +55,12 @@ type doubt uint8
 
 const (
 	noDoubt doubt = iota
-	// unlessPlain is for a name such as "key" or "label_key", which as often names a column.
+	// unlessPlain is for a name such as "label_key", which names a column.
 	unlessPlain
 	// unlessCount is for "tokens", which are counted in millions.
 	unlessCount
+	// unlessField is for a name such as "key" or "data_key", where an unknown word may be a password.
+	unlessField
 	unlessHarmless
 	always
 )
@@ -95,8 +107,10 @@ func doubtOfWord(before, word string, isLast bool) doubt {
 		return noDoubt
 	}
 	switch qualifier := qualifiers[stem]; {
-	case qualifier != nil && qualifier.MatchString(before), stem == "key" && before == "" && isLast:
+	case qualifier != nil && qualifier.MatchString(before):
 		return unlessPlain
+	case stem == "key" && (before == "" && isLast || eitherKey.MatchString(before)):
+		return unlessField
 	case stem == "token" && isPlural:
 		return unlessCount
 	}
@@ -109,6 +123,8 @@ func (d doubt) hides(text string) bool {
 		return false
 	case d == always:
 		return true
+	case d == unlessField && fieldNames.MatchString(text):
+		return false
 	}
 	return !harmlessValue.MatchString(text) && (d > unlessCount || !counts.MatchString(text)) && (d > unlessPlain || !plainWords.MatchString(text))
 }

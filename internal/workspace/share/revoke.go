@@ -6,13 +6,19 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"tbgo/internal/util/userdir"
 )
 
 // Revoke plans how the account loses every entry in some directories, and on the way to their files, even deleted ones.
-func (a Account) Revoke(files *Files) (changes []Change) {
+// If the record of where links led cannot be read, the changes are those that can be found without it.
+func (a Account) Revoke(files *Files) (changes []Change, err error) {
+	var leads []lead
+	err = userdir.ReadJSON(recordPath(), &leads)
+	places, _ := a.follow(leads, files.Roots)
 	way := needsOf(files.Roots, slices.Concat(files.Read, files.Withheld))
 	paths := map[string]bool{}
-	for _, root := range files.Roots {
+	for _, root := range places {
 		way.add(nearestExisting(root), mayEnter)
 		a.collect(root, way, paths)
 	}
@@ -31,7 +37,7 @@ func (a Account) Revoke(files *Files) (changes []Change) {
 			changes = append(changes, a.withoutDefault(path, list))
 		}
 	}
-	return changes
+	return changes, err
 }
 
 // collect finds all that lies in a tree. It follows a link as far as a share has.
