@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import contextlib
-import copy
+import hashlib
 import inspect
 import json
+import os
+import tempfile
 from collections.abc import Awaitable
 from pathlib import Path
 from typing import Any
@@ -20,9 +22,12 @@ _KEPT_PICTURES = 64
 _Json = dict[str, Any]
 
 
-def _pictures_in(notebook: _Json | None) -> list[_Json]:
-    cells = (notebook or {}).get("cells", [])
+def _pictures_in(*cells: _Json) -> list[_Json]:
     return [output for cell in cells for output in cell.get("outputs", []) if "tbgo" in output.get("metadata", {})]
+
+
+def _cells_in(model: _Json) -> list[_Json]:
+    return list((model.get("content") or {}).get("cells", [])) if model.get("type") == "notebook" else []
 
 
 def _about(picture: _Json) -> _Json:
@@ -39,12 +44,31 @@ def _take_newer(outputs: list[_Json], pictures: list[_Json]) -> None:
                 output.update(data=picture["data"], metadata=picture["metadata"])
 
 
+def _record_of(cell: _Json, output: _Json) -> Path:
+    """Name the file with an output's newest drawing. Save As keeps the cell's id, and another notebook has its own."""
+    base = os.environ.get("XDG_STATE_HOME", "")
+    state = Path(base) if os.path.isabs(base) else Path.home() / ".local/state"
+    key = json.dumps([cell.get("id"), _about(output).get("hook"), _about(output).get("id")])
+    return state / "tbgo/pictures" / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.json"
+
+
+def _remember(record: Path, output: _Json) -> None:
+    for folder in record.parent.parent, record.parent:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+    # Markup must not pass from an untrusted copy of the notebook to the trusted one.
+    data = {kind: value for kind, value in output["data"].items() if kind in ("image/png", "text/plain")}
+    with tempfile.NamedTemporaryFile("w", dir=record.parent, delete=False) as partial:
+        json.dump({"data": data, "metadata": output["metadata"]}, partial)
+    os.replace(partial.name, record)
+    for old in sorted(record.parent.iterdir(), key=os.path.getmtime)[:-_KEPT_PICTURES]:
+        old.unlink()
+
+
 class PictureKeeper:
     """Draws again the pictures that this Jupyter's own tbgo made, and protects all from an older one."""
 
     def __init__(self, name: str, socket: str) -> None:
         self._name, self._socket = name, socket
-        self._newest: dict[str, _Json] = {}  # By id, the latest used last. A copy under a new name has no file to ask.
 
     def attach(self, manager: Any) -> None:
         """Follow what a contents manager saves, and what it reads."""
@@ -62,31 +86,34 @@ class PictureKeeper:
         manager.get = get
 
     def _after_reading(self, model: _Json) -> _Json:
-        if model.get("type") == "notebook":
-            self._redraw(_pictures_in(model.get("content")))
+        self._update(_cells_in(model), saving=False)
         return model
 
     def _before_saving(self, model: _Json, path: str, contents_manager: Any, **_: object) -> None:
-        outputs = _pictures_in(model.get("content")) if model.get("type") == "notebook" else []
+        outputs = _pictures_in(*_cells_in(model))
         if not outputs:
             return
         # A reloaded page keeps sending the picture that it was opened with.
         with contextlib.suppress(OSError, ValueError, AttributeError):  # A new notebook has no file yet.
             saved = Path(contents_manager.root_dir, path.lstrip("/")).with_suffix(".ipynb")
-            _take_newer(outputs, _pictures_in(json.loads(saved.read_bytes())))
-        self._redraw(outputs)
+            _take_newer(outputs, _pictures_in(*json.loads(saved.read_bytes()).get("cells", [])))
+        self._update(_cells_in(model), saving=True)
 
-    def _redraw(self, outputs: list[_Json]) -> None:
-        own = [output for output in outputs if _about(output).get("hook") == self._name]
-        if not own:
-            return
-        with contextlib.suppress(Error):  # The pictures stay as they are.
-            request = {"follow": [_about(output)["refresh"] for output in own]}
-            _take_newer(own, _control.ask(self._socket, request, _TIMEOUT_SECONDS).get("updates", []))
-        for output in own:
-            key = _about(output)["id"]
-            if key in self._newest:
-                _take_newer([output], [self._newest.pop(key)])
-            self._newest[key] = copy.deepcopy(output)
-        for key in list(self._newest)[:-_KEPT_PICTURES]:
-            del self._newest[key]
+    def _update(self, cells: list[_Json], *, saving: bool) -> None:
+        own = [output for output in _pictures_in(*cells) if _about(output).get("hook") == self._name]
+        if own:
+            with contextlib.suppress(Error):  # The pictures stay as they are.
+                request = {"follow": [_about(output)["refresh"] for output in own]}
+                _take_newer(own, _control.ask(self._socket, request, _TIMEOUT_SECONDS).get("updates", []))
+        # A copy under a new name has no file to ask, and its page may have outlasted the Jupyter that drew the picture.
+        for cell in cells:
+            for output in _pictures_in(cell):
+                record, known = _record_of(cell, output), None
+                with contextlib.suppress(OSError, ValueError):  # It has no record yet.
+                    known = json.loads(record.read_bytes())
+                    _take_newer([output], [known])
+                if (saving or output in own) and (not known or _about(known) != _about(output)):
+                    with contextlib.suppress(
+                        OSError
+                    ):  # A full home must not keep a notebook from being saved elsewhere.
+                        _remember(record, output)

@@ -6,6 +6,7 @@ import base64
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -164,4 +165,10 @@ def test_the_picture_never_goes_back(account: Account, jupytext: bool) -> None:
         assert "recall" in save(jupyter, "copy")
         os.kill(account.tbgo_pid(), signal.SIGKILL)
         assert "recall" in save(jupyter, "copy-without-tbgo")
-    assert "recall" in save(Jupyter(account, flag))
+    restarted = Jupyter(account, flag)
+    assert "recall" in save(restarted, "saved-as")
+    assert (account.home / ".local/state/tbgo/pictures").stat().st_mode & 0o777 == 0o700
+    shutil.rmtree(account.home / ".local/state/tbgo/pictures")
+    assert "recall" in save(restarted)
+    code["id"] = "of-another-notebook"
+    assert "recall" not in save(restarted, "other")
