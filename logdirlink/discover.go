@@ -12,13 +12,12 @@ import (
 
 	"tbgo/internal/format/known"
 	"tbgo/internal/util/userdir"
+	"tbgo/internal/writers"
 )
 
-var conventionalNames = []string{
-	"logs", "log", "runs", "lightning_logs", "tb_logs", "tb", "tensorboard", "tensorboard_logs",
-	"tf-logs", "tf_logs", "summaries", "outputs", "ray_results",
-	"wandb", "mlruns", "output", "results", "work_dirs", "csv_logs", "trainer_output",
-}
+var conventionalNames = append([]string{
+	"logs", "log", "runs", "tb", "tensorboard", "tensorboard_logs", "tf-logs", "tf_logs", "summaries", "outputs", "output", "results",
+}, writers.Gather(func(w *writers.Writer) []string { return w.UsualFolders })...)
 
 // Bounds on the look inside one conventional folder, which may as well hold a data set.
 const (

@@ -3,6 +3,8 @@ package format
 import (
 	"slices"
 	"strings"
+
+	"tbgo/internal/writers"
 )
 
 // About is what a log says of its run, and of its own part in that run. An event file says nothing.
@@ -68,6 +70,19 @@ const (
 
 // IsTable reports whether each file is a whole record of its run, beside which others of its kind may lie.
 func (s Standing) IsTable() bool { return s == OfJSONLines || s == OfCSV }
+
+// OnlyGrows reports whether its writer never rewrites a Main log.
+func (s Standing) OnlyGrows() bool { return s <= OfWandB }
+
+// PlaceIsFolder is false of the places that only tell runs apart: those of W&B's starts, and of the runs in one file.
+func (s Standing) PlaceIsFolder() bool {
+	return s < OfJSONLines && s != OfWandB && s != OfTrackio && s != OfOptuna
+}
+
+var writerOf = map[Standing]*writers.Writer{OfWandB: writers.WandB, OfMLflow: writers.MLflow, OfTrainer: writers.Trainer}
+
+// Writer returns the program whose own files lie around such a log, or nil. Those around a database are anyone's.
+func (s Standing) Writer() *writers.Writer { return writerOf[s] }
 
 // Tracker names the library that wrote the log, or is "".
 func (s Standing) Tracker() string {

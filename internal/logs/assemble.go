@@ -152,7 +152,7 @@ func (d *draft) finish(earlier *Part) *Part {
 	for _, log := range d.logs {
 		run.FilePaths = append(run.FilePaths, log.typedPath())
 	}
-	if !logs[0].placeIsFolder() || d.isNamedByFile {
+	if !logs[0].about().Standing.PlaceIsFolder() || d.isNamedByFile {
 		run.Path = source.Dir(run.FilePaths[0])
 	}
 	return run

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"tbgo/internal/format"
 	"tbgo/internal/store/index"
 	"tbgo/internal/store/series"
 )
@@ -18,7 +17,7 @@ func (d *draft) continueCounts(memo *copyMemo) {
 	var next int64
 	var ended float64
 	for i, l := range d.logs {
-		if l.about().Standing != format.OfWandB || !l.isMain() {
+		if l.about().Launch == "" || !l.isMain() {
 			continue
 		}
 		if shift := next; l.about().CountsCalls && shift > 0 && l.Start >= ended {

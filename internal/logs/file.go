@@ -94,9 +94,3 @@ func (f *Folder) FilesOf(wanted format.Side) (files []*SideFile) {
 }
 
 func (l *Log) fills() bool { return l.Fills }
-
-// placeIsFolder is false of the places that only tell runs apart: those of W&B's starts, and of the runs in one file.
-func (l *Log) placeIsFolder() bool {
-	standing := l.about().Standing
-	return l.about().Launch == "" && standing < format.OfJSONLines && standing != format.OfTrackio && standing != format.OfOptuna
-}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"tbgo/internal/format/config"
 	"tbgo/internal/format/setting"
 	"tbgo/internal/source"
 	"tbgo/internal/store/index"
@@ -215,7 +214,8 @@ func (c configurations) disagree(first, second *Place) bool {
 		if source.Within(a, b) || source.Within(b, a) {
 			return false // A checkpoint's configuration may differ from its own run's.
 		}
-		if filesDisagree(c[a], c[b]) || filesDisagree(c[a+"/"+config.HydraFolder], c[b+"/"+config.HydraFolder]) {
+		inner := func(name string) bool { return filesDisagree(c[a+"/"+name], c[b+"/"+name]) }
+		if filesDisagree(c[a], c[b]) || slices.ContainsFunc(writers.SettingsFolders, inner) {
 			return true
 		}
 	}

@@ -72,7 +72,7 @@ func findSeries(all []*Series, kind format.Kind, tag string) *Series {
 // RealPath is Path with every link followed.
 func (r *Part) RealPath() string {
 	first := r.Logs[0]
-	if !first.placeIsFolder() {
+	if !first.about().Standing.PlaceIsFolder() {
 		return source.Dir(first.File.Path)
 	}
 	return r.RealPlace()

@@ -43,7 +43,7 @@ func SettingsInPath(name string) setting.Values {
 	}
 	values := setting.Map{}
 	for folder := range strings.SplitSeq(name, "/") {
-		if writers.Ray.GivenFolder.MatchString(folder) {
+		if writers.Any(func(w *writers.Writer) bool { return w.RoundsInFolder && w.GivenFolder.MatchString(folder) }) {
 			continue
 		}
 		for i, part := range pathPart.FindAllString(folder, -1) {

@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 
-	"tbgo/internal/format"
 	"tbgo/internal/store/index"
 	"tbgo/internal/store/series"
 	"tbgo/internal/writers"
@@ -19,7 +18,7 @@ func withResults(drafts, results []*draft, memo *copyMemo) []*draft {
 	}
 	homes := map[location]*draft{}
 	for _, d := range drafts {
-		if above := path.Dir(d.relative); path.Base(above) == writers.Trainer.EventFolder {
+		if above := path.Dir(d.relative); writers.Any(func(w *writers.Writer) bool { return w.EventFolder == path.Base(above) }) {
 			homes[location{d.root, path.Dir(above)}] = d // Their names sort by time.
 		}
 	}
@@ -87,20 +86,23 @@ func (d *draft) lackedOf(results *Log) (lacked []*index.Entry) {
 
 // spellAsEvents gives a Trainer's state the names of its event files, if another of the board's trainings has those. They then share their charts.
 func spellAsEvents(drafts []*draft, memo *copyMemo) {
-	if !slices.ContainsFunc(drafts, func(d *draft) bool {
-		return d.logs[0].about().Standing != format.OfTrainer && d.logs[0].numbersOf(writers.TrainerEventTag("epoch")) != nil
-	}) {
-		return
-	}
+	hasEvents := map[*writers.Writer]bool{}
 	for _, d := range drafts {
-		if d.logs[0].about().Standing != format.OfTrainer {
+		w := d.logs[0].about().Standing.Writer()
+		if w == nil || w.EventTag == nil {
 			continue
 		}
-		for i, l := range d.logs {
+		if _, known := hasEvents[w]; !known {
+			hasEvents[w] = slices.ContainsFunc(drafts, func(other *draft) bool {
+				return other.logs[0].about().Standing.Writer() != w && other.logs[0].numbersOf(w.EventTag("epoch")) != nil
+			})
+		}
+		for i := 0; hasEvents[w] && i < len(d.logs); i++ {
+			l := d.logs[i]
 			d.logs[i].Log = recall(memo, "as events", []*Log{l.Log}, []*Log{l.Log}, func() *Log {
 				return l.changed(func(entry *index.Entry) {
 					if entry.Numbers {
-						entry.Tag = writers.TrainerEventTag(entry.Tag)
+						entry.Tag = w.EventTag(entry.Tag)
 					}
 				})
 			})

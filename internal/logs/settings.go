@@ -171,7 +171,9 @@ func dropReplaced(earlier setting.Map, later setting.Values) {
 // placeDescribedBy returns the place whose settings a folder's configuration files hold.
 func placeDescribedBy(folder *Folder) string {
 	place := path.Clean(folder.Name)
-	if path.Base(place) == config.HydraFolder || writers.IsZooSettings(strings.TrimSuffix(folder.Path, "/")) && place != "." {
+	if place != "." && writers.Any(func(w *writers.Writer) bool {
+		return w.SettingsFolder == path.Base(place) || w.IsSettingsFolder != nil && w.IsSettingsFolder(strings.TrimSuffix(folder.Path, "/"))
+	}) {
 		return path.Dir(place)
 	}
 	return place
@@ -204,14 +206,18 @@ func (f *trialFinder) inheritedSources(place string) (sources []Source) {
 	return append(sources, f.filesBesideTables(place)...)
 }
 
+var checkpointSettings = writers.Gather(func(w *writers.Writer) []string { return []string{w.CheckpointSettings} })
+
 // filesBesideTables returns the settings in the other folders whose tables were merged into a place's run.
 func (f *trialFinder) filesBesideTables(place string) (sources []Source) {
 	run, seen := f.runs[place], []string{place}
 	for i := 0; run != nil && i < len(run.Logs); i++ {
 		// A history may lie in a checkpoint. Of the configurations there, only an adapter's is the run's.
 		if about := run.Logs[i].about(); about.Revision > 0 {
-			if file := f.snapshot.Folder(path.Dir(run.NameOfFile(run.FilePaths[i]))).File(writers.AdapterSettings); file != nil {
-				sources = appendSource(sources, writers.AdapterSettings, file.Settings)
+			for _, name := range checkpointSettings {
+				if file := f.snapshot.Folder(path.Dir(run.NameOfFile(run.FilePaths[i]))).File(name); file != nil {
+					sources = appendSource(sources, name, file.Settings)
+				}
 			}
 			continue
 		} else if !about.Standing.IsTable() {
@@ -232,8 +238,8 @@ func (f *trialFinder) filesAt(place, prefix string) (sources []Source) {
 			if file == nil {
 				continue
 			}
-			if path.Base(folder.Name) == config.HydraFolder {
-				name = config.HydraFolder + "/" + name
+			if inner := path.Base(folder.Name); slices.Contains(writers.SettingsFolders, inner) {
+				name = inner + "/" + name
 			}
 			sources = appendSource(sources, prefix+name, file.Settings)
 		}

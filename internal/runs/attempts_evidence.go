@@ -191,7 +191,7 @@ func (l *linker) doubtAbout(earlier, later *attempt, v verdict) string {
 }
 
 // savedState matches a value that names a checkpoint, as opposed to a pretrained model.
-var savedState = regexp.MustCompile(`(?i)^(none|null|false|true|auto|)$|ckpt|checkpoint|last|latest|epoch|step|iter|\.(pt|pth|h5|keras|safetensors|bin|pkl|tar)$`)
+var savedState = regexp.MustCompile(`(?i)^(none|null|false|true|auto|)$|ckpt|checkpoint|last|latest|epoch|step|iter|` + writers.WeightsFile.String())
 
 // differingSetting passes over what a resume changes. A setting that only one has counts if the other has the same
 // source: a job that was killed may never have written its summary.

@@ -23,10 +23,12 @@ var Lightning = &Writer{
 		Goal: func(string) vocabulary.Goal { return vocabulary.Minimize },
 	}},
 	// Its metrics are logged before the step is counted.
-	Checkpoints: []CheckpointName{{Pattern: regexp.MustCompile(`step=(\d+).*\.ckpt$`), Offset: -1, Anywhere: true}},
-	Placeholder: &Placeholder{Tag: "hp_metric", Value: -1},
-	Incidental:  words("default_root_dir dirpath"),
-	GivenFolder: regexp.MustCompile(`^(lightning_logs|tb_logs|version_\d+)$`),
+	Checkpoints:  []CheckpointName{{Pattern: regexp.MustCompile(`step=(\d+).*\.ckpt$`), Offset: -1, Anywhere: true}},
+	CallbacksIn:  "checkpoints",
+	UsualFolders: words("lightning_logs tb_logs csv_logs"),
+	Placeholder:  &Placeholder{Tag: "hp_metric", Value: -1},
+	Incidental:   words("default_root_dir dirpath"),
+	GivenFolder:  regexp.MustCompile(`^(lightning_logs|tb_logs|version_\d+)$`),
 	Samples: Samples{
 		Runs:        []Sign{{Tags: words("hp_metric epoch train_loss val_loss_step val_loss_epoch")}},
 		Folders:     words("lightning_logs version_12"),
@@ -34,6 +36,3 @@ var Lightning = &Writer{
 		LastLines:   []string{"`Trainer.fit` stopped: `max_epochs=10` reached."},
 	},
 }
-
-// LightningMonitor matches the key under which a checkpoint holds the state of a callback that watches a metric.
-var LightningMonitor = regexp.MustCompile(`(ModelCheckpoint|EarlyStopping)\{'monitor': '([^']{1,200})', 'mode': '(min|max)'`)

@@ -12,5 +12,6 @@ var MMEngine = &Writer{
 		highest(true, "coco/segm_mAP"), highest(true, "coco/bbox_mAP"), highest(true, "coco/AP"), highest(true, "pascal_voc/mAP"), highest(true, "mIoU"),
 		highest(true, "accuracy/top1 acc/top1"),
 	},
-	Samples: Samples{Runs: []Sign{{Tags: words("lr data_time loss loss_cls coco/bbox_mAP coco/bbox_mAP_50")}}},
+	UsualFolders: words("work_dirs"),
+	Samples:      Samples{Runs: []Sign{{Tags: words("lr data_time loss loss_cls coco/bbox_mAP coco/bbox_mAP_50")}}},
 }

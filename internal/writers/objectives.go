@@ -98,3 +98,6 @@ func DataInPath(name string) string {
 
 // CheckpointHolder matches the usual names of a folder that keeps a run's checkpoints.
 var CheckpointHolder = regexp.MustCompile(`(?i)^(checkpoints?|ckpts?|chkpts?|weights|models?|saved?_models?|saved?|snapshots)$`)
+
+// WeightsFile matches the endings under which libraries save weights.
+var WeightsFile = regexp.MustCompile(`(?i)\.(pt|pth|ckpt|h5|hdf5|keras|safetensors|bin|pkl|zip|tar|index|pdparams|msgpack)$`)

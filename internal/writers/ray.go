@@ -13,7 +13,9 @@ var Ray = &Writer{
 	},
 	Incidental: words("pid trial_id experiment_id experiment_tag hostname"),
 	// A trial's folder rounds values and shortens keys; its params.json has them whole.
-	GivenFolder: regexp.MustCompile(`^.*_\d+_[^=]+=.*_\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d\w*$`),
+	GivenFolder:    regexp.MustCompile(`^.*_\d+_[^=]+=.*_\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d\w*$`),
+	RoundsInFolder: true,
+	UsualFolders:   words("ray_results"),
 	Samples: Samples{
 		Runs:    []Sign{{Tags: words("ray/tune/loss ray/tune/time_this_iter_s")}},
 		Folders: words("train_4f1c2_00001_1_lr=0.0100_2026-01-05_10-00-00"),

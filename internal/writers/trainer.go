@@ -34,6 +34,8 @@ var Trainer = &Writer{
 	ModelFiles:       words("model.safetensors model.safetensors.index.json pytorch_model.bin pytorch_model.bin.index.json adapter_model.safetensors adapter_model.bin"),
 	LoadsBest:        "load_best_model_at_end",
 	EventFolder:      "runs",
+	EventTag:         trainerEventTag,
+	UsualFolders:     words("trainer_output"),
 	CheckpointFolder: regexp.MustCompile(`^((tmp-)?checkpoint-.+|last-checkpoint)$`),
 	GivenFolder:      regexp.MustCompile(`^(runs|run-\w{5}_\d{5})$`),
 	Samples: Samples{
@@ -54,8 +56,7 @@ func TrainerGoal(metric string) vocabulary.Goal {
 	return vocabulary.Maximize
 }
 
-// TrainerEventTag returns the tag under which the Trainer's event files have one of the names in its state.
-func TrainerEventTag(name string) string {
+func trainerEventTag(name string) string {
 	for _, phase := range words("eval test") {
 		if rest, has := strings.CutPrefix(name, phase+"_"); has {
 			return phase + "/" + rest

@@ -4,9 +4,14 @@ import "regexp"
 
 // WandB is the client of Weights & Biases. Its format recognises it.
 var WandB = &Writer{
-	Name:       "W&B",
-	Logs:       "`run-ID.wandb`",
-	Incidental: words("wandb_run_id wandb_id sweep_id"),
+	Name:         "W&B",
+	Logs:         "`run-ID.wandb`",
+	Incidental:   words("wandb_run_id wandb_id sweep_id"),
+	UsualFolders: words("wandb"),
+	Origin: Origin{
+		Patch: words("files/diff.patch"), Packages: words("files/requirements.txt"), Machine: words("files/wandb-metadata.json"),
+		GPU: "gpu", GPUCount: "gpu_count", CUDA: "cudaVersion", Python: "python",
+	},
 	// A sweep's configuration may lie above its runs.
 	Monitors: []Monitor{{Name: regexp.MustCompile(`(^|[./])metric[./]name$`), GoalKey: "goal", Prefixes: []string{""}}},
 	// A run that has no name gets two words and a number.

@@ -3,6 +3,7 @@
 package writers
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -45,6 +46,10 @@ type Writer struct {
 	// setting LoadsBest is true, and otherwise the last.
 	ModelFiles []string
 	LoadsBest  string
+	// IsLastModel recognises by its path the file in which it saves the model after training.
+	IsLastModel func(file string) bool
+	// CallbacksIn is the folder beside its logs whose checkpoints hold the states of its callbacks.
+	CallbacksIn string
 
 	// Placeholder is a point that it logs only so that a viewer lists the run.
 	Placeholder *Placeholder
@@ -57,6 +62,14 @@ type Writer struct {
 	SettingsTexts []SettingsText
 	// SettingsFiles hold its settings, and ResultFiles its final results.
 	SettingsFiles, ResultFiles []string
+	// CheckpointSettings is the one file of settings in a checkpoint that is the run's.
+	CheckpointSettings string
+	// SettingsFolder holds the settings of the folder that it lies in, and the command's Arguments. IsSettingsFolder recognises
+	// such a folder by its path, where its name varies.
+	SettingsFolder, Arguments string
+	IsSettingsFolder          func(dir string) bool
+	// Origin says where it keeps what a run was started with.
+	Origin Origin
 	// Sets are its settings whose lists have no order.
 	Sets []string
 	// Incidental are its settings that say only where or when a run was made.
@@ -66,10 +79,16 @@ type Writer struct {
 	Subfolders []string
 	// EventFolder lies in its output folder, and has a folder of event files for each start.
 	EventFolder string
+	// EventTag returns the tag under which its event files have one of the names in its other log.
+	EventTag func(name string) string
+	// UsualFolders are those in the working directory that it logs to by default.
+	UsualFolders []string
 	// CheckpointFolder matches a folder that holds one checkpoint.
 	CheckpointFolder *regexp.Regexp
 	// GivenFolder matches a folder that it names by itself, and that therefore says nothing of the experiment.
-	GivenFolder *regexp.Regexp
+	// With RoundsInFolder, the settings in that name are not to be read.
+	GivenFolder    *regexp.Regexp
+	RoundsInFolder bool
 
 	// Samples are taken from what it writes.
 	Samples Samples
@@ -79,6 +98,13 @@ type Writer struct {
 type Cooldown struct {
 	Epochs, Schedule string
 	With             []string
+}
+
+// Origin has the paths of files beside a log, of which the first that exists counts.
+type Origin struct {
+	Patch, Packages, Machine []string
+	// These are keys in the JSON of Machine.
+	GPU, GPUCount, CUDA, Python string
 }
 
 // Sign is tags and settings that a run must all have.
@@ -130,11 +156,22 @@ func Of(hasTag, hasSetting func(string) bool) *Writer {
 	return nil
 }
 
-// Gather joins one list of all writers, without repeats.
+// WithCallbacks returns a run's writer if its checkpoints hold the states of callbacks, or nil. Where no signs showed the writer,
+// as in its table, the folder's name does.
+func WithCallbacks(shown *Writer, folder string) *Writer {
+	for _, w := range All {
+		if w.CallbacksIn != "" && (w == shown || shown == nil && w.GivenFolder.MatchString(path.Base(folder))) {
+			return w
+		}
+	}
+	return nil
+}
+
+// Gather joins one list of all writers, without repeats or zeros.
 func Gather[T comparable](list func(*Writer) []T) (all []T) {
 	for _, w := range All {
 		for _, item := range list(w) {
-			if !slices.Contains(all, item) {
+			if item != *new(T) && !slices.Contains(all, item) {
 				all = append(all, item)
 			}
 		}
@@ -162,6 +199,12 @@ func PlaceholderOf(tag string) *Placeholder {
 	}
 	return nil
 }
+
+// SettingsFolders are those of all writers.
+var SettingsFolders = Gather(func(w *Writer) []string { return []string{w.SettingsFolder} })
+
+// Any reports whether something is true of some writer.
+func Any(is func(*Writer) bool) bool { return slices.ContainsFunc(All, is) }
 
 var settingsTexts = Gather(func(w *Writer) []SettingsText { return w.SettingsTexts })
 

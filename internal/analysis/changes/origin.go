@@ -13,9 +13,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"tbgo/internal/format"
-	"tbgo/internal/format/config"
 	"tbgo/internal/jobs/usage"
 	"tbgo/internal/source"
+	"tbgo/internal/writers"
 )
 
 // maxFileSize is the most that is read of a tracker's patch or list of packages.
@@ -47,12 +47,8 @@ func (r Run) origin() (o origin) {
 			o.gpu, o.cuda, o.python = cmp.Or(p.GPU, o.gpu), cmp.Or(p.CUDA, o.cuda), cmp.Or(p.Python, o.python)
 		}
 		for _, log := range member.Logs {
-			if about := log.Facts.About; about.Role != format.Main {
-				continue
-			} else if dir := source.Dir(log.File.Path); about.Standing == format.OfWandB {
-				o.addWandB(source.Join(dir, "files"))
-			} else if about.Standing == format.OfMLflow {
-				o.add(readText(dir, "tags/mlflow.source.git.diff"), readText(dir, "artifacts/requirements.txt", "artifacts/model/requirements.txt"))
+			if about := log.Facts.About; about.Role == format.Main && about.Standing.Writer() != nil {
+				o.addFiles(source.Dir(log.File.Path), about.Standing.Writer().Origin)
 			}
 		}
 	}
@@ -63,19 +59,18 @@ func (r Run) origin() (o origin) {
 		}
 		o.patchCut = recorded.PatchCut
 	}
-	o.command = cmp.Or(o.command, r.hydraOverrides())
+	o.command = cmp.Or(o.command, r.overrides())
 	return o
 }
 
-func (o *origin) addWandB(files string) {
-	o.add(readText(files, "diff.patch"), readText(files, "requirements.txt"))
-	var metadata struct {
-		GPU, Python, CUDAVersion string
-		Count                    int `json:"gpu_count"`
-	}
-	if text := readText(files, "wandb-metadata.json"); text != nil && json.Unmarshal([]byte(*text), &metadata) == nil {
-		o.gpu = cmp.Or(format.DescribeGPUs(metadata.Count, metadata.GPU), o.gpu)
-		o.cuda, o.python = cmp.Or(metadata.CUDAVersion, o.cuda), cmp.Or(metadata.Python, o.python)
+func (o *origin) addFiles(dir string, at writers.Origin) {
+	o.add(readText(dir, at.Patch...), readText(dir, at.Packages...))
+	var machine map[string]any
+	if text := readText(dir, at.Machine...); text != nil && json.Unmarshal([]byte(*text), &machine) == nil {
+		textAt := func(key string) string { value, _ := machine[key].(string); return value }
+		count, _ := machine[at.GPUCount].(float64)
+		o.gpu = cmp.Or(format.DescribeGPUs(int(count), textAt(at.GPU)), o.gpu)
+		o.cuda, o.python = cmp.Or(textAt(at.CUDA), o.cuda), cmp.Or(textAt(at.Python), o.python)
 	}
 }
 
@@ -103,13 +98,15 @@ func versionOf(wanted string) string {
 	return strings.TrimPrefix(wanted, "==")
 }
 
-// hydraOverrides returns the arguments that Hydra recorded in or above the run's folder, or "".
-func (r Run) hydraOverrides() string {
+// overrides returns the arguments that a launcher recorded in or above the run's folder, or "".
+func (r Run) overrides() string {
 	for dir := r.Attempts[len(r.Attempts)-1].Name; ; dir = path.Dir(dir) {
-		var overrides []string
-		if folder := r.Table.Logs.Folder(path.Join(dir, config.HydraFolder)); folder != nil {
-			if text := readText(folder.Path, "overrides.yaml"); text != nil && yaml.Unmarshal([]byte(*text), &overrides) == nil {
-				return cmp.Or(strings.Join(overrides, " "), "(no overrides)")
+		for _, w := range writers.All {
+			var overrides []string
+			if folder := r.Table.Logs.Folder(path.Join(dir, w.SettingsFolder)); w.Arguments != "" && folder != nil {
+				if text := readText(folder.Path, w.Arguments); text != nil && yaml.Unmarshal([]byte(*text), &overrides) == nil {
+					return cmp.Or(strings.Join(overrides, " "), "(no overrides)")
+				}
 			}
 		}
 		if dir == "." || dir == "/" {

@@ -14,6 +14,7 @@ import (
 	"tbgo/internal/logs"
 	"tbgo/internal/runs"
 	"tbgo/internal/source"
+	"tbgo/internal/writers"
 )
 
 const (
@@ -73,8 +74,11 @@ func Describe(ctx context.Context, table *runs.Table, spec runs.Spec) *Details {
 			continue
 		}
 		d.addTracked(ctx, attempt.Members[0].Part)
-		for _, folder := range slices.Compact([]string{attempt.Members[0].Name, attempt.Name, path.Join(attempt.Name, config.HydraFolder)}) {
+		for _, folder := range slices.Compact([]string{attempt.Members[0].Name, attempt.Name}) {
 			d.addExcerpts(table.Logs.Folder(folder))
+		}
+		for _, inner := range writers.SettingsFolders {
+			d.addExcerpts(table.Logs.Folder(path.Join(attempt.Name, inner)))
 		}
 	}
 	slices.SortStableFunc(d.Files, func(a, b FileDetails) int { return cmp.Compare(a.Start, b.Start) })

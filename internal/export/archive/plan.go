@@ -91,7 +91,7 @@ func (p *plan) addLog(file logs.LogFile) error {
 	added := item{}
 	added.database, _ = file.Format.(format.Database)
 	added.isEvents = slices.ContainsFunc(file.Logs, func(log *index.Log) bool {
-		return log.Facts.About.Standing <= format.OfWandB && log.Facts.About.Role == format.Main
+		return log.Facts.About.Standing.OnlyGrows() && log.Facts.About.Role == format.Main
 	})
 	p.items[p.relative(file.TypedPath)], p.real[file.Path] = added, true
 	attachments, err := file.Attachments()

@@ -21,9 +21,6 @@ var Names = append([]string{
 	"config.yaml", "config.yml", "config.json", "args.json", "args.yaml", "args.yml",
 }, writers.Gather(func(w *writers.Writer) []string { return w.SettingsFiles })...)
 
-// HydraFolder holds the configuration of the folder that it lies in.
-const HydraFolder = ".hydra"
-
 // Format is the format of the files in Names.
 type Format struct{}
 

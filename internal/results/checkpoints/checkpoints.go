@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"tbgo/internal/format"
+	"tbgo/internal/format/callbacks"
 	"tbgo/internal/logs"
 	"tbgo/internal/runs"
 	"tbgo/internal/source"
@@ -138,7 +139,8 @@ func (f *Finder) list(run *runs.Run) (all []Checkpoint) {
 	around, outputs := f.foldersOf(run)
 	writer, first := run.Writer(), run.First()
 	add := func(dir, name string, isDir, inHolder bool) {
-		if c, is := readName(name, isDir, inHolder, writer); is || writers.IsZooModel(source.Join(dir, name)) {
+		isLast := func(w *writers.Writer) bool { return w.IsLastModel != nil && w.IsLastModel(source.Join(dir, name)) }
+		if c, is := readName(name, isDir, inHolder, writer); is || writers.Any(isLast) {
 			if !is {
 				c.Role = Last
 			}
@@ -159,7 +161,7 @@ func (f *Finder) list(run *runs.Run) (all []Checkpoint) {
 		}
 		for _, entry := range listings.get(dir) {
 			inner := source.Join(dir, entry.Name)
-			if isDir := entry.IsDir || entry.IsLink && !weightsFile.MatchString(entry.Name); !isDir || !writers.CheckpointHolder.MatchString(entry.Name) {
+			if isDir := entry.IsDir || entry.IsLink && !writers.WeightsFile.MatchString(entry.Name); !isDir || !writers.CheckpointHolder.MatchString(entry.Name) {
 				add(dir, entry.Name, isDir, writers.CheckpointHolder.MatchString(path.Base(dir)))
 			} else if holders[inner] == 0 {
 				for _, held := range listings.get(inner) {
@@ -197,19 +199,35 @@ func (f *Finder) Linked(run *runs.Run) (targets []string) {
 	return targets
 }
 
-// modelIn returns a Trainer's output folder, if the model was saved there. It has no role if nothing tells which model that was.
+// modelIn returns a trainer's output folder, if the model was saved there. It has no role if nothing tells which model that was.
 func (f *Finder) modelIn(dir string, run *runs.Run) []Checkpoint {
-	if !slices.ContainsFunc(listings.get(dir), func(entry source.Entry) bool { return slices.Contains(writers.Trainer.ModelFiles, entry.Name) }) {
+	at := slices.IndexFunc(writers.All, func(w *writers.Writer) bool {
+		return w.ModelFiles != nil && slices.ContainsFunc(listings.get(dir), func(entry source.Entry) bool { return slices.Contains(w.ModelFiles, entry.Name) })
+	})
+	if at < 0 {
 		return nil
 	}
 	c := Checkpoint{Path: dir, Name: run.First().NameOfFile(dir), isOutput: true}
-	switch loadsBest, known := f.table.Settings(run).Get(writers.Trainer.LoadsBest).(bool); {
+	switch loadsBest, known := f.table.Settings(run).Get(writers.All[at].LoadsBest).(bool); {
 	case loadsBest:
 		c.Role = Best
 	case known || !slices.ContainsFunc(run.Objectives(), func(o format.Objective) bool { return o.Selects }):
 		c.Role = Last
 	}
 	return []Checkpoint{c}
+}
+
+// Monitors returns the metrics that a run's callbacks watched, as one of its checkpoints records them.
+func (f *Finder) Monitors(run *runs.Run) []format.Objective {
+	if writers.WithCallbacks(run.Writer(), run.Name) == nil {
+		return nil
+	}
+	for _, c := range f.list(run) {
+		if strings.HasSuffix(c.Path, callbacks.Ending) {
+			return states.get(c.Path).Monitors
+		}
+	}
+	return nil
 }
 
 // Measure sets a checkpoint's size. What cannot be read counts as empty.

@@ -10,7 +10,6 @@ import (
 )
 
 var (
-	weightsFile = regexp.MustCompile(`(?i)\.(pt|pth|ckpt|h5|hdf5|keras|safetensors|bin|pkl|zip|tar|index|pdparams|msgpack)$`)
 	stepName    = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:global_?step|steps?|iter|iters|iteration|it)[=_-]?(\d+)|(\d+)_steps`)
 	epochName   = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:epoch|ep)[=_-]?(\d+)`)
 	countedName = regexp.MustCompile(`(?i)^(?:checkpoint|ckpt|chkpt|model|weights|cp|snapshot)(?:\.ckpt)?[_.-]?(\d+)(?:\.[a-z][a-z0-9.]*)?$`)
@@ -37,7 +36,7 @@ func readName(name string, isDir, inHolder bool, writer *writers.Writer) (c Chec
 	words := vocabulary.WordsOf(name)
 	switch {
 	case isDir && (!checkpointFolder.MatchString(name) || digits.MatchString(name) && !inHolder),
-		!isDir && !weightsFile.MatchString(name),
+		!isDir && !writers.WeightsFile.MatchString(name),
 		slices.ContainsFunc(words, func(word string) bool { return slices.Contains(otherState, word) }):
 		return c, false
 	case slices.Contains(words, "best"):

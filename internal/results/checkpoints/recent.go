@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"tbgo/internal/format/callbacks"
 	"tbgo/internal/source"
 )
 
@@ -46,3 +47,6 @@ var listings = &recent[[]source.Entry]{
 	keepFor: 5 * time.Second, known: map[string]aged[[]source.Entry]{},
 	read: func(dir string) []source.Entry { entries, _ := source.List(dir); return entries },
 }
+
+// A checkpoint's monitors never change.
+var states = &recent[callbacks.States]{keepFor: time.Hour, known: map[string]aged[callbacks.States]{}, read: callbacks.Read}
