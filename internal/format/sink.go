@@ -26,6 +26,8 @@ type RunSink interface {
 	FirstKind(tag string) Kind
 	// SetPeriod gives the times of the earliest and of the last record so far, in Unix seconds.
 	SetPeriod(start, latest float64)
+	// Period returns what SetPeriod last gave, in this pass or an earlier one.
+	Period() (start, latest float64)
 	// SetClockless says that the format has no times. The points' times must then come from RowClock.
 	SetClockless()
 	// AddSettings adds to what a source has said of the run; a later value wins.

@@ -6,6 +6,7 @@ import (
 	"hash/maphash"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"tbgo/internal/format"
 	"tbgo/internal/store/index"
@@ -18,6 +19,8 @@ type content struct {
 	kinds    []format.Kind
 	shape    uint64
 	problems []format.Problem
+	// edition is shared by contents whose logs repeat each other.
+	edition uint64
 
 	history lazy[history]
 	status  lazy[Status]
@@ -27,6 +30,8 @@ type content struct {
 	correctedLogs lazy[[]*Log]
 	corrected     lazy[Part]
 }
+
+var editions atomic.Uint64
 
 // part is one log's share of a series.
 type part struct {
@@ -39,7 +44,7 @@ func newContent(logs []*Log, previous *content) *content {
 	if previous != nil && len(previous.problems) == 0 && slices.EqualFunc(logs, previous.logs, onlyGrew) {
 		return previous.grown(logs)
 	}
-	c := &content{logs: logs}
+	c := &content{logs: logs, edition: editions.Add(1)}
 	var parts []part
 	for _, log := range logs {
 		parts = slices.Grow(parts, len(log.Entries))
@@ -70,7 +75,7 @@ func onlyGrew(log, earlier *Log) bool {
 
 // grown is the content of logs that only grew. Its cost follows the logs that changed, however many the run has.
 func (c *content) grown(logs []*Log) *content {
-	next := &content{logs: logs, series: make([]*Series, len(c.series)), kinds: c.kinds, shape: c.shape}
+	next := &content{logs: logs, series: make([]*Series, len(c.series)), kinds: c.kinds, shape: c.shape, edition: editions.Add(1)}
 	var changed []int
 	for i, log := range logs {
 		if log != c.logs[i] {
@@ -91,16 +96,24 @@ func (c *content) grown(logs []*Log) *content {
 		next.series[i] = s
 	}
 	// A commit to a database gives each of its runs a new log, and most of them nothing else.
-	if len(logs) == 1 && logs[0].repeats(c.logs[0]) {
-		next.status.known.Store(c.status.known.Load())
-		next.course.known.Store(c.course.known.Load())
+	if !slices.EqualFunc(logs, c.logs, (*Log).repeats) {
+		return next
+	}
+	next.status.known.Store(c.status.known.Load())
+	next.course.known.Store(c.course.known.Load())
+	if slices.EqualFunc(logs, c.logs, func(l, was *Log) bool { return l.Facts == was.Facts && l.File.Identity == was.File.Identity }) {
+		next.edition = c.edition
+		next.key.known.Store(c.key.known.Load())
+		if corrected := c.correctedLogs.known.Load(); corrected != nil && slices.Equal(*corrected, c.logs) {
+			next.correctedLogs.known.Store(&logs)
+		}
 	}
 	return next
 }
 
 // repeats reports whether the log differs from an earlier one only in its file's version, whose time it does not use.
 func (l *Log) repeats(was *Log) bool {
-	return !l.Clockless && !was.Clockless && l.Fills == was.Fills && l.Start == was.Start && l.Latest == was.Latest && slices.Equal(l.Entries, was.Entries) &&
+	return l == was || !l.Clockless && !was.Clockless && l.Fills == was.Fills && l.Start == was.Start && l.Latest == was.Latest && slices.Equal(l.Entries, was.Entries) &&
 		slices.Equal(l.Facts.Marks, was.Facts.Marks) && l.Facts.Process == was.Facts.Process && l.Facts.About == was.Facts.About
 }
 

@@ -105,6 +105,12 @@ func (r *Part) TrackerTags() (tags []string) {
 	return slices.Compact(slices.Sorted(slices.Values(tags)))
 }
 
+// Repeats reports whether it shows just what an earlier part did, although other runs in its file may have changed.
+func (r *Part) Repeats(earlier *Part) bool {
+	return r == earlier || r.content.edition == earlier.content.edition && r.Name == earlier.Name && r.root == earlier.root &&
+		slices.Equal(r.OtherNames, earlier.OtherNames) && slices.Equal(r.Copies, earlier.Copies)
+}
+
 // Has reports whether the run has a series of the kind.
 func (r *Part) Has(kind format.Kind) bool { return slices.Contains(r.content.kinds, kind) }
 

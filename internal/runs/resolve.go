@@ -44,9 +44,13 @@ func Resolve(in Inputs, previous *Table) *Table {
 			continue
 		}
 		run, earlier := newRun(first, report, in.Stored), previous.byFolder[first.Members[0].Name]
-		if earlier != nil && run.sameAs(earlier) {
+		switch {
+		case earlier != nil && run.sameAs(earlier, func(a, b *logs.Part) bool { return a == b }):
 			run = earlier
-		} else {
+		case earlier != nil && run.sameAs(earlier, (*logs.Part).Repeats):
+			run.Version = earlier.Version
+			run.grow(earlier)
+		default:
 			run.Version = t.Version
 			run.grow(earlier)
 		}
@@ -132,8 +136,9 @@ func newRun(first *attempt, report *jobs.Report, stored labels.Values) *Run {
 	return run
 }
 
-func (r *Run) sameAs(other *Run) bool {
-	sameBundle := func(a, b *logs.Bundle) bool { return a == b || slices.Equal(a.Members, b.Members) }
+func (r *Run) sameAs(other *Run, samePart func(a, b *logs.Part) bool) bool {
+	sameMember := func(a, b logs.Member) bool { return a.Role == b.Role && samePart(a.Part, b.Part) }
+	sameBundle := func(a, b *logs.Bundle) bool { return a == b || slices.EqualFunc(a.Members, b.Members, sameMember) }
 	return r.Name == other.Name && r.Labels == other.Labels && slices.Equal(r.Tags, other.Tags) && r.State.Equal(other.State) && slices.EqualFunc(r.Attempts, other.Attempts, sameBundle) &&
 		slices.Equal(r.samples, other.samples) && slices.Equal(r.Merges, other.Merges) && slices.Equal(r.Offers, other.Offers)
 }

@@ -96,15 +96,16 @@ def loaded(tbgo: str, folder: Path, runs: int) -> Iterator[Viewer]:
 
 
 def commit_cost(tbgo: str, folder: Path, runs: int) -> str:
-    commits = 5
+    commits = 20
     with loaded(tbgo, folder, runs) as viewer, closing(sqlite3.connect(folder / "mlflow.db")) as db:
         time.sleep(2)
+        version = viewer.state()[0]
         cpu, read = viewer.cpu(), viewer.figure("io", "rchar")
         for _ in range(commits):
-            version, now = viewer.state()[0], int(time.time() * 1000)
+            now = int(time.time() * 1000)
             with db:
                 db.execute("insert into metrics values ('loss0', 0.5, ?, printf('%032x', 0), ?, 0)", (now, now - START))
-            viewer.state(since=version)
+            version = viewer.state(since=version)[0]
             time.sleep(0.5)
         cpu, read = viewer.cpu() - cpu, viewer.figure("io", "rchar") - read
         return f"{cpu / commits * 1000:.0f} ms and {read / commits / 1e6:.1f} MB read"

@@ -2,6 +2,7 @@ package mlflow
 
 import (
 	"errors"
+	"hash/crc32"
 	"math"
 	"path"
 	"slices"
@@ -34,16 +35,38 @@ type databaseState struct {
 	// Version is the database's when the last whole pass began.
 	Version         sqlite.Version
 	Metrics, Params sqlite.Mark
-	Runs            map[string]*storedRun
+	Runs            runsRead
 }
 
+// runsRead tells whether the runs that were read are all still there, in the same places. Rows are updated as runs end,
+// so a sqlite.Mark cannot.
+type runsRead struct {
+	LastID int64
+	Sum    uint32
+}
+
+// placeColumns are those of the table of runs from which a run's place follows.
+var placeColumns = []string{"run_uuid", "experiment_id", "artifact_uri"}
+
+func (read *runsRead) add(table *sqlite.Table, row *sqlite.Row) {
+	for _, name := range placeColumns {
+		read.Sum = crc32.Update(read.Sum, crc32.IEEETable, []byte(row.Text(table.Column(name))))
+	}
+	read.LastID = row.ID
+}
+
+// storedRun is a run during one pass. Every pass describes it anew, and the sink gets only the result, so that
+// a run whose rows are the same keeps its log.
 type storedRun struct {
 	period
-	Place string
-
+	about   format.About
+	process format.Process
 	sink    format.RunSink
 	metrics map[string]metric
 }
+
+func (run *storedRun) UpdateAbout(change func(*format.About))     { change(&run.about) }
+func (run *storedRun) UpdateProcess(change func(*format.Process)) { change(&run.process) }
 
 // Continues implements sqlite.Schema. Ids are used again once `mlflow gc` has removed the last rows, which shows in those.
 func (Database) Continues(db *sqlite.DB, tables map[string]*sqlite.Table, from format.Position) (bool, error) {
@@ -59,14 +82,12 @@ func (Database) Continues(db *sqlite.DB, tables map[string]*sqlite.Table, from f
 	if db.Version == saved.Version {
 		return true, nil
 	}
-	remaining, id := 0, tables["runs"].Column("run_uuid")
-	err := db.Scan(tables["runs"], sqlite.Start, math.MaxInt64, func(row *sqlite.Row) error {
-		if saved.Runs[row.Text(id)] != nil {
-			remaining++
-		}
+	var found runsRead
+	err := db.Scan(tables["runs"], sqlite.Start, saved.Runs.LastID, func(row *sqlite.Row) error {
+		found.add(tables["runs"], row)
 		return nil
 	})
-	return remaining == len(saved.Runs), err
+	return found == saved.Runs, err
 }
 
 type databaseReader struct {
@@ -80,14 +101,13 @@ type databaseReader struct {
 	tables     map[string]*sqlite.Table
 	began      sqlite.Version
 	lastMetric int64
+	byID       map[string]*storedRun
 }
 
 // NewReader implements sqlite.Schema.
 func (Database) NewReader(file format.Input, from format.Position, sink format.Sink) format.Reader {
-	r := &databaseReader{file: file, sink: sink, db: sqlite.Of(file), position: from}
-	if !from.LoadState(&r.databaseState) || r.Runs == nil {
-		r.Runs = map[string]*storedRun{}
-	}
+	r := &databaseReader{file: file, sink: sink, db: sqlite.Of(file), position: from, byID: map[string]*storedRun{}}
+	from.LoadState(&r.databaseState)
 	return r
 }
 
@@ -106,10 +126,8 @@ func (r *databaseReader) Read(budget int64) (done bool, err error) {
 	if err == nil {
 		done, err = r.readMetrics(budget)
 	}
-	for _, run := range r.Runs {
-		if run.sink != nil {
-			run.sink.SetPeriod(run.Start, run.Latest)
-		}
+	for _, run := range r.byID {
+		run.sink.SetPeriod(run.Start, run.Latest)
 	}
 	if errors.Is(err, sqlite.ErrMalformed) {
 		done, err = true, sqlite.Damage(r.file.Path, &r.position, err)
@@ -140,24 +158,30 @@ func (r *databaseReader) begin() (err error) {
 	if r.lastMetric, err = r.db.LastID(r.tables["metrics"]); err != nil {
 		return err
 	}
-	if err := r.readRuns(); err != nil {
+	if err := r.describeRuns(); err != nil {
 		return err
 	}
-	err = r.readPairs("tags", &sqlite.Mark{ID: sqlite.Start}, math.MaxInt64, func(run format.RunSink, key, value string) {
-		addTag(run, key, value)
-	})
-	if err != nil {
-		return err
-	}
-	return r.readPairs("params", &r.Params, lastParam, addParam)
+	return r.readPairs("params", &r.Params, lastParam, func(run *storedRun, key, value string) { addParam(run.sink, key, value) })
 }
 
-func (r *databaseReader) readPairs(name string, last *sqlite.Mark, upTo int64, add func(run format.RunSink, key, value string)) error {
+func (r *databaseReader) describeRuns() error {
+	err := r.readRuns()
+	if err == nil {
+		err = r.readPairs("tags", &sqlite.Mark{ID: sqlite.Start}, math.MaxInt64, func(run *storedRun, key, value string) { addTag(run, key, value) })
+	}
+	for _, run := range r.byID {
+		run.sink.UpdateAbout(func(about *format.About) { *about = run.about })
+		run.sink.UpdateProcess(func(process *format.Process) { *process = run.process })
+	}
+	return err
+}
+
+func (r *databaseReader) readPairs(name string, last *sqlite.Mark, upTo int64, add func(run *storedRun, key, value string)) error {
 	table := r.tables[name]
 	id, key, value := table.Column("run_uuid"), table.Column("key"), table.Column("value")
 	return r.db.Scan(table, last.ID, upTo, func(row *sqlite.Row) error {
-		if run := r.Runs[string(row.Raw(id))]; run != nil && run.sink != nil {
-			add(run.sink, row.Text(key), row.Text(value))
+		if run := r.byID[string(row.Raw(id))]; run != nil {
+			add(run, row.Text(key), row.Text(value))
 		}
 		*last = row.Mark()
 		return nil
@@ -178,23 +202,25 @@ func (r *databaseReader) readRuns() error {
 		return err
 	}
 	table, tooMany := r.tables["runs"], false
+	described := map[string]bool{}
 	err = r.db.Scan(table, sqlite.Start, math.MaxInt64, func(row *sqlite.Row) error {
+		if tooMany = len(r.byID) >= MaxRuns; tooMany {
+			return nil
+		}
+		if row.ID > r.Runs.LastID {
+			r.Runs.add(table, row)
+		}
 		text := func(column string) string { return row.Text(table.Column(column)) }
 		id := setting.Text(text("run_uuid"))
-		run := r.Runs[id]
-		if run == nil {
-			if tooMany = len(r.Runs) >= MaxRuns; tooMany {
-				return nil
-			}
-			run = &storedRun{Place: r.placeOf(text("experiment_id"), id, text("artifact_uri"))}
-			r.Runs[id] = run
+		place := r.placeOf(text("experiment_id"), id, text("artifact_uri"))
+		if owner, known := experiments[row.Integer(table.Column("experiment_id"))]; known && !described[path.Dir(place)] {
+			described[path.Dir(place)] = true
+			addExperiment(r.sink.Run(path.Dir(place)), owner.name, owner.deleted)
 		}
-		if owner, known := experiments[row.Integer(table.Column("experiment_id"))]; known {
-			addExperiment(r.sink.Run(path.Dir(run.Place)), owner.name, owner.deleted)
-		}
-		run.sink, run.metrics = r.sink.Run(run.Place), map[string]metric{}
-		runInfo{standing: format.OfMLflowDatabase, id: id, name: text("name"), status: text("status"), deleted: text("lifecycle_stage") == "deleted"}.addTo(run.sink)
-		run.sink.UpdateAbout(func(a *format.About) { a.Tags = "" }) // They are all read again.
+		run := &storedRun{sink: r.sink.Run(place)}
+		run.Start, run.Latest = run.sink.Period()
+		r.byID[id] = run
+		runInfo{standing: format.OfMLflowDatabase, id: id, name: text("name"), status: text("status"), deleted: text("lifecycle_stage") == "deleted"}.addTo(run)
 		run.include(seconds(row.Integer(table.Column("start_time"))))
 		run.include(seconds(row.Integer(table.Column("end_time"))))
 		return nil
@@ -226,11 +252,14 @@ func (r *databaseReader) readMetrics(budget int64) (done bool, err error) {
 	id, key, value := table.Column("run_uuid"), table.Column("key"), table.Column("value")
 	time, step, isNaN := table.Column("timestamp"), table.Column("step"), table.Column("is_nan")
 	err = r.db.Scan(table, r.Metrics.ID, r.lastMetric, func(row *sqlite.Row) (err error) {
-		if run := r.Runs[string(row.Raw(id))]; run != nil && run.sink != nil {
+		if run := r.byID[string(row.Raw(id))]; run != nil {
 			points, known := run.metrics[string(row.Raw(key))]
 			if !known {
 				if points, err = newMetric(run.sink, row.Text(key)); err != nil {
 					return err
+				}
+				if run.metrics == nil {
+					run.metrics = map[string]metric{}
 				}
 				run.metrics[row.Text(key)] = points
 			}

@@ -19,6 +19,12 @@ const (
 
 func seconds(milliseconds int64) float64 { return float64(milliseconds) / 1000 }
 
+// describable is the part of a format.RunSink that takes what a store says about a run.
+type describable interface {
+	UpdateAbout(change func(*format.About))
+	UpdateProcess(change func(*format.Process))
+}
+
 // runInfo is what both stores say of a run.
 type runInfo struct {
 	standing         format.Standing
@@ -33,7 +39,7 @@ func roleOf(deleted bool, otherwise format.Role) format.Role {
 	return otherwise
 }
 
-func (info runInfo) addTo(run format.RunSink) {
+func (info runInfo) addTo(run describable) {
 	run.UpdateAbout(func(a *format.About) {
 		a.Standing, a.Role, a.ID = info.standing, roleOf(info.deleted, format.Main), info.id
 		a.Name = cmp.Or(setting.Text(info.name), a.Name)
@@ -59,20 +65,20 @@ func addExperiment(sink format.RunSink, name string, deleted bool) {
 }
 
 // tagReaders has the tags that tbgo uses.
-var tagReaders = map[string]func(run format.RunSink, value string){
-	"mlflow.runName": func(run format.RunSink, v string) {
+var tagReaders = map[string]func(run describable, value string){
+	"mlflow.runName": func(run describable, v string) {
 		run.UpdateAbout(func(a *format.About) { a.Name = cmp.Or(a.Name, v) })
 	},
-	"mlflow.parentRunId":       func(run format.RunSink, v string) { run.UpdateAbout(func(a *format.About) { a.Parent = v }) },
-	"mlflow.note.content":      func(run format.RunSink, v string) { run.UpdateAbout(func(a *format.About) { a.Notes = v }) },
-	"mlflow.source.name":       func(run format.RunSink, v string) { run.UpdateProcess(func(p *format.Process) { p.Command = v }) },
-	"mlflow.source.git.commit": func(run format.RunSink, v string) { run.UpdateProcess(func(p *format.Process) { p.Commit = v }) },
+	"mlflow.parentRunId":       func(run describable, v string) { run.UpdateAbout(func(a *format.About) { a.Parent = v }) },
+	"mlflow.note.content":      func(run describable, v string) { run.UpdateAbout(func(a *format.About) { a.Notes = v }) },
+	"mlflow.source.name":       func(run describable, v string) { run.UpdateProcess(func(p *format.Process) { p.Command = v }) },
+	"mlflow.source.git.commit": func(run describable, v string) { run.UpdateProcess(func(p *format.Process) { p.Commit = v }) },
 }
 
 // isRead is false of those of MLflow's own tags that tbgo has no use for.
 func isRead(tag string) bool { return tagReaders[tag] != nil || !strings.HasPrefix(tag, "mlflow.") }
 
-func addTag(run format.RunSink, key, value string) {
+func addTag(run describable, key, value string) {
 	if read := tagReaders[key]; read != nil {
 		read(run, setting.Text(value))
 	} else if isRead(key) {

@@ -46,6 +46,7 @@ func (n nowhere) Run(string) format.RunSink { return n }
 func (nowhere) Column(format.ColumnKey, format.Meta, int64) (format.Column, bool, error) {
 	return nil, false, nil
 }
+func (nowhere) Period() (start, latest float64)     { return 0, 0 }
 func (nowhere) SetPeriod(float64, float64)          {}
 func (nowhere) SetClockless()                       {}
 func (nowhere) AddMark(format.Mark)                 {}

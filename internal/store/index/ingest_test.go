@@ -128,7 +128,9 @@ func TestManyPacksHoldFewDescriptors(t *testing.T) {
 	for range 7 {
 		path, _ := writeSteps(t, "simple", 3, false)
 		paths = append(paths, path)
-		if err := index.OpenCache(dir, 1<<30, series.NewStore(0), formats).Save(t.Context(), []*index.File{ingest(t, path)}, nil); err != nil {
+		saving := index.OpenCache(dir, 1<<30, series.NewStore(0), formats)
+		saving.Note("") // It has finished listing the packs, and so holds none of them open.
+		if err := saving.Save(t.Context(), []*index.File{ingest(t, path)}, nil); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -22,7 +22,7 @@ import (
 // A note is stored as a summary without chunks. Chunks carry their own checksums. Any change of layout or of what is indexed
 // needs a new version in packMagic.
 const (
-	packMagic     = "tbgoidx10"
+	packMagic     = "tbgoidx11"
 	packSuffix    = ".pack"
 	packEntrySize = 16 + 8 + 8 + 8 + 4
 	packFootSize  = 4 + 4 + len(packMagic)

@@ -151,6 +151,7 @@ func (c *columnSink) AddRef(step int64, wall float64, ref format.Ref) {
 }
 
 func (s *logSink) SetPeriod(start, latest float64) { s.next.Start, s.next.Latest = start, latest }
+func (s *logSink) Period() (start, latest float64) { return s.next.Start, s.next.Latest }
 func (s *logSink) SetClockless()                   { s.next.Clockless = true }
 
 // facts returns facts that no log holds yet.
