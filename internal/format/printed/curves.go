@@ -72,6 +72,9 @@ type training struct {
 	// Recent sums up each of the last rows.
 	Recent   [16]uint32
 	IsChosen bool `json:",omitempty"`
+	// Opening sums up each name that stood before its first count. Doubted are the rows since the last that may be settings.
+	Opening []uint32     `json:",omitempty"`
+	Doubted []doubtedRow `json:",omitempty"`
 
 	byKey map[curveKey]int
 	sink  format.RunSink

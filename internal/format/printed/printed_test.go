@@ -74,6 +74,9 @@ func tqdm(title string, done, total int, postfix string) string {
 	return fmt.Sprintf("\r%s%3d%%|██▍   | %d/%d [00:01<00:02,  3.10it/s%s]", title, 100*done/total, done, total, postfix)
 }
 
+// wipe is what tqdm.write puts before its text.
+const wipe = "\r        \r"
+
 var shapes = []struct{ name, text, want string }{
 	{"a leading count", "250 val 3.91\n251 train 3.5\n252 train 3.4\n500 val 3.2\n", "train 251=3.5 252=3.4; val 250=3.91 500=3.2;"},
 	{"XGBoost", "[0]\ttrain-rmse:0.52\teval-rmse:0.6\n[1]\ttrain-rmse:0.4\teval-rmse:0.5\n", "eval-rmse 0=0.6 1=0.5; train-rmse 0=0.52 1=0.4;"},
@@ -92,11 +95,28 @@ var shapes = []struct{ name, text, want string }{
 	{"the Trainer", "  Total optimization steps = 30\n" + tqdm("", 10, 30, "") + "{'loss': 2.5, 'epoch': 0.5}\n" + tqdm("", 20, 30, "") + "\r   \r{'loss': 2.0, 'epoch': 1.0}\n" +
 		tqdm("", 3, 4, "") + "{'eval_loss': 2.2, 'epoch': 1.0}\n" + tqdm("", 30, 30, "") + "{'loss': '1.5', 'epoch': '2'}\n", "epoch 10=0.5 20=1 30=2; eval_loss 20=2.2; loss 10=2.5 20=2 30=1.5;"},
 	{"the Trainer evaluates before it logs a loss", tqdm("", 10, 30, "") + "\n" + tqdm("", 3, 4, "") + "\x1b[A\r  \r{'eval_loss': 2.2, 'epoch': 1.0}\n" +
-		tqdm("", 15, 30, "") + "{'loss': 2.0, 'epoch': 1.5}\n" + tqdm("", 20, 30, "") + "\n" + tqdm("", 3, 4, "") + "\x1b[A\r  \r{'eval_loss': 2.1, 'epoch': 2.0}\n",
+		tqdm("", 10, 30, "") + tqdm("", 15, 30, "") + "{'loss': 2.0, 'epoch': 1.5}\n" + tqdm("", 20, 30, "") + "\n" + tqdm("", 3, 4, "") + "\x1b[A\r  \r{'eval_loss': 2.1, 'epoch': 2.0}\n",
 		"epoch 10=1 15=1.5 20=2; eval_loss 10=2.2 20=2.1; loss 15=2;"},
 	{"the Trainer's lines wait in a buffer", "  Num examples = 8,000\n  Num Epochs = 2\n  Total train batch size (w. parallel, distributed & accumulation) = 8\n  Total optimization steps = 2,000\n" +
 		tqdm("", 1000, 2000, "") + "{'loss': 2.5, 'epoch': 0.4}\n{'loss': 2.0, 'epoch': 0.8}\n" + tqdm("", 2000, 2000, "") + "{'loss': 1.5, 'epoch': 1.2}\n{'loss': 1.0, 'epoch': 2.0}\n",
 		"epoch 400=0.4 800=0.8 1200=1.2 2000=2; loss 400=2.5 800=2 1200=1.5 2000=1;"},
+	{"the Trainer's wipes record the steps of lines in a buffer", tqdm("", 9, 40, "") + wipe + tqdm("", 10, 40, "") + tqdm("", 20, 40, "") + wipe + tqdm("", 20, 40, "") + tqdm("", 25, 40, "") +
+		"{'loss': 2.5, 'epoch': 0.25}\n{'loss': 2.0, 'epoch': 0.5}\n\n" + tqdm("", 0, 4, "") + "\x1b[A" + wipe + "\n" + wipe + "\x1b[A" + tqdm("", 25, 40, "") + wipe + tqdm("", 30, 40, "") + wipe + tqdm("", 40, 40, "") +
+		"\n{'eval_loss': 2.2, 'epoch': 0.62}\n{'loss': 1.5, 'epoch': 0.75}\n{'loss': 1.0, 'epoch': 1.0}\n", "epoch 10=0.25 20=0.5 25=0.62 30=0.75 40=1; eval_loss 25=2.2; loss 10=2.5 20=2 30=1.5 40=1;"},
+	{"a callback writes among the Trainer's lines", tqdm("", 9, 40, "") + wipe + tqdm("", 10, 40, "") + wipe + tqdm("", 13, 40, "") + wipe + tqdm("", 20, 40, "") + tqdm("", 40, 40, "") +
+		"\n{'loss': 2.5, 'epoch': 0.25}\nhello\n{'loss': 2.0, 'epoch': 0.5}\n", "epoch 10=0.25 20=0.5; loss 10=2.5 20=2;"},
+	{"the Trainer is faster than its bar", tqdm("", 7, 40, "") + wipe + "{'loss': 2.5, 'epoch': 0.25}\n" + tqdm("", 10, 40, "") + wipe + "{'loss': 2.0, 'epoch': 0.5}\n" + tqdm("", 20, 40, ""),
+		"epoch 10=0.25 20=0.5; loss 10=2.5 20=2;"},
+	{"the Trainer's lines all come at its end", tqdm("", 40, 40, "") + "\n{'loss': 2.5, 'epoch': 0.5}\n{'loss': 2.0, 'epoch': 1.5}\n{'train_runtime': 9.5, 'epoch': 2.0}\n",
+		"epoch 10=0.5 30=1.5; loss 10=2.5 30=2;"},
+	{"settings between trainings", "lr=0.1 batch_size=16\nepoch 1 loss 0.9\nepoch 2 loss 0.8\nlr=0.01 batch_size=32\nepoch 1 loss 0.7\nepoch 2 loss 0.6\nlr=0.001 batch_size=64\n",
+		"loss 1=0.9 2=0.8; [train #2] loss 1=0.7 2=0.6;"},
+	{"settings with the names of a curve and a counter", "dropout: 0.1\nlr=0.1 batch=16\nstep 1 loss 0.9 lr 0.1\nstep 2 loss 0.8 lr 0.05\ndropout: 0.2\nlr=0.01 batch=32\nstep 1 loss 0.7\nstep 2 loss 0.6\n",
+		"loss 1=0.9 2=0.8; lr 1=0.1 2=0.05; [train #2] loss 1=0.7 2=0.6;"},
+	{"a remark between trainings", "epoch 1 loss 0.9\nepoch 2 loss 0.8\nUsing a factor: 21.5\nepoch 1 loss 0.7\nepoch 2 loss 0.6\nsparsity: 0.5\n",
+		"loss 1=0.9 2=0.8; [train #2] loss 1=0.7 2=0.6; sparsity 2=0.5;"},
+	{"a rate on a line of its own", "lr: 0.1\nepoch 1 loss 0.9\nlr: 0.1\nepoch 2 loss 0.8\nlr: 0.05\nece: 0.25\nlr: 0.2\nepoch 1 loss 0.7\nepoch 2 loss 0.6\n",
+		"ece 2=0.25; loss 1=0.9 2=0.8; lr 1=0.1 2=0.05; [train #2] loss 1=0.7 2=0.6;"},
 	{"the Trainer's first loss, long after an evaluation", tqdm("", 10, 30, "") + "\n" + tqdm("", 3, 4, "") + "\x1b[A{'eval_loss': 2.2, 'epoch': 1.0}\n" +
 		tqdm("", 20, 30, "") + "{'eval_loss': 2.1, 'epoch': 2.0}\n" + strings.Repeat("Saving\n", 20) + tqdm("", 25, 30, "") + "{'loss': 2.0, 'epoch': 2.5}\n",
 		"epoch 10=1 20=2 25=2.5; eval_loss 10=2.2 20=2.1; loss 25=2;"},
@@ -129,6 +149,13 @@ func TestShapesOfPrintedLogs(t *testing.T) {
 		if got := curves(t, file, false); got != shape.want || file.IsLog() != (got != "") {
 			t.Errorf("%s gives\n%s\nwant\n%s", shape.name, got, shape.want)
 		}
+	}
+}
+
+func TestStepsThatNothingRecordsAreCalledEstimates(t *testing.T) {
+	file, _ := update(t, printed.Format{}, nil, []byte(tqdm("", 20, 40, "")+"{'loss': 2.5, 'epoch': 0.5}\n{'loss': 2.0, 'epoch': 1.0}\n"+tqdm("", 21, 40, "")))
+	if got := curves(t, file, false); got != "epoch 10=0.5 20=1; loss 10=2.5 20=2;" || len(file.Problems) != 1 || !strings.Contains(file.Problems[0].Cause, "estimates") {
+		t.Errorf("got %s, %v", got, file.Problems)
 	}
 }
 

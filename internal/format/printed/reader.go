@@ -25,6 +25,7 @@ type state struct {
 	Tables   tables
 	Calendar calendar
 	Around   surroundings
+	Writes   writes `json:",omitzero"`
 	Training *training
 	// Arguments are the last that were printed, until a training takes them.
 	Arguments string `json:",omitempty"`
@@ -135,7 +136,7 @@ func (r *reader) readBlock(size int64) (done bool) {
 		return false
 	case n == len(r.buffer):
 		return false
-	case size <= rereadSize && len(rest)+len(r.Pending.Line) > 0:
+	case size <= rereadSize && len(rest)+len(r.Pending.Line)+len(r.Writes.Unplaced)+len(r.Training.Doubted) > 0:
 		r.addLastLine(rest)
 		r.Reread, r.position.End = true, size
 	}
@@ -150,16 +151,21 @@ func (r *reader) addLastLine(line []byte) {
 		}
 	}
 	r.endBar()
+	r.placeDictionaries(count{})
+	r.addLastDoubted()
 }
 
 func (r *reader) addLine(line []byte, hasNewline bool) {
 	movesUp := false
-	if line = dialect.Trim(line); bytes.IndexByte(line[:min(len(line), MaxLine)], 0x1b) >= 0 {
+	if len(line) > 1 && line[0] == ' ' && len(bytes.TrimLeft(line, " ")) == 0 {
+		r.noteWipe()
+	}
+	if bytes.IndexByte(line[:min(len(line), MaxLine)], 0x1b) >= 0 {
 		movesUp = bytes.Contains(line[:min(len(line), MaxLine)], []byte("\x1b[A"))
 		r.plain = withoutEscapes(r.plain[:0], line[:min(len(line), MaxLine)])
-		line = dialect.Trim(r.plain)
+		line = r.plain
 	}
-	if len(line) > MaxLine {
+	if line = dialect.Trim(line); len(line) > MaxLine {
 		line = line[:bytes.LastIndexByte(line[:MaxLine], ' ')+1] // No number is cut.
 	}
 	if b, isBar := findBar(line); isBar {
@@ -170,13 +176,20 @@ func (r *reader) addLine(line []byte, hasNewline bool) {
 	if len(line) > 0 || hasNewline && r.Pending.Done >= r.Pending.Total {
 		r.endBar()
 	}
-	if len(line) > 0 {
-		r.addText(line)
+	if len(line) > 0 && !r.addDictionary(line) {
+		r.addText(line, r.position.End, count{})
 	}
 }
 
 func (r *reader) addBar(line []byte, b *bar) {
-	isBare := len(b.title)+len(b.postfix) == 0 && len(r.patterns.all) == 0
+	showsNothing := len(b.title)+len(b.postfix) == 0
+	if showsNothing && b.isTqdm {
+		r.noteDrawn(b)
+	} else if !b.isNested {
+		r.placeDictionaries(count{})
+		r.Writes.Wiped = count{}
+	}
+	isBare := showsNothing && len(r.patterns.all) == 0
 	if isBare || b.done != r.Pending.Done || b.total != r.Pending.Total {
 		r.endBar()
 	}
@@ -219,11 +232,12 @@ func (r *reader) endBar() {
 	r.addRow(row)
 }
 
-func (r *reader) addText(line []byte) {
+// addText takes a line that is no bar. written is the step at which the Trainer wrote it, if that is known.
+func (r *reader) addText(line []byte, offset int64, written count) {
 	r.Around.passLine()
 	r.Around.noteAnnouncement(line)
 	r.noteArguments(line)
-	if r.Tables.addToBox(line, r.position.End) && !r.patterns.match(line) {
+	if r.Tables.addToBox(line, offset) && !r.patterns.match(line) {
 		return
 	}
 	if box := r.Tables.Box; len(box) > 0 {
@@ -241,7 +255,7 @@ func (r *reader) addText(line []byte) {
 		text = spelled
 	}
 	row := r.read(line, text)
-	row.wall, row.offset, row.isRedrawn = wall, r.position.End, spelled != nil
+	row.wall, row.offset, row.isRedrawn, row.written = wall, offset, spelled != nil, written
 	if r.cutAt >= 0 {
 		r.cutAt = len(text)
 	}

@@ -12,6 +12,8 @@ type count struct {
 	Name        string `json:",omitempty"`
 	Done, Total int64  `json:",omitempty"`
 	rank        int
+	// isAssigned is set if an equals sign follows its name.
+	isAssigned bool
 }
 
 // startsAnew is true of the counters that usually start again in each epoch.
@@ -54,6 +56,8 @@ type row struct {
 	isRedrawn bool
 	// endsInShare is set if it is a dictionary whose last value is the share of the epochs that is done.
 	endsInShare bool
+	// written is the step at which the Trainer wrote it, if that is known.
+	written count
 	// isChosen is set if one of the user's patterns read it.
 	isChosen bool
 }
@@ -199,7 +203,7 @@ func (p *parser) readCounter(i int) int {
 		p.endsInShare = isShare
 		return i
 	}
-	found := count{Name: word.name, Done: int64(number.number), rank: word.rank}
+	found := count{Name: word.name, Done: int64(number.number), rank: word.rank, isAssigned: t.isSign(i+1, '=')}
 	switch number.unit {
 	case 'K', 'k':
 		found.Done = int64(number.number * 1e3)

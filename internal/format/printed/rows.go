@@ -79,6 +79,10 @@ func (r *reader) addRow(row *row) {
 	if row.rank != 0 && around.Rank != 0 && row.rank != around.Rank {
 		return
 	}
+	if r.Training.assignsCount(row) {
+		row.step = count{}
+	}
+	r.Training.noteOpening(row)
 	if !r.measures(row) {
 		around.noteHeading(row)
 		return
@@ -94,7 +98,11 @@ func (r *reader) addRow(row *row) {
 	}
 	around.givePhase(row)
 	heldOut := row.isHeldOut()
+	isCounted := row.hasCounter() || row.written.Name != "" || around.Epoch.Name != "" || around.Step.Name != ""
 	at, turned := r.place(row, heldOut)
+	if turned != goesForward {
+		r.Training.Doubted = nil
+	}
 	if turned == goesBack && at == ofStep && !heldOut && r.Training.lacksItsLoss(row) { // Checkpoints are being evaluated.
 		turned = startsOver
 	}
@@ -108,13 +116,19 @@ func (r *reader) addRow(row *row) {
 		around.Phase = row.phase
 	}
 	t := r.Training
+	if !isCounted && turned == goesForward && t.mayBeSettings(row, at) {
+		t.doubt(row, at)
+		return
+	}
+	r.addDoubted()
 	t.Rows++
 	if turned != goesForward && around.Stopped > 0 && t.Shown {
 		r.sinkOf(t).AddMark(format.Mark{Kind: format.Restart, Step: t.Step, Wall: t.wallOf(row.wall, t.Rows)})
 		around.Stopped = 0
 	}
 	around.Stopped = max(around.Stopped-1, 0)
-	r.addValues(row, at, heldOut)
+	// Lines that repeat without a count of steps are counted.
+	r.addValues(row, at, heldOut, t.Main.Name == "" && at == ofSummary && !row.isRedrawn && (!heldOut || t.Epoch.Name == ""))
 	t.Complete = t.isComplete(at == ofSummary && row.has(func(v *value) bool { return v.isResult })) || t.Complete && at != ofStep && turned == goesForward
 }
 
@@ -208,6 +222,8 @@ func (r *reader) place(row *row, heldOut bool) (at level, turned turn) {
 	if row.step.Name == "" && row.epoch.Name == "" {
 		switch row.step = around.Step; {
 		case row.step.Name != "" || t.Epoch.Name == epochCounter:
+		case row.written.Name != "":
+			row.step, around.TrainingBar.Total = row.written, row.written.Total
 		case row.endsInShare && row.values[len(row.values)-1].text == epochCounter:
 			row.step = around.stepOfDictionary(row, heldOut, t.Main.Done)
 		default:
@@ -285,19 +301,24 @@ func (r *reader) beginTraining() bool {
 		r.describe(last)
 		r.Training = newTraining(last.Number + 1)
 	}
+	r.Training.Opening = last.Opening
 	return true
 }
 
 func (r *reader) reachLimit(cause string) {
-	if !slices.ContainsFunc(r.position.Problems, func(p format.Problem) bool { return p.Cause == cause }) {
-		r.position.AddProblem(format.Problem{Path: r.file.Path, Offset: r.position.End, Cause: cause, Remedy: "Say which numbers to read with tbgo pattern."})
+	r.addProblem(format.Problem{Offset: r.position.End, Cause: cause, Remedy: "Say which numbers to read with tbgo pattern."})
+}
+
+// addProblem names each cause once.
+func (r *reader) addProblem(problem format.Problem) {
+	if !slices.ContainsFunc(r.position.Problems, func(p format.Problem) bool { return p.Cause == problem.Cause }) {
+		problem.Path = r.file.Path
+		r.position.AddProblem(problem)
 	}
 }
 
-func (r *reader) addValues(row *row, at level, heldOut bool) {
+func (r *reader) addValues(row *row, at level, heldOut, mayCount bool) {
 	t := r.Training
-	// Lines that repeat without a count of steps are counted.
-	mayCount := t.Main.Name == "" && at == ofSummary && !row.isRedrawn && (!heldOut || t.Epoch.Name == "")
 	for i := range row.values {
 		v := &row.values[i]
 		key := keyOf(v, at)
