@@ -26,6 +26,8 @@ type entrant struct {
 	writer   *writers.Writer
 	// recorded is the run's own objective, and chosen the user's. Either may be nil.
 	recorded, chosen *Objective
+	// chosenTag is the user's own spelling.
+	chosenTag string
 }
 
 // metric finds one by its name, by another spelling of it, or as the first with that tag.

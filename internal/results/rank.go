@@ -69,6 +69,9 @@ func (j *judge) rank(s *set) (*Ranking, error) {
 		seeds[run].Seed = j.table.SeedOf(run)
 		byName[key].Seeds = append(byName[key].Seeds, seeds[run])
 	}
+	for _, row := range r.Rows {
+		row.keepOneSpelling(s.objective, func(seed *Seed, reason string) { leaveOut(seed.entrant.Run, reason) })
+	}
 	slices.SortFunc(r.LeftOut, func(a, b LeftOut) int { return strings.Compare(a.Run, b.Run) })
 	r.order()
 	r.compare(j.Baseline)
@@ -204,12 +207,13 @@ func (j *judge) addOthers(r *Ranking) error {
 	for _, metric := range r.Metrics {
 		means := make([]*Mean, len(r.Rows))
 		for i, row := range r.Rows {
+			readings, err := row.readings(metric, r.Objective)
+			if err != nil {
+				return err
+			}
 			var values []float64
-			for _, seed := range row.Seeds {
-				reading, err := seed.other(metric, r.Objective)
-				if err != nil {
-					return err
-				}
+			for at, reading := range readings {
+				seed := row.Seeds[at]
 				if seed.Others = append(seed.Others, reading); reading.Value != nil {
 					values = append(values, *reading.Value)
 				}

@@ -378,3 +378,22 @@ func TestTrainingLossesOverDifferentVocabulariesAreRankedApart(t *testing.T) {
 		expect(t, len(rank(t, table, results.Query{})), want)
 	}
 }
+
+func TestOnlyAnAliasPutsTwoSpellingsInOneMean(t *testing.T) {
+	both := func(sign string, value float64) []byte {
+		return slices.Concat(curve("val"+sign+"acc", value), curve("test"+sign+"acc", value))
+	}
+	table := load(t, files{"lr=1,seed=0/": both("_", 0.125), "lr=1,seed=1/": both("/", 0.75), "lr=1,seed=2/": both("/", 0.5), "lr=2,seed=0/": both("/", 0.25)})
+	rankings := rank(t, table, results.Query{})
+	expect(t, brief(rankings), "val/acc max best guessed: lr=1,seed=1+lr=1,seed=2 lr=2,seed=0 -lr=1,seed=0")
+	expect(t, rankings[0].LeftOut[0].Reason, "it logs val_acc and other seeds log val/acc; an alias makes them one")
+	expect(t, brief(rank(t, table, results.Query{By: results.Choice{Tag: "val_acc"}})), "val_acc max best chosen: lr=2,seed=0 lr=1,seed=0 -lr=1,seed=1 -lr=1,seed=2")
+
+	query := results.Query{Aliases: logs.Aliases{"val/acc": {"val_acc"}}, Metrics: []string{"test/acc"}}
+	expect(t, brief(rank(t, table, query)), "val/acc max best guessed: lr=1,seed=1+lr=1,seed=2+lr=1,seed=0 lr=2,seed=0")
+	made, err := results.Tabulate(t.Context(), table, results.TableQuery{Query: query, Rows: []string{"lr"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, fmt.Sprint(*made.Cells[0].Value, made.Cells[0].N, len(made.Cells[0].LeftOut)), "0.625 2 1")
+}

@@ -55,6 +55,7 @@ func newJudge(ctx context.Context, table *runs.Table, query Query) (*judge, erro
 		}
 	}
 	for _, s := range j.sets {
+		s.respell()
 		if err := s.overrule(query.By); err != nil {
 			return nil, err
 		}
@@ -83,7 +84,7 @@ func (j *judge) entrants(ctx context.Context) []*entrant {
 					choices = stored.of(run)
 				}
 				if at := slices.IndexFunc(choices, func(c Choice) bool { return e.has(c.Tag) }); at >= 0 {
-					e.chosen = e.objectiveOf(choices[at])
+					e.chosen, e.chosenTag = e.objectiveOf(choices[at]), choices[at].Tag
 				}
 			}
 		})

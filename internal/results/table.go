@@ -323,11 +323,12 @@ func (j *judge) fill(t *Table, slots []*slot) error {
 }
 
 func (c *Cell) read(row *Row, objective *Objective) error {
-	for _, seed := range row.Seeds {
-		reading, err := seed.other(Metric{Name: c.Metric}, objective)
-		if err != nil {
-			return err
-		}
+	readings, err := row.readings(Metric{Name: c.Metric}, objective)
+	if err != nil {
+		return err
+	}
+	for at, seed := range row.Seeds {
+		reading := readings[at]
 		if reading.Value == nil {
 			c.LeftOut = append(c.LeftOut, LeftOut{Run: seed.Run, Reason: reading.Reason, Configuration: row.Name})
 			continue
