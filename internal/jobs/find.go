@@ -39,6 +39,8 @@ type finder struct {
 	named    []output
 	answer   *slurm.Answer
 	nextScan time.Time
+	// folders are those that have been listed since the last scan.
+	folders folders
 }
 
 // anchorsOf returns the real paths of the board's directories, and of those that are linked into them.
@@ -73,6 +75,7 @@ func (f *finder) list(snapshot *logs.Snapshot, anchors []string, now time.Time) 
 	if !now.Before(f.nextScan) || !slices.Equal(anchors, f.anchors) {
 		began := time.Now()
 		f.around, f.anchors, f.answer = scanAround(snapshot, anchors, found), anchors, nil
+		f.folders = folders{}
 		f.nextScan = now.Add(max(rescanAfter, rescanRest*time.Since(began)))
 	}
 	return append(found, f.around...)
@@ -129,9 +132,8 @@ func scanAround(snapshot *logs.Snapshot, anchors []string, inside []output) []ou
 		// The nearest level with outputs is taken for the submit directory.
 		stray := hasOwn
 		for dir, level := anchor, 0; level < levelsAbove && dir != home; level++ {
-			dir = path.Dir(dir)
-			if info, err := os.Stat(dir); err != nil || dir == "/" || info.Mode()&os.ModeSticky != 0 {
-				break // Everyone's files lie in such a folder.
+			if dir = path.Dir(dir); isEveryones(dir) {
+				break
 			}
 			stray = s.addLevel(dir, stray) || stray
 		}

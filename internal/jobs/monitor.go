@@ -74,6 +74,7 @@ func (m *Monitor) survey(ctx context.Context, snapshot *logs.Snapshot, files *fi
 	}
 	s := &survey{snapshot: snapshot, anchors: anchorsOf(snapshot), now: now, memo: memo, held: held}
 	listed := files.list(snapshot, s.anchors, now)
+	s.folders = files.folders
 	asked := time.Now()
 	s.answer = m.Slurm.Ask(ctx, now, earliestSign(snapshot, listed, now))
 	waited := time.Since(asked)
@@ -125,7 +126,7 @@ func (m *Monitor) SurveyFile(ctx context.Context, file string) (*Report, error) 
 		}
 	}
 	now := m.Now()
-	s := &survey{snapshot: logs.NewSnapshot(nil, 0), answer: m.Slurm.Ask(ctx, now, info.ModTime), now: now, memo: new(memo)}
+	s := &survey{snapshot: logs.NewSnapshot(nil, 0), answer: m.Slurm.Ask(ctx, now, info.ModTime), now: now, memo: new(memo), folders: folders{}}
 	s.memo.turn()
 	return s.report(outputs, m.records.Records(now), nil), nil
 }

@@ -188,6 +188,10 @@ func (s *survey) infer(d *dossier, said said, own verdict) verdict {
 	}
 	if d.scheduled != nil {
 		unknown.reason = d.scheduled.Reason
+	} else if s.answer.NoAccounting && d.id != "" && unknown.file == nil {
+		unknown.reason += ", and this cluster keeps no accounting"
+	} else if s.answer.NoAccounting && d.id != "" {
+		unknown.reason = "This cluster keeps no accounting. " + unknown.reason
 	}
 	return unknown
 }

@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -345,4 +346,56 @@ func TestMemoryIsNotForecastBeyondTheTimeLimit(t *testing.T) {
 		l.answers = map[string]string{"squeue": queued("a", morning-600, limit)}
 		equal(t, rowAt(t, l.survey("."), "50000").UsageWarns, warns)
 	}
+}
+
+func TestARunThatASecondJobFinishedHasNotTimedOut(t *testing.T) {
+	const limit = "slurmstepd: error: *** JOB 50000 ON node01 CANCELLED AT now DUE TO TIME LIMIT ***\n"
+	for name, c := range map[string]struct {
+		// The first job logs up to step 25, until firstLogs, and is stopped at 1000. The second begins at 1200.
+		firstLogs, secondEnds float64
+		last                  int64
+		says                  string
+		want                  joblog.Outcome
+	}{
+		"the first hangs":          {1300, 1100, 40, "Logging to runs/a\n", joblog.Finished},
+		"the first logs on":        {1000, 1100, 40, "Logging to runs/a\n", joblog.Finished},
+		"the second ends later":    {1000, 980, 40, "Logging to runs/a\n", joblog.Finished},
+		"the second is not tied":   {1300, 1100, 40, "", joblog.Finished},
+		"nor is one that outlives": {1000, 980, 40, "", joblog.Finished},
+		"the second stops short":   {1300, 1100, 30, "Logging to runs/a\n", joblog.TimedOut},
+	} {
+		for _, accounting := range []bool{false, true} {
+			l := newLab(t)
+			l.train("runs/a", 25, morning-c.firstLogs)
+			var records [][]byte
+			for step := int64(21); step <= c.last; step++ {
+				records = append(records, eventtest.Scalar("loss", step, morning-1200+(1200-c.secondEnds)*float64(step-21)/float64(c.last-21), 0.5))
+			}
+			eventtest.Write(t, filepath.Join(l.dir, "runs/a/events.out.tfevents.1798258800.node01"), records...)
+			l.write("slurm-50000.out", "Logging to runs/a\n"+stepLines(1, 25, 40)+limit, morning-1000)
+			l.write("slurm-50001.out", c.says+stepLines(21, int(c.last), 40), morning-c.secondEnds)
+			if accounting {
+				l.answers = map[string]string{"sacct": accounted("50000", "TIMEOUT", "0:0", 2000, 1000, l.dir, "a") + accounted("50001", "COMPLETED", "0:0", 1201, int(c.secondEnds), l.dir, "a")}
+			}
+			report := l.survey(".")
+			equal(t, fmt.Sprint(name, accounting, report.States["runs/a"].Outcome), fmt.Sprint(name, accounting, c.want))
+			equal(t, rowAt(t, report, "50000").Outcome, joblog.TimedOut)
+		}
+	}
+}
+
+func TestAccountingThatIsOffOnlyExplainsAnUnknownOutcome(t *testing.T) {
+	l := newLab(t)
+	l.write("slurm-50000.out", "hello\n", morning-900)
+	l.write("slurm-50001.out", traceback("ValueError: x"), morning-900)
+	l.monitor.Slurm.Run = func(_ context.Context, name string, _ ...string) (string, error) {
+		if name == "sacct" {
+			return "", errors.New("sacct says: Slurm accounting storage is disabled")
+		}
+		return "", nil
+	}
+	report := l.survey(".")
+	equal(t, len(report.Notes), 0)
+	equal(t, rowAt(t, report, "50000").Reason, "Nothing says how it ended, and this cluster keeps no accounting")
+	equal(t, rowAt(t, report, "50001").Reason, "ValueError: x")
 }

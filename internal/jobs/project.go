@@ -53,12 +53,17 @@ type project struct {
 	submitDirs map[string]bool
 	// repositories are the git work trees that hold the board's directories.
 	repositories []string
+	// homes are the folders in which the jobs of its runs were started, or have their outputs.
+	homes map[string]bool
 }
 
 // projectOf takes the folders from which the board's runs were started, and the nearest above the logs from which any job was.
 func (s *survey) projectOf(listed []*dossier) project {
-	p, started := project{survey: s, submitDirs: map[string]bool{}}, map[string]bool{}
+	p, started := project{survey: s, submitDirs: map[string]bool{}, homes: map[string]bool{}}, map[string]bool{}
 	for _, d := range listed {
+		if len(d.trainings) > 0 {
+			p.homes[s.homeOf(d)] = true
+		}
 		if dir := s.workDirOf(d); dir != "" {
 			started[dir], p.submitDirs[dir] = true, p.submitDirs[dir] || len(d.trainings) > 0
 		}
@@ -102,7 +107,11 @@ func (p project) has(d *dossier) bool {
 	for _, record := range d.records {
 		written = append(written, record.Logs...)
 	}
-	if len(written) > 0 && !slices.ContainsFunc(written, s.isOnBoard) {
+	if len(written) > 0 && !slices.ContainsFunc(written, s.isOnBoard) || s.isSiblings(d) {
+		return false
+	}
+	// The folder above a project serves those beside it too.
+	if home := s.homeOf(d); len(written) == 0 && !p.homes[home] && s.liesApart(home, func(f fork) bool { return f.ours }) && !slices.ContainsFunc(s.writtenBy(d), s.isOnBoard) {
 		return false
 	}
 	if dir := s.workDirOf(d); dir != "" {

@@ -106,7 +106,7 @@ func (s *survey) rowOf(d *dossier) *Job {
 	}
 	if d.row = row; d.id != "" {
 		row.ID = &d.id
-		if array, _, isTask := strings.Cut(d.id, "_"); isTask {
+		if array, _, isTask := strings.Cut(d.id, "_"); isTask && !d.isGuessedTask() {
 			row.Array = array
 		}
 	}

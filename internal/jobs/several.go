@@ -130,6 +130,7 @@ func (s *survey) settleInTurn(d *dossier, m member, whole, note verdict) verdict
 	_, gone := s.writerAlive(m.training)
 	switch overtaken := d.lastTraining().start > m.latest; {
 	case whole.outcome == joblog.Running && (m.own.outcome.Ended() || gone):
+	case m.own.outcome == joblog.Finished && m.finishedWithout(d):
 	case overtaken && (whole.outcome != joblog.Finished || note.outcome != ""): // The error that the job outlived may have ended this run.
 	case m.own.outcome.Ended() && d.lastTraining() != m.training:
 	case overtaken && m.plan.Short: // A sweep goes on after a trial that broke as after one that stopped early.

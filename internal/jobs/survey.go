@@ -28,6 +28,8 @@ type dossier struct {
 	archived  *archivedJob
 	// name is what a tracker calls the job.
 	name string
+	// tracked is set if a tracker recorded its id.
+	tracked bool
 	// related is set if the job was started or wrote its output near the board, even without a run.
 	related bool
 	// offered is set if it may have written a run that has no job.
@@ -55,6 +57,9 @@ type survey struct {
 	notes     []string
 	// resolved holds real paths, or "" for what does not exist.
 	resolved map[string]string
+	folders  folders
+	// forks holds, for a folder, its fork from each of the anchors.
+	forks map[string][]fork
 }
 
 func seconds(t time.Time) float64 { return float64(t.UnixMilli()) / 1000 }
@@ -116,6 +121,7 @@ func (s *survey) addOutputs(outputs []*output) {
 			}
 		}
 	}
+	s.settleIDs(outputs, func(file *output) *slurm.Job { return byPath[inRealDir(file.path)] })
 	// Only one of a job's files may hold the scheduler's line with its id.
 	placeOf := func(file *output) string {
 		return streamFolder.ReplaceAllString("/"+path.Dir(file.shown), "") + "/" + file.name.Stem
@@ -142,7 +148,7 @@ func (s *survey) addOutputs(outputs []*output) {
 			}
 		}
 		array, _, _ := strings.Cut(id, "_")
-		if whole := s.answer.Jobs[array]; whole != nil && s.byID[id] == nil {
+		if whole := s.answer.Jobs[array]; whole != nil && s.byID[id] == nil && (len(array) >= distinctID || !file.name.Guessed) {
 			id = array // The number after the id is a rank or a restart, as in %j_%t.
 		}
 		var d *dossier
@@ -227,7 +233,7 @@ func (d *dossier) nameAndScript() (name, script string) {
 
 func (s *survey) report(outputs []*output, records []*usage.Record, choices Choices) *Report {
 	s.dossiers, s.byID, s.notes = map[string]*dossier{}, map[string]*dossier{}, slices.Clone(s.answer.Notes)
-	s.resolved = map[string]string{}
+	s.resolved, s.forks = map[string]string{}, map[string][]fork{}
 	s.addScheduled()
 	s.addOutputs(withoutCopies(outputs))
 	s.addRecords(records)
@@ -235,6 +241,7 @@ func (s *survey) report(outputs []*output, records []*usage.Record, choices Choi
 	s.trainings = s.trainingsOf(records, choices)
 	s.markLeftBehind()
 	repeats := s.tieWithPrinted()
+	s.dropGuessedIDs()
 
 	report := &Report{Listing: Listing{Jobs: []*Job{}}, States: map[string]State{}, Samples: map[string]*logs.Samples{}, Snapshot: s.snapshot, Complete: s.answer.Jobs != nil}
 	report.Repeats = repeats
@@ -252,6 +259,7 @@ func (s *survey) report(outputs []*output, records []*usage.Record, choices Choi
 		}
 	}
 	for _, t := range s.trainings {
+		t.findFinisher(s.snapshot)
 		t.readPlan(s.snapshot)
 	}
 	ours := s.projectOf(listed)

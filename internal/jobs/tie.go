@@ -81,7 +81,7 @@ func (s *survey) tieByRecords(t *training) {
 			if d == nil {
 				d = s.dossierOf(id)
 			}
-			d.name = cmp.Or(d.name, process.JobName)
+			d.name, d.tracked = cmp.Or(d.name, process.JobName), true
 			join(t, d, process.Tracker+" recorded the job's id")
 		}
 	}
@@ -134,7 +134,7 @@ func (s *survey) tieByTimes(all []*dossier) {
 	others := s.otherProjects(all)
 	for _, d := range all {
 		// A time that coincides is too little to offer another project's job.
-		if !d.related && d.scheduled == nil && slices.ContainsFunc(d.outputs, func(file *output) bool { return others[path.Dir(file.path)] }) {
+		if !d.related && d.scheduled == nil && slices.ContainsFunc(d.outputs, func(file *output) bool { return others[path.Dir(file.path)] }) || s.isSiblings(d) {
 			continue
 		}
 		nodes := d.node()

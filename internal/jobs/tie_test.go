@@ -1,9 +1,11 @@
 package jobs
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -112,4 +114,70 @@ func TestATrainingThatIsOnlyPrintedOutsideTheLogsIsNamed(t *testing.T) {
 	report := l.survey("runs")
 	equal(t, fmt.Sprint(report.Notes), "["+l.dir+"/slurm/job-50000.out prints a training that is no run here; add its folder to count it]")
 	equal(t, len(report.For(false).Notes), 0)
+}
+
+func TestWithoutGitASiblingProjectsJobsAreListedApart(t *testing.T) {
+	for name, c := range map[string]struct {
+		files      []string
+		output     string
+		text       string
+		dir        string
+		wantListed bool
+	}{
+		"its folder is named like one for outputs": {[]string{"mine/train.py", "slurm-demo/train.py"}, "slurm-demo/slurm-50001.out", "", "", false},
+		"it logs elsewhere":                        {nil, "logs/t-50001.out", "Logging to other/runs/b\n", "", false},
+		"it lies above the project":                {[]string{"mine/train.py"}, "slurm-50001.out", "", "", false},
+		"it was started above the project":         {[]string{"mine/train.py"}, "", "", "/scratch/lab", false},
+		"it was started beside the project":        {[]string{"mine/train.py", "other/train.py"}, "", "", "/scratch/lab/other", false},
+		"one project holds both":                   {[]string{"pyproject.toml", "mine/train.py", "slurm/submit.py"}, "slurm/t-50001.out", "Logging to other/runs/b\n", "", true},
+		"it names the logs":                        {[]string{"mine/train.py"}, "slurm-50001.out", "Logging to mine/runs\n", "", true},
+		"nothing tells":                            {nil, "logs/t-50001.out", "", "", true},
+	} {
+		l := newLab(t)
+		l.train("mine/runs/a", 50, morning-9000)
+		l.train("other/runs/b", 50, morning-800)
+		for _, file := range c.files {
+			l.write(file, "", morning)
+		}
+		if c.output != "" {
+			l.write(c.output, c.text+traceback("ValueError: x"), morning-800)
+		} else if strings.HasSuffix(c.dir, "other") { // It ran beside the run, on its node.
+			l.answers = map[string]string{"sacct": accounted("50001", "FAILED", "1:0", 9900, 800, c.dir, "a")}
+		} else {
+			l.answers = map[string]string{"sacct": accounted("50001", "FAILED", "1:0", 900, 800, c.dir, "a")}
+		}
+		equal(t, fmt.Sprint(name, strings.Contains(l.survey("mine/runs").Summary, "failed")), fmt.Sprint(name, c.wantListed))
+	}
+}
+
+func TestOnlyARecordMakesNumbersInANameAnArray(t *testing.T) {
+	const cancelled = "slurmstepd: error: *** JOB %d ON n1 CANCELLED AT now ***\n"
+	for name, c := range map[string]struct{ stem, text, script, sacct, want string }{
+		"a name alone":        {stem: "train-260-", want: "[- -] 0"},
+		"a long number":       {stem: "train-50000_", want: "[50000_15 50000_16] 0"},
+		"Slurm's own name":    {stem: "slurm-260_", want: "[260_15 260_16] 1"},
+		"Slurm's line":        {stem: "train-260-", text: fmt.Sprintf(cancelled, 15), want: "[15 16] 0"},
+		"two settings":        {stem: "train-260-", text: fmt.Sprintf(cancelled, 48213), want: "[- 48213] 0"},
+		"an echoed id":        {stem: "train-50000-", text: "SLURM_JOB_ID=15\n", want: "[15 16] 0"},
+		"an echoed task":      {stem: "train-260-", text: "SLURM_ARRAY_JOB_ID=260\nSLURM_ARRAY_TASK_ID=15\n", want: "[260_15 260_16] 1"},
+		"a script":            {stem: "train-260-", script: "#SBATCH --output=logs/train-260-%j.out\n", want: "[15 16] 0"},
+		"a job's name":        {stem: "train-260-", script: "#SBATCH -o logs/%x-%j.out\n", want: "[15 16] 0"},
+		"an array's script":   {stem: "train-260-", script: "#SBATCH -J train\n#SBATCH -o \"logs/%x-%A-%a.out\"\n#SBATCH -e %x-%j.out\n", want: "[260_15 260_16] 1"},
+		"a line that is off":  {stem: "train-260-", script: "##SBATCH --output=logs/train-%A-%a.out\n", want: "[- -] 0"},
+		"accounting":          {stem: "train-260-", sacct: accounted("15", "FAILED", "1:0", 900, 800, "/w", "a") + accounted("260", "FAILED", "1:0", 3000, 2000, "/w", "a"), want: "[15 16] 0"},
+		"accounting's arrays": {stem: "train-260-", sacct: accounted("260_15", "FAILED", "1:0", 900, 800, "/w", "a"), want: "[260_15 260_16] 1"},
+	} {
+		l := newLab(t)
+		l.write("logs/"+c.stem+"15.out", c.text+"hello\n", morning-800)
+		l.write("logs/"+c.stem+"16.out", "hello\n", morning-800)
+		l.write("scripts/fit.sh", "#!/bin/sh\n"+c.script, morning)
+		l.answers = map[string]string{"sacct": c.sacct}
+		report := l.survey("logs")
+		var ids []string
+		for _, job := range report.Jobs {
+			ids = append(ids, *cmp.Or(job.ID, new("-")))
+		}
+		slices.Sort(ids)
+		equal(t, fmt.Sprint(name, ids, " ", len(report.Arrays)), name+c.want)
+	}
 }

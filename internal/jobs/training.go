@@ -38,6 +38,8 @@ type training struct {
 
 	// jobs are those tied to it, the latest last. Without any, candidates are those that could be.
 	jobs, candidates []*dossier
+	// finisher is the job under which it reached its planned step, if that is not the latest.
+	finisher *dossier
 	// namedBy are the jobs whose output names its folder, without saying that they write there.
 	namedBy []*dossier
 	// settled is its outcome, if it has a job.
@@ -98,8 +100,8 @@ func (t *training) names() []string {
 
 // job returns the latest job, unless the run went on after it.
 func (t *training) job() *dossier {
-	if len(t.jobs) == 0 {
-		return nil
+	if len(t.jobs) == 0 || t.finisher != nil {
+		return t.finisher
 	}
 	last := t.jobs[len(t.jobs)-1]
 	if t.choice.Job != last.key && t.wentOnAfter(last) {

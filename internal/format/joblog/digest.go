@@ -26,6 +26,8 @@ type Digest struct {
 	Binary bool
 	// Job and Node are those that a scheduler's lines name. Slurm's name a task by its raw id.
 	Job, Node string
+	// EchoedJob and EchoedTask are the ids that the script printed first, as in SLURM_JOB_ID=48213. They may be another job's.
+	EchoedJob, EchoedTask string
 	// Restarts counts the stops after which the job started again in this file.
 	Restarts int
 	// Starts counts the attempts whose beginnings show, with or without a stop between them.
@@ -134,6 +136,7 @@ func digestOf(start string, head, tail []line) *Digest {
 		both = slices.Concat(head, tail)
 	}
 	d.readLSFReport(both)
+	d.readEchoedIDs(both)
 	d.Paths = pathsIn(both)
 	opening := ""
 	if len(head) > 0 {

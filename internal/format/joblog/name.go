@@ -16,6 +16,25 @@ type Name struct {
 	Stem string
 	// Doubtful is set if programs give their own logs such names too.
 	Doubtful bool
+	// Guessed is set if no scheduler or launcher gives such names by itself, so that any of its numbers may be a setting.
+	Guessed bool
+}
+
+// WithJob returns the name of a file whose job is known.
+func (n Name) WithJob(id string) Name {
+	if id != n.Job {
+		n.Job, n.Title = id, n.Stem
+		array, task, isTask := strings.Cut(id, "_")
+		if at := strings.LastIndex(n.Stem, array); at >= 0 {
+			after := n.Stem[at+len(array):]
+			if isTask {
+				after = strings.TrimPrefix(strings.TrimLeft(after, "-_.0"), strings.TrimLeft(task, "0"))
+			}
+			n.Title = strings.Trim(n.Stem[:at]+after, "-_.")
+		}
+	}
+	n.Guessed = false
+	return n
 }
 
 var (
@@ -26,6 +45,7 @@ var (
 	numberInName  = regexp.MustCompile(`\b(\d+)(?:-(\d{1,6})\b)?\b`)
 	lsfName       = regexp.MustCompile(`^((?:.*[-_.])?(?:std)?(?:out|output|err|errors?|lsf))\.(\d{4,9})(?:[-_.](\d+))?$`)
 	outputWord    = regexp.MustCompile(`(?i)(^|[^a-z])(slurm|sbatch|lsf|pbs|job|(std)?(out|output|err|errors?)|log|res|results?)($|[^a-z])`)
+	defaultStem   = regexp.MustCompile(`^(slurm-\d+(_\d+)?|\d+(_\d+)?_\d+_log)$`)
 	submititRank  = regexp.MustCompile(`_\d+_log$`)
 )
 
@@ -38,15 +58,15 @@ func ParseName(file string) (name Name, isOutput bool) {
 	name.Stem = strings.TrimSuffix(file, ending)
 	switch ending {
 	case ".out", ".err", ".stdout", ".stderr":
-		name.Job, name.Title = IDIn(name.Stem)
+		name.readStem()
 		return name, true
 	case ".log":
-		name.Job, name.Title = IDIn(name.Stem)
+		name.readStem()
 		name.Doubtful = !schedulerWord.MatchString(file)
 		return name, name.Job != ""
 	case ".txt", ".o", ".e":
 		if ending != ".txt" || outputWord.MatchString(name.Stem) {
-			name.Job, name.Title = IDIn(name.Stem)
+			name.readStem()
 			name.Doubtful = !schedulerWord.MatchString(file)
 			return name, len(name.Job) > shortestID || !name.Doubtful
 		}
@@ -72,6 +92,11 @@ func ParseName(file string) (name Name, isOutput bool) {
 		}
 	}
 	return Name{}, false
+}
+
+func (n *Name) readStem() {
+	n.Job, n.Title = IDIn(n.Stem)
+	n.Guessed = !defaultStem.MatchString(n.Stem)
 }
 
 // IDIn returns the job's id in a name, which is the longest number that is no date, and the rest of the name.

@@ -14,6 +14,7 @@ var (
 	slurmOOM      = regexp.MustCompile(`Detected \d+ oom[-_]kill events?.*?StepId=(\d+)\S*|Detected \d+ oom[-_]kill event|Exceeded (?:job|step) memory limit|\S+ exceeded (?:virtual )?memory limit \(.*?\)|tasks? [\d,-]+: Out Of Memory`)
 	jobOverMemory = regexp.MustCompile(`^(Exceeded job|(\d+|\S+\.batch) exceeded( virtual)?) memory limit`)
 	pbsStop       = regexp.MustCompile(`PBS: job killed: (\w+).*`)
+	echoedID      = regexp.MustCompile(`(?i)(?:(?:^|[^_a-z]|slurm_)job|(array[_ ]task))[_ ]?id\b[ :=]+(\d+(?:_\d+)?)\b`)
 	resuming      = regexp.MustCompile(`(?i)resum(ing|ed) |restor(ing|ed) |load(ing|ed) .*(checkpoint|ckpt)`)
 )
 
@@ -46,6 +47,22 @@ func (d *Digest) readStops(lines []line, opening string) []line {
 	}
 	d.Stop = cmp.Or(strongest, d.Stop)
 	return lines[first:]
+}
+
+func (d *Digest) readEchoedIDs(lines []line) {
+	const firstLines = 60
+	for _, l := range lines[:min(len(lines), firstLines)] {
+		if !containsAny(l.text, "ID", "id", "Id") || !containsAny(l.text, "ob", "OB", "ask", "ASK") {
+			continue
+		}
+		for _, m := range echoedID.FindAllStringSubmatch(clipped(l.text), -1) {
+			if m[1] == "" {
+				d.EchoedJob = cmp.Or(d.EchoedJob, quote(m[2]))
+			} else {
+				d.EchoedTask = cmp.Or(d.EchoedTask, quote(m[2]))
+			}
+		}
+	}
 }
 
 // stopRank prefers the line that names a cause: Slurm follows a memory limit with a plain CANCELLED.

@@ -39,6 +39,8 @@ type Answer struct {
 	Jobs map[string]*Job
 	// Notes say which command failed, and why.
 	Notes []string
+	// NoAccounting is set if the cluster keeps none, which is no failure.
+	NoAccounting bool
 }
 
 // Client keeps the latest answer for all boards. Its zero value is ready.
@@ -103,6 +105,9 @@ func (c *Client) ask(ctx context.Context, previous *Answer, now, since time.Time
 	both.Wait()
 
 	answer := &Answer{Jobs: map[string]*Job{}}
+	if answer.NoAccounting = err != nil && strings.Contains(err.Error(), "accounting storage is disabled"); answer.NoAccounting {
+		err = nil
+	}
 	// Without accounting, squeue forgets a job five minutes after its end.
 	for id, job := range previous.Jobs {
 		if age := now.Sub(job.seenAt); job.Outcome.Ended() && age < mostWindow || queueErr != nil && age < staleAfter {

@@ -11,6 +11,9 @@ import (
 	"tbgo/internal/util/userdir"
 )
 
+// noTask is what %a gives outside an array.
+const noTask = "4294967294"
+
 var placeholder = regexp.MustCompile(`%(\d*)([%AabJjNnrstux])`)
 
 // expand fills in the pattern of an output's name, as Slurm does for the batch script.
@@ -22,7 +25,7 @@ func (j *Job) expand(pattern string) string {
 	if isTask && path.Base(pattern) == "slurm-"+j.RawID+".out" { // Before 24.05, squeue names the wrong default.
 		pattern = path.Join(path.Dir(pattern), "slurm-%A_%a.out")
 	}
-	const noTask, widest = "4294967294", 10
+	const widest = 10
 	task = cmp.Or(task, noTask)
 	numbers := map[string]string{"A": array, "a": task, "b": task[len(task)-1:], "J": j.RawID, "j": j.RawID, "n": "0", "t": "0", "r": strconv.Itoa(j.Attempts - 1)}
 	filled := placeholder.ReplaceAllStringFunc(pattern, func(found string) string {
