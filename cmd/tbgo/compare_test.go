@@ -113,8 +113,9 @@ func TestAJobThatOnlyPrintsIsASeedByItsPrintedArguments(t *testing.T) {
 		et.Write(t, filepath.Join(dir, name, "config.json"), fmt.Appendf(nil, `{"method": "adam", "seed": %s, "out": %q, "note": "a, (b"}`, name[len(name)-1:], name))
 	}
 	for job, method := range []string{"adam", "sgd", "sgd"} {
-		const text = "INFO Namespace(method='%s', seed=%d, out='runs/%[1]s/seed%[2]d', note='a, (b', resume=None)\nstep 10 val_acc 0.5\nstep 20 val_acc 0.%d\n"
-		et.Write(t, filepath.Join(dir, fmt.Sprintf("slurm/study-4821%d.out", job)), fmt.Appendf(nil, text, method, job+2, 55+10*job))
+		const text = "INFO Namespace(method='%s', seed=%d, out='runs/%[1]s/seed%[2]d', note='a, (b', resume=None)\nstep 10 %[3]s 0.5\nstep 20 %[3]s 0.%d\n"
+		tag := map[string]string{"adam": "val/acc", "sgd": "val_acc"}[method] // A mean takes one spelling.
+		et.Write(t, filepath.Join(dir, fmt.Sprintf("slurm/study-4821%d.out", job)), fmt.Appendf(nil, text, method, job+2, tag, 55+10*job))
 	}
 	lines, err := printedBy(t, "table", dir, "--rows", "method", "--metric", "val/acc", "--format", "json")
 	var cells []struct {
