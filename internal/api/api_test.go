@@ -18,6 +18,7 @@ import (
 
 	"tbgo/internal/format/tfevent/eventtest"
 	"tbgo/internal/logs"
+	"tbgo/internal/runs/runstest"
 	"tbgo/internal/util/httpbody"
 	"tbgo/internal/watch"
 	"tbgo/internal/workspace"
@@ -166,5 +167,19 @@ func TestALongPollEndsWithTheChangeWhileAStalledPageHoldsNothingUp(t *testing.T)
 		ask(id, "board.state", stateParams{Since: state.Version}, "")
 		_, answer := receive()
 		_ = json.Unmarshal(answer.Result, &state)
+	}
+}
+
+func TestADownloadWaitsUntilRememberedPointsAreChecked(t *testing.T) {
+	library, board, release := runstest.Reopened(t)
+	server := httptest.NewServer(New(Options{Library: library, Default: board, StateDir: t.TempDir()}))
+	t.Cleanup(server.Close)
+	s := served{T: t, url: server.URL}
+	_, encoded := s.request("POST", "/api/call/board.link", `{"name":"metrics.download","params":{"runs":[{"name":"run"}],"quantities":[{"tag":"loss"}]}}`)
+	var link string
+	_ = json.Unmarshal([]byte(encoded), &link)
+	release()
+	if _, text := s.request("GET", "/"+link, ""); text != "run,tag,step,wall_time,value\nrun,loss,5,1700000005,5\n" {
+		t.Errorf("got %q", text)
 	}
 }

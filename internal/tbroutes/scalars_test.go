@@ -1,7 +1,9 @@
 package tbroutes
 
 import (
+	"encoding/json"
 	"math"
+	"net/http"
 	"net/http/httptest"
 	"path/filepath"
 	"strings"
@@ -9,6 +11,7 @@ import (
 
 	"tbgo/internal/format/tfevent/eventtest"
 	"tbgo/internal/logs"
+	"tbgo/internal/runs/runstest"
 	"tbgo/internal/watch"
 )
 
@@ -52,5 +55,16 @@ func TestCoreAndScalarRoutes(t *testing.T) {
 		if routes.ServeHTTP(answer, request); answer.Code != c.status || !strings.Contains(answer.Body.String(), c.want) {
 			t.Errorf("%s: got %d %s", c.path, answer.Code, answer.Body)
 		}
+	}
+}
+
+func TestARouteWaitsUntilRememberedPointsAreChecked(t *testing.T) {
+	library, board, release := runstest.Reopened(t)
+	answer := httptest.NewRecorder()
+	release()
+	New(Options{Library: library, Default: board}).ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/data/plugin/scalars/scalars?run=run&tag=loss", nil))
+	var points [][3]float64
+	if err := json.Unmarshal(answer.Body.Bytes(), &points); err != nil || len(points) != 1 || points[0][1] != 5 {
+		t.Errorf("got %s", answer.Body)
 	}
 }

@@ -64,6 +64,17 @@ def test_a_table_is_sorted_searched_and_paged_and_logged_html_is_not_run(account
         assert page.title() != "ran"
 
 
+@pytest.mark.parametrize("writer", ["mlflow", "wandb", "parquet"])
+def test_a_table_shows_the_picture_in_its_cell(account: Account, writer: str) -> None:
+    process, output = account.start(sys.executable, ROOT / "tests/writers/pictured_table.py", writer)
+    assert process.wait(90) == 0, output.read_text()
+    _, _, link = serve(account, "--logdir", ".")
+    with browse(account) as page:
+        page.goto(link)
+        card = page.locator(".card", has=page.get_by_label("Search the rows"))
+        expect(card.locator("img")).to_have_js_property("naturalWidth", 37, timeout=30_000)
+
+
 def test_a_database_with_a_write_ahead_log_is_followed_through_a_link(account: Account) -> None:
     database = shutil.copy(ROOT / "tests/testdata/trackers/mlflow-sqlite/mlflow.db", account.temp)
     (account.home / "mlflow.db").symlink_to(database)
