@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"tbgo/internal/format/joblog"
 	"tbgo/internal/jobs"
 )
 
@@ -41,6 +42,12 @@ func (t *Table) namedJob(whole *jobs.Job) *jobs.Job {
 			if job.Runs = append(job.Runs, name); i < len(whole.TiedBy) {
 				job.TiedBy = append(job.TiedBy, whole.TiedBy[i])
 			}
+		}
+	}
+	// A checkpoint may have settled the outcome of its one run.
+	if len(job.Runs) == 1 && job.Outcome == joblog.Unknown {
+		if run := t.byFolder[whole.Runs[0]]; run != nil && run.Outcome() == joblog.Finished && slices.Contains(whole.Runs, run.Attempts[len(run.Attempts)-1].Lead().Name) {
+			job.Outcome, job.Reason, job.Evidence = joblog.Finished, run.State.Reason, "its checkpoint"
 		}
 	}
 	job.Apart = nil

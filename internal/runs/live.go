@@ -35,6 +35,10 @@ type liveBoard struct {
 	// written is the channel that was open when the stored values were read, at readAt.
 	written chan struct{}
 	readAt  time.Time
+	// callbacks were read for a report. A slow disk holds up only whoever has the lock reading.
+	callbacks Callbacks
+	readFor   *jobs.Report
+	reading   sync.Mutex
 }
 
 // NewLive keeps the user's labels and resource samples under stateDir.
@@ -48,7 +52,7 @@ func NewLive(ctx context.Context, stateDir string) *Live {
 // Once judges a loaded snapshot's jobs, and resolves it.
 func (l *Live) Once(ctx context.Context, snapshot *logs.Snapshot) (*Table, *jobs.Report) {
 	report := l.Monitor.Survey(ctx, snapshot)
-	return Resolve(Inputs{Logs: snapshot, Jobs: report, Stored: l.Store.ReadOn(snapshot).Values}, nil), report
+	return Resolve(Inputs{Logs: snapshot, Jobs: report, Callbacks: ReadCallbacks(report, nil), Stored: l.Store.ReadOn(snapshot).Values}, nil), report
 }
 
 // Track counts as a look at the board's jobs. Only those make tbgo ask the scheduler.
@@ -79,22 +83,42 @@ func (l *Live) Current(ctx context.Context, board *watch.Board) *Table {
 	return table
 }
 
-// resolve also returns the channels that are closed when an input changes.
-func (l *Live) resolve(board *watch.Board) (_ *Table, changes [3]<-chan struct{}) {
+func (l *Live) of(board *watch.Board) (_ *liveBoard, written chan struct{}) {
 	l.lock.Lock()
-	b, written := l.boards[board], l.written
+	defer l.lock.Unlock()
+	b := l.boards[board]
 	if b == nil {
 		maps.DeleteFunc(l.boards, func(other *watch.Board, _ *liveBoard) bool { return other.IsClosed() })
 		b = new(liveBoard)
 		l.boards[board] = b
 	}
-	l.lock.Unlock()
+	return b, l.written
+}
+
+// readCallbacks gives up the board's lock reading, which its caller has taken.
+func (l *Live) readCallbacks(b *liveBoard, report *jobs.Report) {
+	defer b.reading.Unlock()
+	found := ReadCallbacks(report, b.callbacks)
 	b.Lock()
 	defer b.Unlock()
-	in := Inputs{Logs: board.Snapshot(), Stored: b.inputs.Stored}
+	if b.readFor = report; !found.sameAs(b.callbacks) {
+		b.callbacks = found
+		l.reread()
+	}
+}
+
+// resolve also returns the channels that are closed when an input changes.
+func (l *Live) resolve(board *watch.Board) (_ *Table, changes [3]<-chan struct{}) {
+	b, written := l.of(board)
+	b.Lock()
+	defer b.Unlock()
+	in := Inputs{Logs: board.Snapshot(), Callbacks: b.callbacks, Stored: b.inputs.Stored}
 	changes[0], changes[1] = board.Replaced(in.Logs), written
 	if tracker := l.Monitor.Known(board); tracker != nil {
 		in.Jobs, changes[2] = tracker.Latest()
+	}
+	if in.Jobs != nil && in.Jobs != b.readFor && b.reading.TryLock() {
+		go l.readCallbacks(b, in.Jobs)
 	}
 	// An archive's labels come with its folder, and a young run's follow its key.
 	stale := b.written != written || time.Since(b.readAt) > rereadAfter || in.Logs.Loading != b.inputs.Logs.Loading
@@ -135,6 +159,12 @@ func (l *Live) Judged(ctx context.Context, board *watch.Board) (*Table, error) {
 	snapshot, err := board.Loaded(ctx)
 	for report := (*jobs.Report)(nil); err == nil; {
 		if report, err = l.Track(board).Next(ctx, report); err == nil && report.Snapshot.Version >= snapshot.Version {
+			b, _ := l.of(board)
+			wait, done := context.WithCancel(ctx)
+			go func() { b.reading.Lock(); l.readCallbacks(b, report); done() }()
+			if <-wait.Done(); ctx.Err() != nil {
+				return nil, ctx.Err()
+			}
 			l.reread()
 			return l.Current(ctx, board), nil
 		}

@@ -20,8 +20,10 @@ import (
 type Inputs struct {
 	Logs *logs.Snapshot
 	// Jobs is nil until the runs have been judged.
-	Jobs   *jobs.Report
-	Stored labels.Values
+	Jobs *jobs.Report
+	// Callbacks settle some of the outcomes that Jobs leaves unknown.
+	Callbacks Callbacks
+	Stored    labels.Values
 	// KeepAttemptsApart and KeepSubfoldersApart give tables of data the names of the folders.
 	KeepAttemptsApart, KeepSubfoldersApart bool
 }
@@ -79,7 +81,7 @@ func (t *Table) With(change func(*Inputs)) *Table {
 func attemptsOf(t *Table, report *jobs.Report) (all []*attempt) {
 	add := func(bundle *logs.Bundle) *attempt {
 		lead := bundle.Lead().Part
-		all = append(all, &attempt{Bundle: bundle, lead: lead, state: report.States[lead.Name]})
+		all = append(all, &attempt{Bundle: bundle, lead: lead, state: t.withEarlyStop(report.States[lead.Name], lead)})
 		return all[len(all)-1]
 	}
 	for _, bundle := range t.Logs.Bundles() {

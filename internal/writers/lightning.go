@@ -17,6 +17,7 @@ var Lightning = &Writer{
 	EpochTags:     words("epoch"),
 	PlannedSteps:  words("max_steps"),
 	PlannedEpochs: words("max_epochs"),
+	StopsSilently: true,
 	EndMark:       regexp.MustCompile("`Trainer.fit` stopped: .* reached"),
 	Monitors: []Monitor{{
 		Name: regexp.MustCompile(`(?i)(checkpoint|ckpt)\w*[./](init_args[./])?monitor$`), GoalKey: "mode", Prefixes: []string{""},

@@ -1,6 +1,7 @@
 package writers
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -59,6 +60,9 @@ var (
 	checkpoints  = words("ckpt checkpoint ckpt_path ckpt_file checkpoint_path checkpoint_file load load_checkpoint load_path load_from")
 	inputWords   = words("model data dataset train val valid validation test eval tokenizer vocab pretrained pretrain teacher config env task")
 )
+
+// EarlyStopping matches the settings that make a training stop early, and the classes of callbacks that do.
+var EarlyStopping = regexp.MustCompile(`(?i)early_?stop|^((trainer|train|training|args)[./])?patience$`)
 
 var knownKinds sync.Map
 

@@ -27,6 +27,8 @@ type Writer struct {
 	Cooldown Cooldown
 	// Patience is the setting that says after how many epochs without a better objective it stops.
 	Patience string
+	// StopsSilently is set if its logs do not show that early stopping ended a training.
+	StopsSilently bool
 	// OwnCounter matches the tags that count steps of their own, and so say nothing of the run's.
 	OwnCounter *regexp.Regexp
 	// EpochTags give the epoch. PlannedSteps and PlannedEpochs are the settings that give the length of a training.

@@ -4,9 +4,15 @@ package callbacks
 
 import (
 	"archive/zip"
+	"bytes"
+	"cmp"
+	"encoding/binary"
 	"io"
+	"math"
 	"path"
 	"regexp"
+	"slices"
+	"strconv"
 
 	"tbgo/internal/format"
 	"tbgo/internal/source"
@@ -26,12 +32,51 @@ var stateKey = regexp.MustCompile(`(ModelCheckpoint|EarlyStopping)\{'monitor': '
 type States struct {
 	// Monitors are the watched metrics. Those that keep checkpoints come before those that stop early.
 	Monitors []format.Objective
+	// Step is the one at which it was saved. StopsEarly is set if the training has an EarlyStopping callback.
+	Step       int64
+	StopsEarly bool
+	// StoppedEpoch is above 0 if it was saved as that callback ended the training. A checkpoint that is kept for its metric
+	// was saved before, at the last improvement, and so was the last.ckpt beside it.
+	StoppedEpoch int64
+}
+
+var firstNumber = regexp.MustCompile(`\d+`)
+
+// Latest reads the latest of the checkpoints that some folders hold. By their names, those with the highest number or none may be.
+func Latest(dirs []string) (latest States) {
+	const mostRead = 3
+	var files []string
+	for _, dir := range dirs {
+		entries, _ := source.List(dir) // There may be none.
+		for _, entry := range entries {
+			if path.Ext(entry.Name) == Ending {
+				files = append(files, source.Join(dir, entry.Name))
+			}
+		}
+	}
+	number := func(file string) int {
+		if n, err := strconv.Atoi(firstNumber.FindString(path.Base(file))); err == nil {
+			return n
+		}
+		return math.MaxInt
+	}
+	slices.SortFunc(files, func(a, b string) int { return cmp.Compare(number(b), number(a)) })
+	for _, file := range files[:min(len(files), mostRead)] {
+		if states := Read(file); states.Step > latest.Step {
+			latest = states
+		}
+		if number(file) != math.MaxInt {
+			break
+		}
+	}
+	return latest
 }
 
 // Read opens a checkpoint.
 func Read(file string) (states States) {
 	var stopping []format.Objective
-	for _, match := range stateKey.FindAllSubmatch(pickleOf(file), format.MaxObjectives) {
+	pickle := pickleOf(file)
+	for _, match := range stateKey.FindAllSubmatch(pickle, format.MaxObjectives) {
 		found := format.Objective{
 			Tag: format.EscapeInvalid(string(match[2])), Goal: writers.GoalNamed(string(match[3])), Selects: true, Record: "the monitor of Lightning's " + string(match[1]),
 		}
@@ -42,7 +87,30 @@ func Read(file string) (states States) {
 		}
 	}
 	states.Monitors = append(states.Monitors, stopping...)
+	var state []byte
+	_, state, states.StopsEarly = bytes.Cut(pickle, []byte("EarlyStopping{'monitor'"))
+	states.Step = countAfter(pickle, "global_step")
+	// The epoch stays in the state of a training that was resumed, and patience is exceeded in one that min_epochs kept going.
+	if epoch := countAfter(state, "stopped_epoch"); epoch == countAfter(pickle, "epoch") && countAfter(state, "wait_count") <= countAfter(state, "patience") {
+		states.StoppedEpoch = epoch
+	}
 	return states
+}
+
+// countAfter returns the whole number that follows a dictionary's key where that is first spelt out, or 0. It reads
+// protocol 2, which torch.save writes.
+func countAfter(pickle []byte, key string) int64 {
+	_, rest, _ := bytes.Cut(pickle, append(binary.LittleEndian.AppendUint32([]byte{'X'}, uint32(len(key))), key...))
+	take := func(sizes map[byte]int) (number int64) {
+		if len(rest) == 0 || sizes[rest[0]] == 0 || len(rest) <= sizes[rest[0]] {
+			return 0
+		}
+		var padded [4]byte
+		rest = rest[1+copy(padded[:], rest[1:1+sizes[rest[0]]]):]
+		return int64(int32(binary.LittleEndian.Uint32(padded[:])))
+	}
+	take(map[byte]int{'q': 1, 'r': 4})                // BINPUT and LONG_BINPUT number the key.
+	return take(map[byte]int{'K': 1, 'M': 2, 'J': 4}) // BININT1, BININT2 and BININT
 }
 
 func pickleOf(file string) (pickle []byte) {

@@ -40,7 +40,8 @@ func Load(t testing.TB, roots ...logs.Root) *runs.Table {
 	}
 	monitor := jobs.NewMonitor(t.TempDir(), nil)
 	monitor.Slurm.Run = NoScheduler
-	return runs.Resolve(runs.Inputs{Logs: snapshot, Jobs: monitor.Survey(t.Context(), snapshot)}, nil)
+	report := monitor.Survey(t.Context(), snapshot)
+	return runs.Resolve(runs.Inputs{Logs: snapshot, Jobs: report, Callbacks: runs.ReadCallbacks(report, nil)}, nil)
 }
 
 // NoScheduler runs Slurm's commands as a machine without them does.

@@ -1,0 +1,2 @@
+max_epochs: 12
+seed: 1
