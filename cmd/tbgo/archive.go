@@ -10,10 +10,10 @@ import (
 	"tbgo/internal/launch/flags"
 	"tbgo/internal/logs"
 	"tbgo/internal/source"
-	"tbgo/internal/util/bytesize"
 	"tbgo/internal/util/shellwords"
 	"tbgo/internal/util/terminal"
 	"tbgo/internal/util/userdir"
+	"tbgo/internal/util/words"
 )
 
 func runArchive(ctx context.Context, args []string) error {
@@ -64,7 +64,7 @@ func reportArchive(r *archive.Result, dest string) error {
 		fmt.Fprintln(os.Stderr, "tbgo archive:", terminal.Printable(failure))
 	}
 	fmt.Printf("Files verified: %d new, %d updated, %d unchanged (%s), and %d that only the archive has. Labels, pins and views: %d.\n",
-		r.Added, r.Updated, r.Unchanged, bytesize.Text(r.Bytes), r.Kept, r.Values)
+		r.Added, r.Updated, r.Unchanged, words.Bytes(r.Bytes), r.Kept, r.Values)
 	if len(r.Failures) > 0 {
 		return fmt.Errorf("the archive in %s is incomplete; mend what is listed above, and run this again", dest)
 	}

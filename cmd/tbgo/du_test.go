@@ -114,7 +114,7 @@ func TestDuSaysWhereTheRestLies(t *testing.T) {
 	et.Write(t, filepath.Join(dir, "results/old/weights.bin"), make([]byte, 2048))
 	lines, err := printedBy(t, "du", dir)
 	text := strings.Join(lines, "\n")
-	if err != nil || !strings.Contains(text, "2.0 KB in results") || !strings.Contains(text, "a-long-project-name/first-try") || strings.Contains(text, "?") {
+	if err != nil || !strings.Contains(text, "2 KB in results") || !strings.Contains(text, "a-long-project-name/first-try") || strings.Contains(text, "?") {
 		t.Errorf("got %s, %v", text, err)
 	}
 }

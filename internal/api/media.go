@@ -108,12 +108,16 @@ func mediaFile(w http.ResponseWriter, r *http.Request, call *Call, params mediaF
 	if err != nil {
 		return err
 	}
+	serveItem(w, r, address, contentType, data)
+	return nil
+}
+
+func serveItem(w http.ResponseWriter, r *http.Request, address media.Address, contentType string, data []byte) {
 	w.Header().Set("Content-Type", contentType)
 	if address.Key != "" {
 		w.Header().Set("Cache-Control", "private, max-age=3600, immutable")
 	}
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(data))
-	return nil
 }
 
 type inlineImage struct {

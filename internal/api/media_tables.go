@@ -1,13 +1,11 @@
 package api
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"net/http"
 	"strconv"
-	"time"
 
 	"tbgo/internal/analysis/media"
 	"tbgo/internal/export/table"
@@ -69,11 +67,7 @@ func serveCellImage(w http.ResponseWriter, r *http.Request, tables media.Tables,
 	if err != nil {
 		return err
 	}
-	w.Header().Set("Content-Type", contentType)
-	if address.Key != "" {
-		w.Header().Set("Cache-Control", "private, max-age=3600, immutable")
-	}
-	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(data))
+	serveItem(w, r, address, contentType, data)
 	return nil
 }
 

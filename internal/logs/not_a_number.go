@@ -12,13 +12,11 @@ import (
 	"tbgo/internal/writers/vocabulary"
 )
 
-func isFinite(value float64) bool { return !math.IsNaN(value) && !math.IsInf(value, 0) }
-
 // wentNaN returns the tag which shows that a training ends in NaN, or "".
 func wentNaN(scalars []*Series) string {
 	var gradient *Series
 	for _, s := range scalars {
-		if isFinite(s.newest.Value) {
+		if series.Finite(s.newest.Value) {
 			continue
 		}
 		if meaning := vocabulary.MeaningOf(s.Tag); meaning.IsLoss {
@@ -126,7 +124,7 @@ func (l *Log) zerosThatWereNaN(loss []series.Point, masked writers.MaskedLoss) f
 	if norms := l.numbersOf(masked.GradientNorm); norms != nil {
 		broken := map[int64]bool{}
 		for _, p := range pointsOf(norms) {
-			broken[p.Step] = !isFinite(p.Value)
+			broken[p.Step] = !series.Finite(p.Value)
 		}
 		return func(at int) bool { return broken[loss[at].Step] }
 	}
@@ -138,7 +136,7 @@ func (l *Log) zerosThatWereNaN(loss []series.Point, masked writers.MaskedLoss) f
 	}
 	dropped := first > 0 && len(loss)-first > 1 && loss[first-1].Value >= leastDrop
 	if held := l.numbersOf(masked.HeldOutLoss); dropped && held != nil && held.Column.Last().Step >= loss[first].Step {
-		dropped = !isFinite(held.Column.Last().Value)
+		dropped = !series.Finite(held.Column.Last().Value)
 	}
 	return func(at int) bool { return dropped && at >= first }
 }

@@ -48,7 +48,7 @@ func (l *Log) probes() [][]printedPoint {
 			var probes []printedPoint
 			for n, count := 0, min(entry.Column.Len(), mostProbes); n < count; n++ {
 				at := n * (entry.Column.Len() - 1) / (count - 1)
-				if p, err := cursor.At(&entry.Column, at); err == nil && isFinite(p.Value) {
+				if p, err := cursor.At(&entry.Column, at); err == nil && series.Finite(p.Value) {
 					probes = append(probes, printedPointOf(p, at))
 				}
 			}

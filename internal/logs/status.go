@@ -97,7 +97,7 @@ func (c *content) statusBy(h *history) (*Status, error) {
 		if s.Kind != format.Scalars {
 			continue
 		}
-		if scalars = append(scalars, s); !isFinite(s.newest.Value) {
+		if scalars = append(scalars, s); !series.Finite(s.newest.Value) {
 			status.NotFinite = cmp.Or(status.NotFinite, s.Tag)
 		}
 	}

@@ -3,13 +3,13 @@ package results
 import (
 	"cmp"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
 	"tbgo/internal/format/setting"
 	"tbgo/internal/logs"
 	"tbgo/internal/runs"
+	"tbgo/internal/store/series"
 	"tbgo/internal/writers/vocabulary"
 )
 
@@ -179,7 +179,7 @@ func (e *entrant) read(objective *Objective) (_ *Seed, reason string, err error)
 		return nil, "it has no " + objective.Tag, err
 	}
 	point, err := readAt(track, objective.At, objective.Goal)
-	if math.IsNaN(point.Value) || math.IsInf(point.Value, 0) {
+	if !series.Finite(point.Value) {
 		return nil, "its " + objective.Tag + " is not finite", err
 	}
 	return &Seed{Run: e.Name, Value: point.Value, Step: point.Step, Unfinished: e.Unfinished(), entrant: e}, "", err

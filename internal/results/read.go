@@ -2,7 +2,6 @@ package results
 
 import (
 	"fmt"
-	"math"
 
 	"tbgo/internal/store/series"
 	"tbgo/internal/util/words"
@@ -77,7 +76,7 @@ func (s *Seed) other(metric Metric, objective *Objective) (Reading, error) {
 	switch {
 	case !found:
 		return Reading{Reason: fmt.Sprintf("it logged %s neither at step %s nor only after training", name, words.Count(s.Step))}, err
-	case math.IsNaN(point.Value) || math.IsInf(point.Value, 0):
+	case !series.Finite(point.Value):
 		return Reading{Reason: "its " + name + " is not finite"}, err
 	}
 	return Reading{Value: &point.Value}, err

@@ -24,7 +24,7 @@ type Row struct {
 
 // WallOrZero is for places that cannot hold NaN.
 func (r *Row) WallOrZero() float64 {
-	if !finite(r.Wall) {
+	if !series.Finite(r.Wall) {
 		return 0
 	}
 	return r.Wall
@@ -162,5 +162,3 @@ func (r *reader) value(x float64) (float64, bool) {
 	share := (x - r.at[before]) / (r.at[r.next] - r.at[before])
 	return r.values[before] + share*(r.values[r.next]-r.values[before]), true
 }
-
-func finite(value float64) bool { return value-value == 0 }

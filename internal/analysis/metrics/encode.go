@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"math"
 	"slices"
+
+	"tbgo/internal/store/series"
 )
 
 // MarshalJSON writes {"notes": [...], "lines": [...]}. A line has its Identity's
@@ -41,7 +43,7 @@ type encoder struct {
 
 func (e *encoder) line(line *Line) error {
 	rows, base := line.Rows, 0.0
-	timed := slices.IndexFunc(rows, func(row Row) bool { return finite(row.Wall) })
+	timed := slices.IndexFunc(rows, func(row Row) bool { return series.Finite(row.Wall) })
 	if timed >= 0 {
 		base = rows[timed].Wall
 	}
@@ -57,7 +59,7 @@ func (e *encoder) line(line *Line) error {
 		e.floats("x", rows, func(row *Row) float64 { return row.X })
 	}
 	e.floats("y", rows, func(row *Row) float64 { return row.Y })
-	if slices.ContainsFunc(rows, func(row Row) bool { return finite(row.Raw) && row.Raw != row.Y }) {
+	if slices.ContainsFunc(rows, func(row Row) bool { return series.Finite(row.Raw) && row.Raw != row.Y }) {
 		e.floats("raw", rows, func(row *Row) float64 { return row.Raw })
 	}
 	if line.Members == 0 {

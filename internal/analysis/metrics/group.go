@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 
+	"tbgo/internal/store/series"
 	"tbgo/internal/util/memlimit"
 )
 
@@ -68,7 +69,7 @@ func (p *planner) aggregate(ctx context.Context, members []*plan) *plan {
 			if err != nil {
 				return err
 			}
-			if at := slices.IndexFunc(m.raw, func(value float64) bool { return !finite(value) }); at >= 0 {
+			if at := slices.IndexFunc(m.raw, func(value float64) bool { return !series.Finite(value) }); at >= 0 {
 				line.Diverged = append(line.Diverged, m.x[at])
 			}
 			loaded[i] = m
@@ -143,7 +144,7 @@ func (p *planner) combine(ctx context.Context, members []member, line *plan, vis
 	sample := func(readers []reader, x float64) []float64 {
 		values = values[:0]
 		for i := range readers {
-			if value, _ := readers[i].value(x); finite(value) {
+			if value, _ := readers[i].value(x); series.Finite(value) {
 				values = append(values, value)
 			}
 		}

@@ -127,10 +127,10 @@ func TestSmoothingMatchesItsDefinitionsOverAllPoints(t *testing.T) {
 		var want []float64
 		marks := 0
 		for _, row := range line.Rows {
-			if !finite(values[row.Step]) {
+			if !series.Finite(values[row.Step]) {
 				want, marks = append(want, values[row.Step]), marks+1
 			} else {
-				want = append(want, define(slices.DeleteFunc(slices.Clone(values[:row.Step+1]), func(v float64) bool { return !finite(v) })))
+				want = append(want, define(slices.DeleteFunc(slices.Clone(values[:row.Step+1]), func(v float64) bool { return !series.Finite(v) })))
 			}
 		}
 		if expect(t, line, yOf, want...); marks != 2 {

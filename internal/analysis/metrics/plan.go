@@ -309,7 +309,7 @@ func (s origin) place(c curve) (curve, func(series.Point) float64, error) {
 		}
 		return c.joined(axis, func(row *Row, values []float64) bool {
 			row.X = values[0]
-			return finite(row.X)
+			return series.Finite(row.X)
 		}), nil, nil
 	case "wall":
 		at = func(wall float64) float64 { return wall }
@@ -323,7 +323,7 @@ func (s origin) place(c curve) (curve, func(series.Point) float64, error) {
 	if s.partlyTimed {
 		c = c.through(func() (func([]Row) []Row, error) {
 			return func(rows []Row) []Row {
-				return slices.DeleteFunc(rows, func(row Row) bool { return !finite(row.Wall) })
+				return slices.DeleteFunc(rows, func(row Row) bool { return !series.Finite(row.Wall) })
 			}, nil
 		})
 		return c.each(func(row *Row) { row.X = at(row.Wall) }), nil, nil

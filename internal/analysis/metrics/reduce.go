@@ -24,7 +24,7 @@ func newColumns(from, to float64, width int, log bool) columns {
 		from, to = math.Log(from), math.Log(to)
 	}
 	c := columns{from: from, scale: float64(width) / (to - from), width: width, log: log}
-	if !finite(c.scale) || !finite(from) || c.scale < 0 {
+	if !series.Finite(c.scale) || !series.Finite(from) || c.scale < 0 {
 		c.from, c.scale = 0, 0
 	}
 	return c
@@ -135,7 +135,7 @@ func (r *reducer) addToColumn(rows []Row) {
 	y, raw, band := newExtent(), newExtent(), newExtent()
 	for i := range rows {
 		switch row := &rows[i]; {
-		case finite(row.Raw):
+		case series.Finite(row.Raw):
 			y.add(i, row.Y, row.Y)
 			raw.add(i, row.Raw, row.Raw)
 			if r.banded {

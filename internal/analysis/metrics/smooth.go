@@ -1,6 +1,10 @@
 package metrics
 
-import "math"
+import (
+	"math"
+
+	"tbgo/internal/store/series"
+)
 
 // Active reports whether the smoothing changes anything.
 func (s Smoothing) Active() bool {
@@ -43,7 +47,7 @@ func debiasedAverage(weight float64) func([]Row) []Row {
 	return func(rows []Row) []Row {
 		current := average
 		for i := range rows {
-			if row := &rows[i]; finite(row.Raw) {
+			if row := &rows[i]; series.Finite(row.Raw) {
 				if power > 1e-17 {
 					power *= weight
 					rate = (1 - weight) / (1 - power)
@@ -64,7 +68,7 @@ func runningMean(window int) func([]Row) []Row {
 	return func(rows []Row) []Row {
 		for i := range rows {
 			row := &rows[i]
-			if !finite(row.Raw) {
+			if !series.Finite(row.Raw) {
 				continue
 			}
 			if len(block) == window {
@@ -88,7 +92,7 @@ func bestSoFar(sign float64) func([]Row) []Row {
 	best := math.Inf(-1)
 	return func(rows []Row) []Row {
 		for i := range rows {
-			if row := &rows[i]; finite(row.Raw) {
+			if row := &rows[i]; series.Finite(row.Raw) {
 				best = max(best, sign*row.Raw)
 				row.Y = sign * best
 			}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
+
+	"tbgo/internal/store/series"
 )
 
 // xRange runs the curve to find its lowest and highest x.
@@ -65,7 +67,7 @@ func offerUnsorted(picks *[keeps]pick, next pick, banded bool) {
 	offer(keepFirst, row.X < picks[keepFirst].row.X)
 	offer(keepLast, row.X >= picks[keepLast].row.X)
 	switch {
-	case finite(row.Raw):
+	case series.Finite(row.Raw):
 		offer(keepLowY, row.Y < picks[keepLowY].row.Y)
 		offer(keepHighY, row.Y > picks[keepHighY].row.Y)
 		offer(keepLowRaw, row.Raw < picks[keepLowRaw].row.Raw)

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"tbgo/internal/store/series"
 )
 
 type unit int
@@ -30,8 +32,6 @@ func (s *span) add(value float64) { s.low, s.high = min(s.low, value), max(s.hig
 func (s span) limited(limits [2]*float64) span {
 	return span{*cmp.Or(limits[0], &s.low), *cmp.Or(limits[1], &s.high)}
 }
-
-func finite(value float64) bool { return !math.IsNaN(value) && !math.IsInf(value, 0) }
 
 // Below tiny, arithmetic loses its digits.
 const tiny = 1e-300
@@ -70,7 +70,7 @@ const far = 2e4
 
 // pixel is NaN for a value that has no place on the axis.
 func (s scale) pixel(value float64) float64 {
-	if !finite(value) || s.log && value <= 0 {
+	if !series.Finite(value) || s.log && value <= 0 {
 		return math.NaN()
 	}
 	warp := func(v float64) float64 {
@@ -96,7 +96,7 @@ func decimal(digits float64, power int) float64 {
 // linearTicks returns about so many multiples of 1, 2 or 5 times a power of ten.
 func linearTicks(s span, wanted int) (values []float64) {
 	rough := s.high/float64(wanted) - s.low/float64(wanted)
-	if !finite(math.Log10(rough)) {
+	if !series.Finite(math.Log10(rough)) {
 		return nil
 	}
 	power, factor := int(math.Floor(math.Log10(rough))), 1.0
@@ -141,7 +141,7 @@ func logTicks(s span, wanted int) (values []float64) {
 
 // formatNumber gives so many significant digits, or with -1 all that it takes.
 func formatNumber(value float64, digits int) string {
-	if !finite(value) {
+	if !series.Finite(value) {
 		return strings.NewReplacer("+Inf", "∞", "Inf", "∞").Replace(fmt.Sprint(value))
 	}
 	if value != math.Trunc(value) || math.Abs(value) >= 1e7 {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"tbgo/internal/results"
+	"tbgo/internal/store/series"
 )
 
 // labelledBar is the least height of a bar that has its name beside it.
@@ -73,11 +74,11 @@ func labelledBars(lines []line, values span, size point) []shape {
 	for i, l := range lines {
 		row, y := l.Rows[0], (f.top+f.bottom)/2+pitch*(float64(i)+0.5-float64(len(lines))/2)
 		end := f.x.pixel(0)
-		if finite(row.Y) {
+		if series.Finite(row.Y) {
 			shapes = append(shapes, bar(box{left: end, top: y - pitch*0.34, right: f.x.pixel(values.nearest(row.Y)), bottom: y + pitch*0.34}, l, values))
 			end = max(end, f.x.pixel(values.nearest(row.Y)))
 		}
-		if l.Banded && finite(row.High) {
+		if l.Banded && series.Finite(row.High) {
 			shapes = append(shapes, path{points: []point{{f.x.pixel(row.Low), y}, {f.x.pixel(row.High), y}}, color: textColor, width: 1.2})
 			end = max(end, f.x.pixel(row.High))
 		}
@@ -91,7 +92,7 @@ func labelledBars(lines []line, values span, size point) []shape {
 func barSpan(lines []line) (values span) {
 	for _, l := range lines {
 		for _, value := range []float64{l.Rows[0].Y, l.Rows[0].Low, l.Rows[0].High} {
-			if finite(value) {
+			if series.Finite(value) {
 				values.add(value)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"tbgo/internal/analysis/metrics"
+	"tbgo/internal/store/series"
 )
 
 // Beyond crowd lines, the faint unsmoothed ones only hide the others.
@@ -54,7 +55,7 @@ func xExtent(lines []line, log bool) span {
 	extent := emptySpan
 	for _, l := range lines {
 		for _, row := range l.Rows {
-			if finite(row.X) && (!log || row.X > 0) {
+			if series.Finite(row.X) && (!log || row.X > 0) {
 				extent.add(row.X)
 			}
 		}
@@ -70,7 +71,7 @@ func fences(lines []line, x span) (least, most float64) {
 	var values []float64
 	for _, l := range lines {
 		for _, row := range l.within(x) {
-			if finite(row.Y) {
+			if series.Finite(row.Y) {
 				values = append(values, row.Y)
 			}
 		}
@@ -100,7 +101,9 @@ func yExtent(lines []line, x span, log, clip bool) span {
 				values = append(values, row.Low, row.High)
 			}
 		}
-		values = slices.DeleteFunc(values, func(value float64) bool { return !finite(value) || log && value <= 0 || value < least || value > most })
+		values = slices.DeleteFunc(values, func(value float64) bool {
+			return !series.Finite(value) || log && value <= 0 || value < least || value > most
+		})
 		if clip && len(values) >= 10 {
 			slices.Sort(values)
 			values = values[len(values)/20 : len(values)-len(values)/20]
@@ -267,7 +270,7 @@ func drawLines(lines []line, a axes, size point) (shapes []shape, notes []string
 		if l.Banded {
 			bands = append(bands, f.band(l))
 		}
-		smoothed := slices.ContainsFunc(l.Rows, func(r metrics.Row) bool { return finite(r.Raw) && r.Raw != r.Y })
+		smoothed := slices.ContainsFunc(l.Rows, func(r metrics.Row) bool { return series.Finite(r.Raw) && r.Raw != r.Y })
 		if smoothed && l.Members == 0 && (!crowded || l.Count > len(l.Rows)) {
 			raws = append(raws, path{points: f.project(l, func(r metrics.Row) float64 { return r.Raw }), color: l.color, width: 1, alpha: 0.22})
 		}
@@ -283,7 +286,7 @@ func drawLines(lines []line, a axes, size point) (shapes []shape, notes []string
 		notes = append(notes, "Flags mark restarts.")
 	}
 	if slices.ContainsFunc(lines, func(l line) bool {
-		return !l.Faint && (len(l.Diverged) > 0 || slices.ContainsFunc(l.within(x.span), func(r metrics.Row) bool { return !finite(r.Raw) }))
+		return !l.Faint && (len(l.Diverged) > 0 || slices.ContainsFunc(l.within(x.span), func(r metrics.Row) bool { return !series.Finite(r.Raw) }))
 	}) {
 		notes = append(notes, "Crosses mark NaN, and large arrows infinity.")
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"tbgo/internal/launch/flags"
+	"tbgo/internal/store/series"
 	"tbgo/internal/util/shellwords"
 )
 
@@ -158,7 +159,7 @@ func parseRange(axis, text string) (limits [2]*float64, err error) {
 	for i := 0; understood && i < 2; i++ {
 		if end := strings.TrimSpace(ends[i]); end != "" {
 			value, err := strconv.ParseFloat(end, 64)
-			limits[i], understood = &value, err == nil && finite(value)
+			limits[i], understood = &value, err == nil && series.Finite(value)
 		}
 	}
 	if wanted := (span{math.Inf(-1), math.Inf(1)}).limited(limits); !understood || wanted.low >= wanted.high {

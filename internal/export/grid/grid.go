@@ -11,7 +11,6 @@ import (
 
 	"tbgo/internal/results"
 	"tbgo/internal/runs"
-	"tbgo/internal/util/bytesize"
 	"tbgo/internal/util/words"
 )
 
@@ -100,7 +99,7 @@ func OfRanking(r *results.Ranking, most int) *Grid {
 	}
 	if len(r.Rows) > 0 && r.Rows[0].Kept != nil {
 		if kept := r.Rows[0].Kept; kept.Checkpoint != nil {
-			g.After = append(g.After, "Checkpoint: "+kept.Checkpoint.Path+" ("+bytesize.Text(kept.Checkpoint.Bytes)+")")
+			g.After = append(g.After, "Checkpoint: "+kept.Checkpoint.Path+" ("+words.Bytes(kept.Checkpoint.Bytes)+")")
 		}
 		if note := r.Rows[0].Kept.Note; note != "" {
 			g.After = append(g.After, note)

@@ -16,6 +16,9 @@ type Point struct {
 	Value float64
 }
 
+// Finite reports whether a value is neither NaN nor an infinity.
+func Finite(value float64) bool { return value-value == 0 }
+
 // Bits is for comparing points, among them those that are NaN.
 func (p Point) Bits() [3]uint64 {
 	return [3]uint64{uint64(p.Step), math.Float64bits(p.Wall), math.Float64bits(p.Value)}

@@ -11,6 +11,7 @@ import (
 
 	"tbgo/internal/analysis/metrics"
 	"tbgo/internal/runs"
+	"tbgo/internal/store/series"
 	"tbgo/internal/workspace"
 )
 
@@ -162,7 +163,7 @@ func counted(drawn *metrics.Chart) []metrics.Line {
 func (d *drawing) places() (all []float64) {
 	for _, line := range d.lines {
 		for _, row := range line.Rows {
-			if isFinite(row.X) {
+			if series.Finite(row.X) {
 				all = append(all, row.X)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tbgo/internal/analysis/metrics"
+	"tbgo/internal/store/series"
 )
 
 // pen tells a line from the others: by its colour, or by its letter where there are no colours or no fine dots.
@@ -26,8 +27,6 @@ func (s screen) markOf(pen int) string {
 	}
 	return pens[pen].color.on(string(pens[pen].letter))
 }
-
-func isFinite(value float64) bool { return !math.IsNaN(value) && !math.IsInf(value, 0) }
 
 // span is the range of an axis.
 type span struct{ low, high float64 }
@@ -74,10 +73,10 @@ func (p *plot) eachStretch(line metrics.Line, visit func(x0, y0, x1, y1 float64)
 	lastX, lastY := math.NaN(), math.NaN()
 	for _, row := range line.Rows {
 		x, y := row.X, p.height(row.Y)
-		if isFinite(y) && x >= p.x.low && x <= p.x.high {
+		if series.Finite(y) && x >= p.x.low && x <= p.x.high {
 			visit(x, y, x, y)
 		}
-		if from, to := max(lastX, p.x.low), min(x, p.x.high); isFinite(y) && isFinite(lastY) && from <= to {
+		if from, to := max(lastX, p.x.low), min(x, p.x.high); series.Finite(y) && series.Finite(lastY) && from <= to {
 			if lastX == x {
 				visit(x, lastY, x, y)
 			} else {
@@ -143,7 +142,7 @@ func (p *plot) paint() {
 		for _, row := range line.Rows {
 			switch {
 			case !(row.X >= p.x.low && row.X <= p.x.high):
-			case !isFinite(row.Raw):
+			case !series.Finite(row.Raw):
 				p.notFinite, p.grid[0][p.column(row.X)] = true, cell{'!', pens[p.penOf(i)].color}
 			case p.logY && row.Y <= 0:
 				p.notPositive = true

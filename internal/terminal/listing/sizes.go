@@ -10,14 +10,14 @@ import (
 
 	"tbgo/internal/results/quota"
 	"tbgo/internal/runs"
-	"tbgo/internal/util/bytesize"
 	"tbgo/internal/util/terminal"
+	"tbgo/internal/util/words"
 )
 
 // SizeLines lays out what runs take, with their total and what lies in no run's own folder.
 func SizeLines(table *runs.Table, uses []*quota.Use, rest quota.Rest, style Style) []string {
 	const mostPlaces = 3
-	bytes := func(size quota.Size) string { return bytesize.Text(size.Bytes) }
+	bytes := func(size quota.Size) string { return words.Bytes(size.Bytes) }
 	row := func(name string, use *quota.Use) []string {
 		spare := bytes(use.Spare)
 		if use.Unsure != "" {

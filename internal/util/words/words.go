@@ -1,4 +1,4 @@
-// Package words writes the quantities in sentences about jobs.
+// Package words writes the quantities in sentences.
 package words
 
 import (
@@ -38,10 +38,11 @@ func Number(value float64) string {
 	return strconv.FormatFloat(value, 'g', 3, 64)
 }
 
-// Bytes writes a size in the units of a job's --mem.
-func Bytes(size float64) string {
-	if size >= 1<<30 {
-		return Number(size/(1<<30)) + " GB"
+// Bytes writes a size as the page, the flags and a job's --mem do, where a KB has 1,024 bytes.
+func Bytes[T int64 | float64](bytes T) string {
+	size, units := float64(bytes), []string{"B", "KB", "MB", "GB", "TB"}
+	for size >= 1024 && len(units) > 1 {
+		size, units = size/1024, units[1:]
 	}
-	return Number(size/(1<<20)) + " MB"
+	return Number(size) + " " + units[0]
 }
