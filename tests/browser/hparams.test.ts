@@ -68,8 +68,10 @@ test.each(BROWSERS)("a real sweep sorts, brushes and shows its best trial in %s"
   await page.reload();
   await expect.poll(() => names(page)).toEqual(withSgd);
   await press(page, "Remove the filter on optimizer");
+  await expect.poll(() => names(page)).toEqual(ranked);
   await press(page, "Scatter");
   await choose(page, "x", "h:num_units");
+  await expect.poll(() => page.evaluate("location.hash")).toContain("num_units");
   await drag(page, ".hparams-scatter", [0.8, 0.005], [0.999, 0.999]);
   await expect.poll(() => names(page)).toEqual(ranked.filter((run) => run >= "run-012"));
   await press(page, "Matrix");
