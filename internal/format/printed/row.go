@@ -148,6 +148,7 @@ func (p *parser) readWord(i int) int {
 	switch word := t[i].word; word.class {
 	case countsEpochs, countsSteps:
 		if last := p.readCounter(i); last > i {
+			last = p.readAfterCounter(i, last)
 			p.floor = last + 1
 			return last
 		}
@@ -227,11 +228,35 @@ func (p *parser) readCounter(i int) int {
 	return at
 }
 
+// readAfterCounter takes a result whose name stands before its counter, as in "Loss on train for epoch 1: 0.9".
+// first and last are the counter's tokens. It returns the last that it took.
+func (p *parser) readAfterCounter(first, last int) int {
+	t, end := p.tokens, first-1
+	isJoined := t.isSign(last+1, ':') || t.isSign(last+1, '=') || t.at(last+1).word.class == equates
+	if !isJoined || t.at(last+2).kind != isNumber || t.isSign(last+3, '/') {
+		return last
+	}
+	for end >= p.floor && (t[end].word.class == links || t[end].word.class == namesPhase || t[end].word.class == isFiller) {
+		end--
+	}
+	if end < p.floor || t[end].kind != isWord {
+		return last
+	}
+	if named := p.nameEndingAt(end, end); named.isResult {
+		p.add(named, last+2, true)
+		return last + 2
+	}
+	return last
+}
+
 // readNumber returns the last token that it took.
 func (p *parser) readNumber(i int) int {
 	t := p.tokens
 	named, isJoined := p.nameBefore(i)
 	switch {
+	case named != nil && named.isResult && t.isSign(i+1, '/') && t.at(i+2).kind == isNumber && t.isSign(i+3, '=') && t.at(i+4).kind == isNumber: // 45/50 = 0.9
+		p.add(named, i+4, isJoined)
+		return i + 4
 	case t.isFraction(i) && named != nil && named.isResult && named.text != "":
 		if t.isSign(i+3, '(') && t.at(i+4).unit == '%' { // 9812/10000 (98%)
 			p.add(named, i+4, isJoined)
@@ -306,7 +331,6 @@ func (p *parser) add(named *name, i int, isJoined bool) {
 
 // nameBefore returns the name of the number at a token, or nil.
 func (p *parser) nameBefore(i int) (_ *name, isJoined bool) {
-	const mostWords = 6
 	t, last := p.tokens, i-1
 	for t.isSign(last, '[') || t.isSign(last, '(') && t.at(last-1).word.class == wraps || t.at(last).word.class == wraps {
 		last--
@@ -327,7 +351,13 @@ func (p *parser) nameBefore(i int) (_ *name, isJoined bool) {
 	if last < p.floor || t[last].kind != isWord || t[last].word.class == links || t[last].word.class == isFiller {
 		return nil, false
 	}
-	first := last
+	return p.nameEndingAt(last, end), isJoined
+}
+
+// nameEndingAt returns the name whose last word is a token. It goes on to the token end, which may close a unit.
+func (p *parser) nameEndingAt(last, end int) *name {
+	const mostWords = 6
+	t, first := p.tokens, last
 	for first > p.floor && last-first+1 < mostWords && t[first].gap == 1 && t[first-1].kind == isWord {
 		first--
 	}
@@ -342,10 +372,10 @@ func (p *parser) nameBefore(i int) (_ *name, isJoined bool) {
 	}
 	if t[first].word.class == namesPhase {
 		if first++; first > last {
-			return p.names.of(nil), isJoined
+			return p.names.of(nil)
 		}
 	}
-	return p.names.of(p.line[t[first].from:t[end].to]), isJoined
+	return p.names.of(p.line[t[first].from:t[end].to])
 }
 
 // readDigits returns the number at an offset, and where it ends. One that is too long is none.
