@@ -23,7 +23,8 @@ var (
 
 // folder is what the names in a folder say.
 type folder struct {
-	hasCode, hasLogs bool
+	// isRoot is set if it has one of the projectFiles.
+	isRoot, hasCode, hasLogs bool
 	// scripts are the paths of files that may be batch scripts, and scriptFolders those of folders that may hold more.
 	scripts, scriptFolders []string
 	// patterns are the names that the scripts give their outputs. They are nil until those have been read.
@@ -48,7 +49,8 @@ func (all folders) at(dir string) *folder {
 	entries, _ := handle.ReadDir(mostNames) // What was read before an error still counts.
 	for _, entry := range entries {
 		name, ending := entry.Name(), path.Ext(entry.Name())
-		f.hasCode = f.hasCode || slices.Contains(projectFiles, name) || slices.Contains(codeEndings, ending)
+		f.isRoot = f.isRoot || slices.Contains(projectFiles, name)
+		f.hasCode = f.hasCode || f.isRoot || slices.Contains(codeEndings, ending)
 		switch {
 		case entry.IsDir() && (strings.Contains(name, "script") || outputFolder.MatchString(name)):
 			f.scriptFolders = append(f.scriptFolders, path.Join(dir, name))

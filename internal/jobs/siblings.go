@@ -24,8 +24,9 @@ func (s *survey) forkTo(file, anchor string) (f fork) {
 		at = path.Dir(at)
 	}
 	for dir, level := anchor, 0; level <= levelsAbove && dir != home && !isEveryones(dir); dir, level = path.Dir(dir), level+1 {
-		if s.folders.at(dir).hasCode {
-			f.shared, f.ours = f.shared || len(dir) <= len(at), true
+		// A loose script above the fork does not outweigh a nearer project.
+		if found := s.folders.at(dir); found.hasCode {
+			f.shared, f.ours = f.shared || dir == at || len(dir) < len(at) && (found.isRoot || !f.ours), true
 		}
 	}
 	for dir := file; len(dir) > len(at) && dir != home && !f.shared && !f.theirs; dir = path.Dir(dir) {

@@ -126,7 +126,7 @@ func TestWithoutGitASiblingProjectsJobsAreListedApart(t *testing.T) {
 	}{
 		"its folder is named like one for outputs": {[]string{"mine/train.py", "slurm-demo/train.py"}, "slurm-demo/slurm-50001.out", "", "", false},
 		"it logs elsewhere":                        {nil, "logs/t-50001.out", "Logging to other/runs/b\n", "", false},
-		"it lies above the project":                {[]string{"mine/train.py"}, "slurm-50001.out", "", "", false},
+		"it lies above the project":                {[]string{"mine/train.py", "../plot.py"}, "slurm-50001.out", "", "", false},
 		"it was started above the project":         {[]string{"mine/train.py"}, "", "", "/scratch/lab", false},
 		"it was started beside the project":        {[]string{"mine/train.py", "other/train.py"}, "", "", "/scratch/lab/other", false},
 		"one project holds both":                   {[]string{"pyproject.toml", "mine/train.py", "slurm/submit.py"}, "slurm/t-50001.out", "Logging to other/runs/b\n", "", true},
