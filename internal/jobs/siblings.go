@@ -91,7 +91,11 @@ func (s *survey) isSiblings(d *dossier) bool {
 	if slices.ContainsFunc(written, s.isOnBoard) {
 		return false
 	}
-	return s.liesApart(s.homeOf(d), inAnother) || slices.ContainsFunc(written, func(dir string) bool {
-		return s.liesApart(dir, func(f fork) bool { return inAnother(f) || !f.ours && s.folders.at(dir).hasLogs })
+	home := s.homeOf(d)
+	isAside := !slices.ContainsFunc(s.anchors, func(anchor string) bool { return source.Within(anchor, home) })
+	return s.liesApart(home, inAnother) || slices.ContainsFunc(written, func(dir string) bool {
+		// A project may keep some of its logs outside its own folder, but then does not start its jobs there.
+		startsThere := isAside && source.Within(dir, home)
+		return s.liesApart(dir, func(f fork) bool { return inAnother(f) || (!f.ours || startsThere) && s.folders.at(dir).hasLogs })
 	})
 }

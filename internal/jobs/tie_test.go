@@ -126,6 +126,7 @@ func TestWithoutGitASiblingProjectsJobsAreListedApart(t *testing.T) {
 	}{
 		"its folder is named like one for outputs": {[]string{"mine/train.py", "slurm-demo/train.py"}, "slurm-demo/slurm-50001.out", "", "", false},
 		"it logs elsewhere":                        {nil, "logs/t-50001.out", "Logging to other/runs/b\n", "", false},
+		"it logs below itself":                     {[]string{"mine/train.py"}, "other/slurm-50001.out", "Logging to runs/b\n", "/scratch/lab/other", false},
 		"it lies above the project":                {[]string{"mine/train.py", "../plot.py"}, "slurm-50001.out", "", "", false},
 		"it was started above the project":         {[]string{"mine/train.py"}, "", "", "/scratch/lab", false},
 		"it was started beside the project":        {[]string{"mine/train.py", "other/train.py"}, "", "", "/scratch/lab/other", false},
@@ -141,9 +142,10 @@ func TestWithoutGitASiblingProjectsJobsAreListedApart(t *testing.T) {
 		}
 		if c.output != "" {
 			l.write(c.output, c.text+traceback("ValueError: x"), morning-800)
-		} else if strings.HasSuffix(c.dir, "other") { // It ran beside the run, on its node.
+		}
+		if strings.HasSuffix(c.dir, "other") { // It ran beside the run, on its node.
 			l.answers = map[string]string{"sacct": accounted("50001", "FAILED", "1:0", 9900, 800, c.dir, "a")}
-		} else {
+		} else if c.dir != "" {
 			l.answers = map[string]string{"sacct": accounted("50001", "FAILED", "1:0", 900, 800, c.dir, "a")}
 		}
 		equal(t, fmt.Sprint(name, strings.Contains(l.survey("mine/runs").Summary, "failed")), fmt.Sprint(name, c.wantListed))
