@@ -18,10 +18,26 @@ func (s *Series) Track(mode Mode) (series.Track, error) {
 	if err != nil {
 		return series.Track{}, err
 	}
+	track := merged.Counted
 	if mode == ModeAll || mode == ModeAttempts {
-		return merged.Everything()
+		track, err = merged.Everything()
 	}
-	return merged.Counted, nil
+	track.Unit = s.unit()
+	return track, err
+}
+
+// unit is known only of printed logs. A job's output may count epochs while its progress bar, in another file, counts batches.
+func (s *Series) unit() series.Unit {
+	if s.Meta.System { // Resource samples lie in logs of their own.
+		return 0
+	}
+	switch log := s.content.logs[s.newestLog]; {
+	case !log.File.IsPrinted():
+		return 0
+	case log.about().CountsEpochs:
+		return series.Epochs
+	}
+	return series.Batches
 }
 
 // Summarize reports false if no point counts under the mode. The series may be nil.

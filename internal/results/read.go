@@ -27,7 +27,7 @@ func readAt(track series.Track, at At, goal vocabulary.Goal) (series.Point, erro
 // after training, as a test is, that value counts. Otherwise there is none: an earlier value is another model's.
 func AtSelected(metric, judged series.Track, step int64) (point series.Point, found bool, err error) {
 	first, last, err := judged.Ends()
-	if err != nil || metric.Len() == 0 {
+	if err != nil || metric.Len() == 0 || !metric.CountsLike(judged) {
 		return point, false, err
 	}
 	if point, found, err = metric.At(step); found || err != nil {
@@ -74,6 +74,8 @@ func (s *Seed) other(metric Metric, objective *Objective) (Reading, error) {
 		point, found, err = AtSelected(track, judged, s.Step)
 	}
 	switch {
+	case !found && !track.CountsLike(judged):
+		return Reading{Reason: fmt.Sprintf("one of %s and %s counts epochs, and the other batches", name, objective.Tag)}, err
 	case !found:
 		return Reading{Reason: fmt.Sprintf("it logged %s neither at step %s nor only after training", name, words.Count(s.Step))}, err
 	case !series.Finite(point.Value):

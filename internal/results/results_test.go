@@ -292,6 +292,21 @@ func TestAnotherMetricIsReadAtTheSelectedStepOrAfterTraining(t *testing.T) {
 	}
 }
 
+func TestABatchsValueIsNotReadAtTheEpochOfTheSameNumber(t *testing.T) {
+	var output, bars []byte
+	for epoch := 1; epoch <= 3; epoch++ {
+		output = fmt.Appendf(output, "Epoch %d/3 train_loss: %.3f val_loss: %.3f\n", epoch, 1/float64(epoch), 2/float64(epoch))
+		for batch := 1; batch <= 10; batch++ {
+			bars = fmt.Appendf(bars, "\rEpoch %d: %3d%%|###   | %d/10 [00:01<00:01,  9.80it/s, loss=%.3f]", epoch, 10*batch, batch, 9/float64(10*epoch+batch))
+		}
+		bars = append(bars, '\n')
+	}
+	table := load(t, files{"slurm-12.out": output, "slurm-12.err": bars})
+	row := rank(t, table, results.Query{Metrics: []string{"train_loss", "loss"}})[0].Rows[0]
+	expect(t, row.Others[0].Text+","+row.Others[1].Text, "0.3330,")
+	expect(t, row.Seeds[0].Others[1].Reason, "one of loss and val_loss counts epochs, and the other batches")
+}
+
 func TestARunWithoutSettingsOrResultsMakesNoLine(t *testing.T) {
 	table, err := results.Tabulate(t.Context(), load(t, files{"lr=1/": curve("val/loss", 1), "crashed/": curve("epoch", 0)}), results.TableQuery{Rows: []string{"lr"}})
 	if err != nil {

@@ -163,6 +163,13 @@ func TestStepsThatNothingRecordsAreCalledEstimates(t *testing.T) {
 	}
 }
 
+func TestStepsThatOnlyNumberTheLinesSaySo(t *testing.T) {
+	file, _ := update(t, printed.Format{}, nil, []byte("{'loss': 2.5, 'epoch': 0.5}\n{'loss': 2.0, 'epoch': 1.0}\n{'loss': 1.5, 'epoch': 1.5}\n"))
+	if len(file.Problems) != 1 || !strings.Contains(file.Problems[0].Cause, "only number the lines") {
+		t.Errorf("got %v", file.Problems)
+	}
+}
+
 func TestALinesOwnTimeIsItsClock(t *testing.T) {
 	for prefix, want := range map[string]string{"2026-01-05T10:00:0%d.5Z ": "loss 1=0.5@1767607201.5 2=0.5@1767607202.5;", "[176760720%d] ": "loss 1=0.5@1767607201.0 2=0.5@1767607202.0;", "pid %d: ": "loss 1=0.5@NaN 2=0.5@NaN;"} {
 		file, _ := update(t, printed.Format{}, nil, fmt.Appendf(nil, prefix+"step 1 loss 0.5\n"+prefix+"step 2 loss 0.5\n", 1, 2))

@@ -333,6 +333,12 @@ func (r *reader) addValues(row *row, at level, heldOut, mayCount bool) {
 		c := t.Curves[index]
 		repeats, isSame := c.Points > 0 && c.Step == t.Step, c.Points > 0 && c.Bits == math.Float64bits(v.number)
 		if repeats && mayCount && !v.isAside && (!isSame || t.Counted) {
+			if !t.Counted && t.Share.Name != "" {
+				r.addProblem(format.Problem{
+					Offset: row.offset, Cause: "Its lines give an epoch with a fraction but no step, so the steps shown only number the lines.",
+					Remedy: "Choose epoch as the x axis. For the true steps, send the progress bar to the same file, as sbatch does without --error.",
+				})
+			}
 			t.Step, t.Counted, repeats, mayCount = t.Step+1, true, false, false
 		}
 		// A training's bar goes on showing the last evaluation.

@@ -13,6 +13,22 @@ type Track struct {
 	Interleaved bool
 	// Parallel means that the points at one step come from several writers, and stand for their mean.
 	Parallel bool
+	// Unit is what its steps count, where that is known.
+	Unit Unit
+}
+
+// Unit is what steps count. Its zero value is an unknown one.
+type Unit uint8
+
+// The units.
+const (
+	Epochs Unit = iota + 1
+	Batches
+)
+
+// CountsLike is false if the same step is known to be another moment in the other track.
+func (t Track) CountsLike(other Track) bool {
+	return t.Unit == 0 || other.Unit == 0 || t.Unit == other.Unit
 }
 
 // Len returns the number of points.
