@@ -57,9 +57,13 @@ def _remember(record: Path, output: _Json) -> None:
         folder.mkdir(0o700, parents=True, exist_ok=True)
     # Markup must not pass from an untrusted copy of the notebook to the trusted one.
     data = {kind: value for kind, value in output["data"].items() if kind in ("image/png", "text/plain")}
-    with tempfile.NamedTemporaryFile("w", dir=record.parent, delete=False) as partial:
-        json.dump({"data": data, "metadata": output["metadata"]}, partial)
-    os.replace(partial.name, record)
+    handle, partial = tempfile.mkstemp(dir=record.parent)
+    try:
+        with open(handle, "w", encoding="utf-8") as file:
+            json.dump({"data": data, "metadata": output["metadata"]}, file)
+        os.replace(partial, record)
+    finally:
+        Path(partial).unlink(missing_ok=True)
     for old in sorted(record.parent.iterdir(), key=os.path.getmtime)[:-_KEPT_PICTURES]:
         old.unlink()
 
@@ -113,7 +117,6 @@ class PictureKeeper:
                     known = json.loads(record.read_bytes())
                     _take_newer([output], [known])
                 if (saving or output in own) and (not known or _about(known) != _about(output)):
-                    with contextlib.suppress(
-                        OSError
-                    ):  # A full home must not keep a notebook from being saved elsewhere.
+                    # A full home must not keep a notebook from being saved elsewhere.
+                    with contextlib.suppress(OSError):
                         _remember(record, output)

@@ -6,16 +6,19 @@ import base64
 import json
 import os
 import re
+import resource
 import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 from typing import Any
 
 import pytest
 from playwright.sync_api import Page, expect
 
 from support import ROOT, TIMEOUT, Account, Jupyter, fetch, fetch_json, log_point, log_run, wait_for
+from tbgo import _saving
 from test_browser import browse, drawing, run_cell, write_notebook
 
 TRAIN = f"""import pathlib, sys; sys.path.append({str(ROOT / "tests/python")!r}); import support
@@ -172,3 +175,15 @@ def test_the_picture_never_goes_back(account: Account, jupytext: bool) -> None:
     assert "recall" in save(restarted)
     code["id"] = "of-another-notebook"
     assert "recall" not in save(restarted, "other")
+
+
+def test_a_full_home_leaves_no_half_written_picture(tmp_path: Path) -> None:
+    record, output = tmp_path / "tbgo/pictures/a.json", {"data": {"text/plain": "loss"}, "metadata": {}}
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
+    try:
+        with pytest.raises(OSError, match="too large"):
+            _saving._remember(record, output)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert not list(record.parent.iterdir())
