@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"tbgo/internal/export/outfile"
 	"tbgo/internal/export/table"
@@ -102,7 +103,7 @@ func (f *exportFlags) export(ctx context.Context, snapshot *logs.Snapshot, out i
 	in := runs.Inputs{Logs: snapshot, Stored: labels.Open(userdir.State()).ReadOn(snapshot).Values, KeepAttemptsApart: !f.join && f.Name == ""}
 	if !in.KeepAttemptsApart { // A folder that finished is continued by none. Resource samples are no part of the logs.
 		in.Jobs = newLive(ctx).Monitor.Survey(ctx, snapshot)
-		in.Jobs.Samples, in.Callbacks = nil, runs.ReadCallbacks(in.Jobs, nil)
+		in.Jobs.Samples, in.Callbacks = nil, runs.ReadCallbacks(in.Jobs, nil, time.Now())
 	}
 	view, resolved, err := f.ViewOf(runs.Resolve(in, nil))
 	if err != nil {

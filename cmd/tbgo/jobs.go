@@ -108,8 +108,10 @@ func followJobs(ctx context.Context, command string, engine flags.Engine, dirs [
 	live := newLive(library.Context())
 	for report := (*jobs.Report)(nil); err == nil; {
 		if report, err = live.Track(board).Next(ctx, report); err == nil {
-			table := live.Current(ctx, board)
-			err = use(table, named(table, report))
+			var table *runs.Table
+			if table, err = live.Settled(ctx, board, report); err == nil {
+				err = use(table, named(table, report))
+			}
 		}
 	}
 	if ctx.Err() != nil {

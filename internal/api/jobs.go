@@ -15,11 +15,11 @@ const jobSize = 2 << 10
 func jobsDashboard() dashboard {
 	return dashboard{name: "jobs", hasData: func(t *runs.Table) bool { return t.HasJobs }, methods: []Method{
 		NewMethod("jobs.list", func(ctx context.Context, call *Call, _ struct{}) (jobs.Listing, error) {
-			report, err := call.jobs(ctx)
+			report, table, err := call.settledJobs(ctx)
 			if err != nil {
 				return jobs.Listing{}, err
 			}
-			return call.api.live.Current(ctx, call.Board).Named(report.For(!call.ReadOnly)), memlimit.Reserve(ctx, jobSize*int64(len(report.Jobs)), "the list of jobs")
+			return table.Named(report.For(!call.ReadOnly)), memlimit.Reserve(ctx, jobSize*int64(len(report.Jobs)), "the list of jobs")
 		}),
 		NewMethod("jobs.output", jobOutput),
 		NewMethod("jobs.news", jobNews),
@@ -29,6 +29,14 @@ func jobsDashboard() dashboard {
 func (c *Call) jobs(ctx context.Context) (report *jobs.Report, err error) {
 	whileWaiting(ctx, func() { report, err = c.api.live.Track(c.Board).Next(ctx, nil) })
 	return report, err
+}
+
+// settledJobs also returns a table that has all the outcomes which checkpoints add to the report's.
+func (c *Call) settledJobs(ctx context.Context) (report *jobs.Report, table *runs.Table, err error) {
+	if report, err = c.jobs(ctx); err == nil {
+		whileWaiting(ctx, func() { table, err = c.api.live.Settled(ctx, c.Board, report) })
+	}
+	return report, table, err
 }
 
 func jobOutput(ctx context.Context, call *Call, request jobs.OutputRequest) (jobs.OutputPage, error) {
@@ -60,14 +68,15 @@ type newsEvent struct {
 }
 
 func jobNews(ctx context.Context, call *Call, params newsParams) (jobsNews, error) {
-	report, err := call.jobs(ctx)
+	report, table, err := call.settledJobs(ctx)
 	if err != nil {
 		return jobsNews{}, err
 	}
 	news := jobsNews{Active: report.Active(), Events: []newsEvent{}}
 	for _, event := range report.News {
 		if news.Latest = event.Number; params.After != nil && event.Number > *params.After {
-			news.Events = append(news.Events, newsEvent{Text: call.Table.NamedEvent(event).Text(!call.ReadOnly), Trouble: event.Trouble()})
+			event = table.NamedEvent(event)
+			news.Events = append(news.Events, newsEvent{Text: event.Text(!call.ReadOnly), Trouble: event.Trouble()})
 		}
 	}
 	return news, nil

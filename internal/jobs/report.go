@@ -149,6 +149,14 @@ func (r *Report) For(owner bool) Listing {
 	return shared
 }
 
+// Recounted returns the listing in order and with its summaries, after outcomes in it were settled.
+func (l Listing) Recounted() Listing {
+	l.Jobs = slices.Clone(l.Jobs)
+	sortJobs(l.Jobs)
+	l.Summary, l.Arrays = summarize(l.Jobs), summarizeArrays(l.Jobs)
+	return l
+}
+
 // shared leaves out the job's output, all that is quoted from it, and its command line.
 func (j *Job) shared() *Job {
 	job := *j

@@ -2,10 +2,10 @@ package runs
 
 import (
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"tbgo/internal/format/callbacks"
 	"tbgo/internal/format/joblog"
@@ -24,38 +24,65 @@ type Callbacks map[string]checkpointed
 
 type checkpointed struct {
 	part   *logs.Part
-	states callbacks.States
+	latest callbacks.Latest
+	// since is when the part was first seen as it is, and lookedAt when its folder was last listed.
+	since, lookedAt time.Time
 }
 
-// ReadCallbacks looks only beside the logs whose outcome is unknown, and takes from known those that have not changed.
-func ReadCallbacks(report *jobs.Report, known Callbacks) Callbacks {
+// isDue is true ever more seldom. A checkpoint may come long after its log, as when a folder is copied.
+func (c checkpointed) isDue(now time.Time) bool {
+	const soonest, latest = 10 * time.Second, 10 * time.Minute
+	return now.Sub(c.lookedAt) > min(max(c.lookedAt.Sub(c.since), soonest), latest)
+}
+
+// ReadCallbacks looks only beside the logs whose outcome is unknown, and opens no checkpoint that known has.
+func ReadCallbacks(report *jobs.Report, known Callbacks, now time.Time) Callbacks {
 	const readers = 16
-	parts := slices.DeleteFunc(slices.Clone(report.Snapshot.Parts), func(part *logs.Part) bool { return report.States[part.Name].Outcome != joblog.Unknown })
-	found := make([]checkpointed, len(parts))
-	_ = parallel.Each(len(parts), readers, func(i int) error { // What cannot be read records nothing.
-		part := parts[i]
-		if found[i] = known[part.Name]; found[i].part == part {
-			return nil
+	all := Callbacks{}
+	var due []checkpointed
+	for _, part := range report.Snapshot.Parts {
+		if report.States[part.Name].Outcome != joblog.Unknown {
+			continue
 		}
-		found[i] = checkpointed{part: part}
-		if w := writers.WithCallbacks(part.Writer(), part.Path); w != nil {
-			var dirs []string
-			for _, file := range part.FilePaths {
-				dirs = append(dirs, source.Join(source.Dir(file), w.CallbacksIn))
-			}
-			found[i].states = callbacks.Latest(slices.Compact(dirs))
+		found := known[part.Name]
+		if found.part == nil || !part.Repeats(found.part) {
+			found.since, found.lookedAt = now, time.Time{}
 		}
+		if found.part = part; found.isDue(now) {
+			due = append(due, found)
+		}
+		all[part.Name] = found
+	}
+	_ = parallel.Each(len(due), readers, func(i int) error { // What cannot be read records nothing.
+		due[i].latest, due[i].lookedAt = callbacks.LatestIn(checkpointFolders(due[i].part), due[i].latest), now
 		return nil
 	})
-	all := Callbacks{}
-	for i, part := range parts {
-		all[part.Name] = found[i]
+	for _, found := range due {
+		all[found.part.Name] = found
 	}
 	return all
 }
 
+func checkpointFolders(part *logs.Part) (dirs []string) {
+	if w := writers.WithCallbacks(part.Writer(), part.Path); w != nil {
+		for _, file := range part.FilePaths {
+			dirs = append(dirs, source.Join(source.Dir(file), w.CallbacksIn))
+		}
+	}
+	return slices.Compact(dirs)
+}
+
+// sameAs reports whether both say the same of how their trainings stop.
 func (c Callbacks) sameAs(other Callbacks) bool {
-	return maps.EqualFunc(c, other, func(a, b checkpointed) bool { return a.part == b.part })
+	within := func(some, all Callbacks) bool {
+		for name, found := range some {
+			if a, b := found.latest, all[name].latest; a.Step != b.Step || a.StopsEarly != b.StopsEarly || a.StoppedEpoch != b.StoppedEpoch {
+				return false
+			}
+		}
+		return true
+	}
+	return within(c, other) && within(other, c)
 }
 
 // withEarlyStop settles an unknown outcome by a checkpoint that recorded the stop. Without that record, a run that has
@@ -64,7 +91,7 @@ func (t *Table) withEarlyStop(state jobs.State, lead *logs.Part) jobs.State {
 	if state.Outcome != joblog.Unknown {
 		return state
 	}
-	saved := t.inputs.Callbacks[lead.Name].states
+	saved := t.inputs.Callbacks[lead.Name].latest
 	// Metrics are logged before their step is counted, and a test after it.
 	if step := lead.Status().Step; saved.StoppedEpoch > 0 && (step == saved.Step-1 || step == saved.Step) {
 		state.Outcome, state.Short, state.Quotes = joblog.Finished, false, false

@@ -3,6 +3,7 @@ package runs_test
 import (
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"tbgo/internal/logs"
 	"tbgo/internal/runs"
 	"tbgo/internal/runs/runstest"
+	"tbgo/internal/source"
 	"tbgo/internal/watch"
 )
 
@@ -43,6 +45,51 @@ func TestAnotherTrainingsCheckpointRecordsNoStop(t *testing.T) {
 	root := earlyStops(t)
 	check(t, os.CopyFS(root.Path+"/crashed/version_0/checkpoints", os.DirFS(root.Path+"/latest/version_0/checkpoints")))
 	expect(t, "the outcome", runstest.Load(t, root).Run("crashed/version_0").Outcome(), joblog.Unknown)
+}
+
+func TestTheSummaryOfJobsCountsAnEarlyStopAsFinished(t *testing.T) {
+	t.Setenv("TBGO_NO_SCHEDULER", "1")
+	library := watch.NewLibrary(watch.Options{})
+	t.Cleanup(library.Close)
+	live, board := runs.NewLive(library.Context(), t.TempDir()), library.Open(earlyStops(t))
+	report, err := live.Track(board).Next(t.Context(), nil)
+	check(t, err)
+	table, err := live.Settled(t.Context(), board, report)
+	check(t, err)
+	expect(t, "the summary", table.Named(report.Listing).Summary, "2 finished; 5 runs with no known job")
+}
+
+// countingDisk counts the checkpoints that are opened.
+type countingDisk struct {
+	source.Local
+	opened *atomic.Int64
+}
+
+func (d countingDisk) Open(path string) (source.File, error) {
+	if filepath.Ext(path) == ".ckpt" {
+		d.opened.Add(1)
+	}
+	return d.Local.Open(path)
+}
+
+func TestACheckpointThatComesLateIsReadOnce(t *testing.T) {
+	t.Setenv("TBGO_NO_SCHEDULER", "1")
+	root, disk, now := earlyStops(t), countingDisk{opened: new(atomic.Int64)}, time.Now()
+	folder, away := root.Path+"/latest/version_0/checkpoints", t.TempDir()+"/checkpoints"
+	check(t, os.Rename(folder, away))
+	table, report := runs.NewLive(t.Context(), t.TempDir()).Once(t.Context(), runstest.Load(t, root).Logs)
+	known := runs.ReadCallbacks(report, nil, now)
+	expect(t, "the outcome without a checkpoint", table.Run("latest/version_0").Outcome(), joblog.Unknown)
+
+	check(t, os.Rename(away, folder))
+	t.Cleanup(source.Mount(root.Path, disk))
+	for range 3 {
+		now = now.Add(time.Hour)
+		known = runs.ReadCallbacks(report, known, now)
+	}
+	table = table.With(func(in *runs.Inputs) { in.Callbacks = known })
+	expect(t, "the outcome", table.Run("latest/version_0").Outcome(), joblog.Finished)
+	expect(t, "the checkpoints that were opened", disk.opened.Load(), 1)
 }
 
 func TestSettingsMayShowEarlyStopping(t *testing.T) {

@@ -10,11 +10,14 @@ import (
 
 // Named returns jobs with the names of the table's runs, in place of those of their folders.
 func (t *Table) Named(listed jobs.Listing) jobs.Listing {
-	all := make([]*jobs.Job, len(listed.Jobs))
+	all, settled := make([]*jobs.Job, len(listed.Jobs)), false
 	for i, job := range listed.Jobs {
 		all[i] = t.namedJob(job)
+		settled = settled || all[i].Outcome != job.Outcome
 	}
-	listed.Jobs = all
+	if listed.Jobs = all; settled {
+		return listed.Recounted()
+	}
 	return listed
 }
 

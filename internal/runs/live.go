@@ -52,7 +52,7 @@ func NewLive(ctx context.Context, stateDir string) *Live {
 // Once judges a loaded snapshot's jobs, and resolves it.
 func (l *Live) Once(ctx context.Context, snapshot *logs.Snapshot) (*Table, *jobs.Report) {
 	report := l.Monitor.Survey(ctx, snapshot)
-	return Resolve(Inputs{Logs: snapshot, Jobs: report, Callbacks: ReadCallbacks(report, nil), Stored: l.Store.ReadOn(snapshot).Values}, nil), report
+	return Resolve(Inputs{Logs: snapshot, Jobs: report, Callbacks: ReadCallbacks(report, nil, l.Monitor.Now()), Stored: l.Store.ReadOn(snapshot).Values}, nil), report
 }
 
 // Track counts as a look at the board's jobs. Only those make tbgo ask the scheduler.
@@ -98,13 +98,16 @@ func (l *Live) of(board *watch.Board) (_ *liveBoard, written chan struct{}) {
 // readCallbacks gives up the board's lock reading, which its caller has taken.
 func (l *Live) readCallbacks(b *liveBoard, report *jobs.Report) {
 	defer b.reading.Unlock()
-	found := ReadCallbacks(report, b.callbacks)
+	if b.readFor == report {
+		return
+	}
+	found := ReadCallbacks(report, b.callbacks, l.Monitor.Now())
 	b.Lock()
 	defer b.Unlock()
-	if b.readFor = report; !found.sameAs(b.callbacks) {
-		b.callbacks = found
+	if !found.sameAs(b.callbacks) {
 		l.reread()
 	}
+	b.callbacks, b.readFor = found, report
 }
 
 // resolve also returns the channels that are closed when an input changes.
@@ -159,16 +162,21 @@ func (l *Live) Judged(ctx context.Context, board *watch.Board) (*Table, error) {
 	snapshot, err := board.Loaded(ctx)
 	for report := (*jobs.Report)(nil); err == nil; {
 		if report, err = l.Track(board).Next(ctx, report); err == nil && report.Snapshot.Version >= snapshot.Version {
-			b, _ := l.of(board)
-			wait, done := context.WithCancel(ctx)
-			go func() { b.reading.Lock(); l.readCallbacks(b, report); done() }()
-			if <-wait.Done(); ctx.Err() != nil {
-				return nil, ctx.Err()
-			}
 			l.reread()
-			return l.Current(ctx, board), nil
+			return l.Settled(ctx, board, report)
 		}
 		l.Track(board).Hurry()
 	}
 	return nil, err
+}
+
+// Settled is Current, once the checkpoints have been read that may settle what a report leaves unknown.
+func (l *Live) Settled(ctx context.Context, board *watch.Board, report *jobs.Report) (*Table, error) {
+	b, _ := l.of(board)
+	wait, done := context.WithCancel(ctx)
+	go func() { b.reading.Lock(); l.readCallbacks(b, report); done() }()
+	if <-wait.Done(); ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return l.Current(ctx, board), nil
 }

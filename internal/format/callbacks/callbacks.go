@@ -42,8 +42,38 @@ type States struct {
 
 var firstNumber = regexp.MustCompile(`\d+`)
 
-// Latest reads the latest of the checkpoints that some folders hold. By their names, those with the highest number or none may be.
-func Latest(dirs []string) (latest States) {
+// Latest is what the latest checkpoint in some folders records.
+type Latest struct {
+	States
+	// from are the files that were compared.
+	from []version
+}
+
+type version struct {
+	path          string
+	size, changed int64
+}
+
+// LatestIn returns earlier, and opens nothing, if that came from the same files.
+func LatestIn(dirs []string, earlier Latest) (latest Latest) {
+	for _, file := range mayBeLatest(dirs) {
+		if info, err := source.Stat(file); err == nil {
+			latest.from = append(latest.from, version{file, info.Size, info.ModTime.UnixNano()})
+		}
+	}
+	if slices.Equal(latest.from, earlier.from) {
+		return earlier
+	}
+	for _, file := range latest.from {
+		if states := Read(file.path); states.Step > latest.Step {
+			latest.States = states
+		}
+	}
+	return latest
+}
+
+// mayBeLatest returns the checkpoints whose names have no number, and the one with the highest.
+func mayBeLatest(dirs []string) []string {
 	const mostRead = 3
 	var files []string
 	for _, dir := range dirs {
@@ -61,15 +91,10 @@ func Latest(dirs []string) (latest States) {
 		return math.MaxInt
 	}
 	slices.SortFunc(files, func(a, b string) int { return cmp.Compare(number(b), number(a)) })
-	for _, file := range files[:min(len(files), mostRead)] {
-		if states := Read(file); states.Step > latest.Step {
-			latest = states
-		}
-		if number(file) != math.MaxInt {
-			break
-		}
+	if at := slices.IndexFunc(files, func(file string) bool { return number(file) != math.MaxInt }); at >= 0 {
+		files = files[:at+1]
 	}
-	return latest
+	return files[:min(len(files), mostRead)]
 }
 
 // Read opens a checkpoint.

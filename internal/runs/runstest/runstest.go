@@ -41,7 +41,7 @@ func Load(t testing.TB, roots ...logs.Root) *runs.Table {
 	monitor := jobs.NewMonitor(t.TempDir(), nil)
 	monitor.Slurm.Run = NoScheduler
 	report := monitor.Survey(t.Context(), snapshot)
-	return runs.Resolve(runs.Inputs{Logs: snapshot, Jobs: report, Callbacks: runs.ReadCallbacks(report, nil)}, nil)
+	return runs.Resolve(runs.Inputs{Logs: snapshot, Jobs: report, Callbacks: runs.ReadCallbacks(report, nil, monitor.Now())}, nil)
 }
 
 // NoScheduler runs Slurm's commands as a machine without them does.
