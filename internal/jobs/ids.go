@@ -76,7 +76,7 @@ func (s *survey) settleIDs(outputs []*output, scheduledFor func(*output) *slurm.
 		array, _, isTask := strings.Cut(file.name.Job, "_")
 		if places := shapes[shapeOf(file)]; len(places) == 1 {
 			file.name = file.name.WithJob(places[0].in(digits.FindAllString(file.name.Stem, -1)))
-		} else if d := file.digest; isTask && d != nil && d.Job != "" && (len(array) < distinctID || cmp.Or(len(d.Job)-len(array), strings.Compare(d.Job, array)) < 0) {
+		} else if d := file.digest; isTask && d != nil && d.Job != "" && (len(array) < joblog.DistinctID || cmp.Or(len(d.Job)-len(array), strings.Compare(d.Job, array)) < 0) {
 			file.name.Job, file.name.Title = "", file.name.Stem // The scheduler's line gives the id. No task's raw id is below its array's.
 		}
 	}
@@ -125,7 +125,7 @@ func scriptedID(file *output, patterns []*slurm.OutputName) string {
 	guess, _, _ := strings.Cut(file.name.Job, "_")
 	for _, pattern := range patterns {
 		// Under any name, %x_%j fits train_48213_2 too, though the command line may have given another pattern.
-		if id, exact := pattern.JobIn(path.Base(file.path)); id != "" && (exact || len(guess) < distinctID || len(id) >= len(guess)) && !slices.Contains(found[exact], id) {
+		if id, exact := pattern.JobIn(path.Base(file.path)); id != "" && (exact || len(guess) < joblog.DistinctID || len(id) >= len(guess)) && !slices.Contains(found[exact], id) {
 			found[exact] = append(found[exact], id)
 		}
 	}
@@ -148,7 +148,7 @@ func (d *dossier) isGuessedTask() bool {
 // dropGuessedIDs takes back the tasks' ids that are too short to be told from settings, and that no record confirmed.
 func (s *survey) dropGuessedIDs() {
 	for _, d := range s.dossiers {
-		if d.isGuessedTask() && d.archived == nil && strings.IndexByte(d.id, '_') < distinctID {
+		if d.isGuessedTask() && d.archived == nil && strings.IndexByte(d.id, '_') < joblog.DistinctID {
 			d.id = ""
 		}
 	}

@@ -10,14 +10,12 @@ import (
 	"strings"
 	"time"
 
+	"tbgo/internal/format/joblog"
 	"tbgo/internal/jobs/slurm"
 	"tbgo/internal/jobs/usage"
 	"tbgo/internal/logs"
 	"tbgo/internal/writers"
 )
-
-// distinctID is the fewest digits with which a number in a name is taken for a job's id without further evidence.
-const distinctID = 5
 
 // dossier is the evidence about one job. Any part of it may be missing.
 type dossier struct {
@@ -135,7 +133,7 @@ func (s *survey) addOutputs(outputs []*output) {
 	seen := map[string]bool{}
 	for _, file := range outputs {
 		id := file.name.Job
-		if len(id) < distinctID && len(stated) > 0 {
+		if len(id) < joblog.DistinctID && len(stated) > 0 {
 			id = cmp.Or(stated[placeOf(file)], id)
 		}
 		if len(byPath) > 0 {
@@ -148,16 +146,16 @@ func (s *survey) addOutputs(outputs []*output) {
 			}
 		}
 		array, _, _ := strings.Cut(id, "_")
-		if whole := s.answer.Jobs[array]; whole != nil && s.byID[id] == nil && (len(array) >= distinctID || !file.name.Guessed) {
+		if whole := s.answer.Jobs[array]; whole != nil && s.byID[id] == nil && (len(array) >= joblog.DistinctID || !file.name.Guessed) {
 			id = array // The number after the id is a rank or a restart, as in %j_%t.
 		}
 		var d *dossier
 		switch known := s.byID[id]; {
 		case known != nil && known.couldHaveWritten(file):
 			d = known
-		case file.name.Doubtful && (len(array) < distinctID || file.stray || file.mayBeData()) && (file.digest == nil || file.digest.Job == ""):
+		case file.name.Doubtful && (len(array) < joblog.DistinctID || file.stray || file.mayBeData()) && (file.digest == nil || file.digest.Job == ""):
 			continue
-		case known == nil && (len(array) >= distinctID || id != "" && file.name.Title == ""):
+		case known == nil && (len(array) >= joblog.DistinctID || id != "" && file.name.Title == ""):
 			d = s.dossierOf(id)
 		default:
 			d = s.dossierAt("output:"+placeOf(file), id)

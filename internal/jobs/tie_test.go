@@ -162,6 +162,8 @@ func TestOnlyARecordMakesNumbersInANameAnArray(t *testing.T) {
 		"two settings":        {stem: "train-260-", text: fmt.Sprintf(cancelled, 48213), want: "[- 48213] 0"},
 		"an echoed id":        {stem: "train-50000-", text: "SLURM_JOB_ID=15\n", want: "[15 16] 0"},
 		"an echoed task":      {stem: "train-260-", text: "SLURM_ARRAY_JOB_ID=260\nSLURM_ARRAY_TASK_ID=15\n", want: "[260_15 260_16] 1"},
+		"its own job_id":      {stem: "sweep_48213_", text: "Namespace(job_id=15, lr=0.1)\n", script: "#SBATCH -o logs/sweep_%A_%a.out\n", want: "[48213_15 48213_16] 1"},
+		"a short echoed id":   {stem: "train-48213-", text: "Job ID: 15\n", want: "[48213_15 48213_16] 0"},
 		"a script":            {stem: "train-260-", script: "#SBATCH --output=logs/train-260-%j.out\n", want: "[15 16] 0"},
 		"a job's name":        {stem: "train-260-", script: "#SBATCH -o logs/%x-%j.out\n", want: "[15 16] 0"},
 		"an array's script":   {stem: "train-260-", script: "#SBATCH -J train\n#SBATCH -o \"logs/%x-%A-%a.out\"\n#SBATCH -e %x-%j.out\n", want: "[260_15 260_16] 1"},

@@ -28,7 +28,7 @@ func (s *Series) Track(mode Mode) (series.Track, error) {
 
 // unit is known only of printed logs. A job's output may count epochs while its progress bar, in another file, counts batches.
 func (s *Series) unit() series.Unit {
-	if s.Meta.System { // Resource samples lie in logs of their own.
+	if s.newestLog >= len(s.content.logs) { // It is an alias of resource samples, which lie in logs of their own.
 		return 0
 	}
 	switch log := s.content.logs[s.newestLog]; {

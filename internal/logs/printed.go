@@ -56,7 +56,7 @@ func (s *Snapshot) HasPrintedFiles() bool {
 
 func (d *draft) isJobOutput() bool {
 	name, isOutput := joblog.ParseName(path.Base(d.logs[0].File.Path))
-	return isOutput && (!name.Doubtful || len(name.Job) >= 5)
+	return isOutput && (!name.Doubtful || len(name.Job) >= joblog.DistinctID)
 }
 
 // hasCurves is false of a run that has only settings, media or single results.

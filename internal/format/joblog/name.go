@@ -145,3 +145,6 @@ func TaskID(job, task string) string {
 }
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+
+// DistinctID is the fewest digits with which a number is taken for a job's id without further evidence.
+const DistinctID = 5

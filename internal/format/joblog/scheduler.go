@@ -14,7 +14,7 @@ var (
 	slurmOOM      = regexp.MustCompile(`Detected \d+ oom[-_]kill events?.*?StepId=(\d+)\S*|Detected \d+ oom[-_]kill event|Exceeded (?:job|step) memory limit|\S+ exceeded (?:virtual )?memory limit \(.*?\)|tasks? [\d,-]+: Out Of Memory`)
 	jobOverMemory = regexp.MustCompile(`^(Exceeded job|(\d+|\S+\.batch) exceeded( virtual)?) memory limit`)
 	pbsStop       = regexp.MustCompile(`PBS: job killed: (\w+).*`)
-	echoedID      = regexp.MustCompile(`(?i)(?:(?:^|[^_a-z]|slurm_)job|(array[_ ]task))[_ ]?id\b[ :=]+(\d+(?:_\d+)?)\b`)
+	echoedID      = regexp.MustCompile(`(?i)(?:(?:^|[^_a-z]|(slurm[_ ]))job|(array[_ ]task))[_ ]?id\b[ :=]+(\d+(?:_\d+)?)\b`)
 	resuming      = regexp.MustCompile(`(?i)resum(ing|ed) |restor(ing|ed) |load(ing|ed) .*(checkpoint|ckpt)`)
 )
 
@@ -56,10 +56,11 @@ func (d *Digest) readEchoedIDs(lines []line) {
 			continue
 		}
 		for _, m := range echoedID.FindAllStringSubmatch(clipped(l.text), -1) {
-			if m[1] == "" {
-				d.EchoedJob = cmp.Or(d.EchoedJob, quote(m[2]))
-			} else {
-				d.EchoedTask = cmp.Or(d.EchoedTask, quote(m[2]))
+			switch ofSlurm, isTask, id := m[1] != "", m[2] != "", m[3]; {
+			case isTask:
+				d.EchoedTask = cmp.Or(d.EchoedTask, quote(id))
+			case ofSlurm || len(id) >= DistinctID: // A script may have a job_id of its own.
+				d.EchoedJob = cmp.Or(d.EchoedJob, quote(id))
 			}
 		}
 	}

@@ -30,17 +30,34 @@ func race(name, command, logdir string) {
 	home, remove := scratchDir()
 	defer remove()
 
-	report := firstStart(command, logdir, home, runs, live)
+	report := medianLoad(command, logdir, runs) + ", " + firstStart(command, logdir, home, runs, live)
 	v := start(command, logdir, home)
 	defer v.stop()
 	fmt.Printf("  %-12s %s, reopened %.3f s\n", name, report, v.loaded(runs).Seconds())
+}
+
+// medianLoad starts the viewer five times, each with an empty cache.
+func medianLoad(command, logdir string, runs []string) string {
+	const starts = 5
+	var times []time.Duration
+	var peaks []int
+	for range starts {
+		home, remove := scratchDir()
+		v := start(command, logdir, home)
+		times, peaks = append(times, v.loaded(runs)), append(peaks, int(v.usage().peakMB))
+		v.stop()
+		remove()
+	}
+	slices.Sort(times)
+	slices.Sort(peaks)
+	return fmt.Sprintf("loaded %.3f s in %d MB", times[starts/2].Seconds(), peaks[starts/2])
 }
 
 func firstStart(command, logdir, home string, runs []string, live string) string {
 	v := start(command, logdir, home)
 	defer v.stop()
 	up := await(v.started, func() bool { return v.get("/data/environment", new(any)) })
-	loaded := v.loaded(runs)
+	v.loaded(runs)
 	spike := slices.ContainsFunc(v.scalars(runs[0], "group0/metric0"), func(point [3]float64) bool { return point[2] == 50 })
 	time.Sleep(5 * time.Second)
 	busy := v.usage().cpu
@@ -53,8 +70,8 @@ func firstStart(command, logdir, home string, runs []string, live string) string
 		delays = append(delays, v.delayOf("live", "live", step))
 	}
 	slices.Sort(delays)
-	return fmt.Sprintf("first answer %.3f s, loaded %.3f s, peak %d MB, spike kept %v, idle %.1f%%, new point %d ms",
-		up.Seconds(), loaded.Seconds(), v.usage().peakMB, spike, 100*idle, delays[2].Milliseconds())
+	return fmt.Sprintf("first answer %.3f s, later peak %d MB, spike kept %v, idle %.1f%%, new point %d ms",
+		up.Seconds(), v.usage().peakMB, spike, 100*idle, delays[2].Milliseconds())
 }
 
 // loaded returns the time from the start until every run's last record is served and listed.
