@@ -44,7 +44,7 @@ func medianLoad(command, logdir string, runs []string) string {
 	for range starts {
 		home, remove := scratchDir()
 		v := start(command, logdir, home)
-		times, peaks = append(times, v.loaded(runs)), append(peaks, int(v.usage().peakMB))
+		times, peaks = append(times, v.loaded(runs)), append(peaks, v.usage().peakMB)
 		v.stop()
 		remove()
 	}
