@@ -94,6 +94,9 @@ function executable(variable: string, names: string[]) {
   return found;
 }
 
+/** Each new window would otherwise start a process for its address bar, which competes with the page. */
+const NO_ADDRESS_BAR = "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI";
+
 const browsers = new Map<BrowserName, Promise<Browser>>();
 afterAll(() => Promise.all([...browsers.values()].map(async (browser) => (await browser).close())));
 
@@ -104,7 +107,7 @@ export function browserOf(name: BrowserName = "chromium") {
       ? puppeteer.launch({ browser: "firefox", executablePath: executable("FIREFOX", ["firefox-esr", "firefox"]) })
       : puppeteer.launch({
           executablePath: executable("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]),
-          args: ["--disable-gpu", "--disable-quic", "--disable-component-update"].concat(
+          args: ["--disable-gpu", "--disable-quic", "--disable-component-update", NO_ADDRESS_BAR].concat(
             process.getuid?.() === 0 ? ["--no-sandbox"] : [],
           ),
         });
