@@ -179,8 +179,11 @@ func (r *reader) addValue(k *key, kind format.Kind, step int64, wall float64, sa
 
 // removeFromSummary takes back the keys that the program deleted. A summary has them where a history has its step.
 func (r *reader) removeFromSummary(message []byte) {
+	if !r.row.hasStep {
+		return
+	}
 	var record pb.WandbConfig // The two have one form.
-	if r.row.hasStep && proto.Unmarshal(message, &record) == nil {
+	if proto.Unmarshal(message, &record) == nil {
 		for _, removed := range record.Remove {
 			r.run.RemoveFinal(format.EscapeInvalid(keyIn(removed)))
 		}
