@@ -94,7 +94,7 @@ func (l *Lines) fill(offset int64) (more bool, err error) {
 		return false, nil
 	}
 	if len(l.buffer) < usual || len(l.rest) > len(l.buffer)/2 && len(l.buffer) < MaxLine {
-		l.buffer = make([]byte, max(smallest, 2*len(l.buffer)))
+		l.buffer = make([]byte, min(int64(max(smallest, 2*len(l.buffer))), l.size-offset))
 	}
 	kept := copy(l.buffer, l.rest)
 	n, err := l.text.ReadAt(l.buffer[kept:min(int64(len(l.buffer)), int64(kept)+l.size-from)], from)

@@ -24,6 +24,9 @@ func Join(dir string, names ...string) string {
 
 // Dir is path.Dir that leaves a URL's scheme intact. Nothing lies above a bucket, as nothing does above "/".
 func Dir(p string) string {
+	if path.IsAbs(p) { // This allocates nothing.
+		return path.Dir(path.Clean(p))
+	}
 	if _, rest, _ := strings.Cut(p, "://"); IsURL(p) && !strings.Contains(strings.TrimSuffix(rest, "/"), "/") {
 		return p
 	}

@@ -100,7 +100,7 @@ func (t *tree) pollGathered(f *logFile, p *poll.Poll) {
 func (f *logFile) openMembers(p *poll.Poll, into *index.Gathering) (stamp source.Info, outage error) {
 	for name := range strings.SplitSeq(f.members, "/") {
 		p.Heartbeat()
-		path := source.Join(f.folder.dir, name)
+		path := f.folder.dir + "/" + name
 		file, err := timed(p, source.Open, path)
 		if err == nil {
 			stamp = combined(stamp, file.Info())

@@ -222,9 +222,12 @@ func (r *metricReader) Read(budget int64) (done bool, err error) {
 }
 
 func parsePoint(line string) (step int64, wall, value float64, ok bool) {
-	fields := append(strings.Fields(line), "0")
-	if len(fields) < 3 {
-		return 0, 0, 0, false
+	fields, count := [3]string{2: "0"}, 0
+	for field := range strings.FieldsSeq(line) {
+		if count < len(fields) {
+			fields[count] = field
+		}
+		count++
 	}
 	milliseconds, timeErr := strconv.ParseInt(fields[0], 10, 64)
 	value, valueErr := strconv.ParseFloat(fields[1], 64)

@@ -18,6 +18,8 @@ type fileSink struct {
 	withOpenSettings   []*logSink
 	entries            int
 	refused, refusedAt int64
+	// about spares each UpdateAbout an allocation.
+	about format.About
 }
 
 type logSink struct {
@@ -168,9 +170,10 @@ func (s *logSink) facts() *Facts {
 }
 
 func (s *logSink) UpdateAbout(change func(*format.About)) {
-	about := s.next.Facts.About
-	if change(&about); about != s.next.Facts.About {
-		s.facts().About = about
+	about := &s.file.about
+	*about = s.next.Facts.About
+	if change(about); *about != s.next.Facts.About {
+		s.facts().About = *about
 	}
 }
 
