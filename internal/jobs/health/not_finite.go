@@ -12,7 +12,7 @@ import (
 
 func isLoss(tag string) bool { return vocabulary.MeaningOf(tag).IsLoss }
 
-func isFinite(value float64) bool { return !math.IsNaN(value) && !math.IsInf(value, 0) }
+func isFinite(value float64) bool { return series.Finite(value) }
 
 // firstNotFinite reports the earliest NaN or infinity in some tags.
 func firstNotFinite(scalars []*logs.Series) (first *Finding) {

@@ -142,7 +142,7 @@ func (b *Builder) begin(p Point) {
 }
 
 func (c *Chunk) widen(p Point) {
-	if math.IsNaN(p.Value) || math.IsInf(p.Value, 0) {
+	if !Finite(p.Value) {
 		c.flags |= flagNonFinite
 		return
 	}

@@ -34,7 +34,7 @@ func Summarize(points []Point) Summary {
 
 func (s *Summary) add(points []Point) {
 	for _, p := range points {
-		finite := !math.IsNaN(p.Value) && !math.IsInf(p.Value, 0)
+		finite := Finite(p.Value)
 		if finite && !(p.Value >= s.Min.Value) {
 			s.Min = p
 		}
@@ -100,7 +100,7 @@ func (t Track) Tail() (last Point, err error) {
 		for _, last = range points {
 			if skipped > 0 {
 				skipped--
-			} else if !math.IsNaN(last.Value) && !math.IsInf(last.Value, 0) {
+			} else if Finite(last.Value) {
 				sum, count = sum+last.Value, count+1
 			}
 		}
